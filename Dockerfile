@@ -1,0 +1,24 @@
+# docker build --target manager .   or   --target toolbox
+# hack/image builds the same two images where there is no Docker.
+FROM --platform=$BUILDPLATFORM docker.io/library/golang:1.26 AS build
+WORKDIR /src
+COPY go.mod go.sum ./
+COPY api api
+COPY cmd cmd
+COPY internal internal
+ARG TARGETARCH
+RUN --mount=type=cache,target=/go/pkg/mod --mount=type=cache,target=/root/.cache/go-build \
+    CGO_ENABLED=0 GOARCH=$TARGETARCH go build -trimpath -ldflags '-s -w' -o /out/ \
+    ./cmd/manager ./cmd/reins-step ./cmd/reins-tool
+
+FROM docker.io/library/busybox:1.37-musl AS toolbox
+COPY --from=build /etc/ssl/certs/ca-certificates.crt /etc/ssl/certs/
+COPY --from=build /out/reins-step /out/reins-tool /reins/bin/
+ENV PATH=/reins/bin:/bin:/usr/bin
+USER 65532:65532
+
+FROM scratch AS manager
+COPY --from=build /etc/ssl/certs/ca-certificates.crt /etc/ssl/certs/
+COPY --from=build /out/manager /
+USER 65532:65532
+ENTRYPOINT ["/manager"]

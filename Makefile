@@ -1,0 +1,70 @@
+# Each target installs the tools that it needs. docs/contributing.md describes them.
+SHELL := bash
+.SHELLFLAGS := -euo pipefail -c
+.DEFAULT_GOAL := help
+.NOTPARALLEL:
+MAKEFLAGS += --no-print-directory
+
+export CGO_ENABLED := 0
+export PATH := $(CURDIR)/bin:$(PATH)
+# Set here, and never inherited, so that no target can reach a cluster of yours.
+export KUBECONFIG := $(CURDIR)/bin/kubeconfig
+export KUBEBUILDER_ASSETS := $(CURDIR)/bin
+
+CHAOS_STEPS ?= 500
+FUZZTIME ?= 20s
+
+.PHONY: help dev-up dev-down cli demo generate lint test test-unit test-e2e test-install chaos scale fuzz bench eval
+
+help: ## List the targets
+	@sed -n 's/^\([a-z0-9-]*\):.*## /\1\t/p' Makefile | expand -t 14
+
+dev-up: cli ## Start the local cluster and deploy Reins there; safe to run again
+	@hack/devcluster up
+	@hack/deploy
+
+dev-down: ## Remove the local cluster
+	@hack/devcluster down
+
+cli: ## Build bin/kubectl-reins
+	@[ ! -d cmd/kubectl-reins ] || go build -ldflags '-s -w' -o bin/ ./cmd/kubectl-reins
+
+demo: dev-up ## Have an agent investigate a broken service
+	@examples/demo/run
+
+generate: ## Rewrite deep copies, CRDs, the manager's role, install.yaml and docs/api.md
+	@hack/generate
+
+lint: ## Run golangci-lint on all code
+	@hack/tools golangci-lint
+	bin/golangci-lint run
+
+test: test-unit test-e2e test-install ## Run every test suite, and a short chaos run
+	@$(MAKE) --assume-old=dev-up chaos CHAOS_STEPS=40
+
+test-unit: ## Run the tests that need no cluster
+	@hack/tools envtest helm
+	go test ./api/... ./internal/... ./cmd/... ./hack/...
+
+test-e2e: dev-up ## Run the end-to-end suite; ARGS go to Ginkgo
+	@hack/tools e2e
+	go tool ginkgo --procs=4 --timeout=15m $(ARGS) ./test/e2e
+
+test-install: dev-up ## Install from the chart and from a clone, then restore the dev install
+	go test -count=1 -timeout=10m ./test/install
+
+chaos: dev-up ## Run CHAOS_STEPS steps under faults chosen by CHAOS_SEED
+	CHAOS_STEPS=$(CHAOS_STEPS) go test -count=1 -timeout=60m -v ./test/chaos
+
+scale: ## Run many tasks on simulated nodes
+	@hack/tools envtest
+	go test -count=1 -timeout=60m -v ./test/scale
+
+fuzz: ## Run each fuzz target for FUZZTIME
+	@hack/fuzz $(FUZZTIME)
+
+bench: dev-up ## Time Reins beside the cluster's floor; ARGS go to test/bench
+	go run ./test/bench $(ARGS)
+
+eval: dev-up ## Score a model on the scenarios; ARGS go to test/eval
+	go run ./test/eval $(ARGS)

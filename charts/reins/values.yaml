@@ -1,0 +1,35 @@
+images:
+  # No registry answers for reins.invalid. A release's chart names the published images; from a clone, name your own.
+  manager: reins.invalid/manager:0.1.0
+  # Runs the steps of Tools that name no image.
+  toolbox: reins.invalid/toolbox:0.1.0
+  # Names of Secrets for pulling the manager's image.
+  pullSecrets: []
+
+replicas: 2
+
+# The namespaces to serve; they must exist. Empty serves all. When set, the manager gets a Role in each, not a ClusterRole.
+namespaces: []
+
+# Names one more manager, for other namespaces, beside a first release in the same namespace.
+shard: ""
+
+# Also render the Namespace, at the restricted Pod Security level. For `helm template`; `helm install` has --create-namespace.
+createNamespace: false
+
+receiver:
+  # A kubernetes.io/tls Secret. When set, the receiver serves HTTPS on port 443, not HTTP on port 80.
+  tlsSecret: ""
+
+# More flags and environment variables for the manager, such as OTEL_EXPORTER_OTLP_ENDPOINT or HTTPS_PROXY.
+args: []
+env: []
+
+resources:
+  requests: {cpu: 100m, memory: 128Mi}
+  limits: {memory: 512Mi}
+
+podAnnotations: {}
+nodeSelector: {}
+tolerations: []
+priorityClassName: ""

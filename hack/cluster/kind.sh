@@ -1,0 +1,44 @@
+# shellcheck shell=bash
+# The driver of hack/devcluster for hosts with Docker.
+
+NODE=reins-control-plane
+
+kind() { go run sigs.k8s.io/kind@v0.33.0 "$@" --name reins >&2; }
+
+is_running() { [ "$(docker inspect --format '{{.State.Running}}' $NODE 2>/dev/null)" = true ]; }
+
+check_host() { docker info >/dev/null 2>&1 || die "Docker does not answer, and the kind cluster in $STATE needs it"; }
+
+create() {
+  kind create cluster --config "$ROOT/hack/cluster/kind.yaml"
+  docker exec $NODE crictl pull docker.io/library/busybox:1.35 >&2
+}
+
+destroy() { kind delete cluster; }
+
+host_ip() {
+  if [ "$(uname)" = Linux ]; then
+    docker inspect --format '{{.NetworkSettings.Networks.kind.Gateway}}' $NODE
+  else
+    docker exec $NODE getent ahostsv4 host.docker.internal | awk '{ print $1; exit }'
+  fi
+}
+
+load() { kind load image-archive "$1"; }
+
+image() {
+  local named id
+  named=reins.invalid/$1:$(chart_version)
+  id=$(docker build --quiet --provenance=false --target "$1" --tag "$named" "$ROOT")
+  docker tag "$named" "reins.invalid/$1:${id:7:16}"
+  kind load docker-image "$named" "reins.invalid/$1:${id:7:16}"
+  echo "reins.invalid/$1:${id:7:16}"
+}
+
+kill_part() {
+  if [ "$1" = kubelet ]; then
+    docker exec $NODE systemctl restart kubelet
+  else
+    docker exec $NODE sh -c 'crictl stop --timeout 0 $(crictl ps --quiet --name kube-apiserver)' >/dev/null
+  fi
+}
