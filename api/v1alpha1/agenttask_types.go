@@ -1,0 +1,394 @@
+package v1alpha1
+
+import (
+	"k8s.io/apimachinery/pkg/api/resource"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+)
+
+// AgentTaskSpec is one request.
+// +kubebuilder:validation:XValidation:rule="(has(self.input) && self.input != '') || (has(self.plan) && size(self.plan) > 0)",message="a task needs an input or a plan"
+type AgentTaskSpec struct {
+	// Input is the request, in any language.
+	// +kubebuilder:validation:MaxLength=65536
+	// +optional
+	Input string `json:"input,omitempty"`
+	// Agent names the Agent that bounds the task.
+	// +kubebuilder:default=default
+	// +kubebuilder:validation:MinLength=1
+	// +kubebuilder:validation:MaxLength=253
+	// +optional
+	Agent string `json:"agent,omitempty"`
+	// Session makes the task run after, and remember, the Agent's earlier tasks that gave the same name.
+	// Unset means no memory.
+	// +kubebuilder:validation:MaxLength=253
+	// +optional
+	Session string `json:"session,omitempty"`
+	// Plan is a pinned first round. If it reaches a Stop, no model plans anything. Unset leaves it all to the model.
+	// +kubebuilder:validation:MaxItems=500
+	// +kubebuilder:validation:items:XValidation:rule="(self.type == 'ToolCall') == has(self.tool)",message="a ToolCall needs a tool, and no other step takes one"
+	// +kubebuilder:validation:items:XValidation:rule="(self.type == 'Condition') == has(self.when)",message="a Condition needs when, and no other step takes it: make the step depend on a Condition"
+	// +kubebuilder:validation:items:XValidation:rule="(self.type == 'ModelCall') == has(self.prompt)",message="a ModelCall needs a prompt, and no other step takes one"
+	// +kubebuilder:validation:items:XValidation:rule="self.type != 'Ask' || has(self.message)",message="an Ask needs a message"
+	// +listType=map
+	// +listMapKey=id
+	// +optional
+	Plan []Step `json:"plan,omitempty"`
+	// Cancel ends the task and its running steps. Once seen, setting it back has no effect.
+	// +optional
+	Cancel bool `json:"cancel,omitempty"`
+	// PlanOnly stores the first plan and runs none of it.
+	// +optional
+	PlanOnly bool `json:"planOnly,omitempty"`
+	// Limits lower the Agent's limits. Higher values are ignored.
+	// +optional
+	Limits *Limits `json:"limits,omitempty"`
+	// Priority orders queued tasks, highest first. Unset means 0.
+	// +kubebuilder:validation:Minimum=-1000
+	// +kubebuilder:validation:Maximum=1000
+	// +optional
+	Priority int32 `json:"priority,omitempty"`
+	// Queue caps how many tasks of one group run at once, on top of the Agent's cap.
+	// +optional
+	Queue *Queue `json:"queue,omitempty"`
+	// Workspace puts /workspace on a volume claim that lasts as long as the task.
+	// Unset carries files between steps as Artifacts, up to 4 MiB.
+	// +optional
+	Workspace *Workspace `json:"workspace,omitempty"`
+	// Alerts are what the task is about. Expressions see them as alerts, and the first as alert.
+	// +kubebuilder:validation:MaxItems=20
+	// +listType=atomic
+	// +optional
+	Alerts []Alert `json:"alerts,omitempty"`
+}
+
+// Limits bound one task.
+type Limits struct {
+	// MaxRounds is the most plans that a task may have. Unset means 15.
+	// +kubebuilder:validation:Minimum=1
+	// +kubebuilder:validation:Maximum=500
+	// +optional
+	MaxRounds int32 `json:"maxRounds,omitempty"`
+	// MaxSteps is the most steps that a task may have, not counting Stops. Unset means 100.
+	// +kubebuilder:validation:Minimum=1
+	// +kubebuilder:validation:Maximum=500
+	// +optional
+	MaxSteps int32 `json:"maxSteps,omitempty"`
+	// MaxTokens is the most input and output tokens that a task may use. Unset means 200000.
+	// +kubebuilder:validation:Minimum=1
+	// +optional
+	MaxTokens int64 `json:"maxTokens,omitempty"`
+	// Timeout bounds a task's time, not counting time queued, suspended or waiting for a person. Unset means 30m.
+	// +optional
+	Timeout Duration `json:"timeout,omitempty"`
+	// StartTimeout bounds the wait for a missing Agent, Tool or Secret, and for a pod that is refused or cannot
+	// pull its image. A pod that is only slow gets five times as long. Unset means 90s.
+	// +optional
+	StartTimeout Duration `json:"startTimeout,omitempty"`
+}
+
+// Queue is a group of tasks in one namespace that share a cap.
+type Queue struct {
+	// Name of the group.
+	// +kubebuilder:validation:MinLength=1
+	// +kubebuilder:validation:MaxLength=253
+	Name string `json:"name"`
+	// MaxRunning is how many of the group's tasks may be running for this one to be among them.
+	// +kubebuilder:validation:Minimum=1
+	MaxRunning int32 `json:"maxRunning"`
+}
+
+// Workspace asks for a volume claim.
+type Workspace struct {
+	// Size of the claim.
+	Size resource.Quantity `json:"size"`
+	// StorageClassName is the claim's class. Unset means the cluster's default.
+	// +kubebuilder:validation:MaxLength=253
+	// +optional
+	StorageClassName *string `json:"storageClassName,omitempty"`
+}
+
+// AlertText is a label's or an annotation's value.
+// +kubebuilder:validation:MaxLength=4096
+type AlertText string
+
+// Alert is one alert, with its secrets masked. Its text is only ever data.
+type Alert struct {
+	// Status is firing or resolved.
+	// +kubebuilder:validation:MaxLength=16
+	// +optional
+	Status string `json:"status,omitempty"`
+	// Labels identify the alert.
+	// +kubebuilder:validation:MaxProperties=64
+	// +optional
+	Labels map[string]AlertText `json:"labels,omitempty"`
+	// Annotations describe it.
+	// +kubebuilder:validation:MaxProperties=64
+	// +optional
+	Annotations map[string]AlertText `json:"annotations,omitempty"`
+	// StartsAt is when it began to fire, in RFC 3339.
+	// +kubebuilder:validation:MaxLength=64
+	// +optional
+	StartsAt string `json:"startsAt,omitempty"`
+	// GeneratorURL points to its source.
+	// +kubebuilder:validation:MaxLength=2048
+	// +optional
+	GeneratorURL string `json:"generatorURL,omitempty"`
+	// Fingerprint is the sender's hash of its labels.
+	// +kubebuilder:validation:MaxLength=64
+	// +optional
+	Fingerprint string `json:"fingerprint,omitempty"`
+}
+
+// Activity says what the loop is doing.
+type Activity string
+
+// The activities.
+const (
+	ActivityIdle        Activity = "Idle"
+	ActivityThinking    Activity = "Thinking"
+	ActivityToolCalling Activity = "ToolCalling"
+	ActivityObserving   Activity = "Observing"
+	ActivityFinished    Activity = "Finished"
+	ActivityFailed      Activity = "Failed"
+)
+
+// AgentTaskStatus is the whole record of a task.
+type AgentTaskStatus struct {
+	Health `json:",inline"`
+	// Phase is Pending, Running, WaitingHuman, Succeeded, Failed or Cancelled.
+	// +optional
+	Phase Phase `json:"phase,omitempty"`
+	// Activity is Idle, Thinking, ToolCalling, Observing, Finished or Failed.
+	// +optional
+	Activity Activity `json:"activity,omitempty"`
+	// Message says in one line what the task is doing, or how it ended.
+	// +optional
+	Message string `json:"message,omitempty"`
+	// Progress is the number of steps done, out of those planned.
+	// +optional
+	Progress string `json:"progress,omitempty"`
+	// Result is the answer. A failed task keeps here what it had learned.
+	// +optional
+	Result string `json:"result,omitempty"`
+	// ResultArtifact holds the whole answer as text, when result is only an excerpt.
+	// +optional
+	ResultArtifact string `json:"resultArtifact,omitempty"`
+	// End says why the task ends. Once it is set, no step starts.
+	// +optional
+	End *Cause `json:"end,omitempty"`
+	// StartTime is when the task left the queue.
+	// +optional
+	StartTime *metav1.MicroTime `json:"startTime,omitempty"`
+	// UpdateTime is when the record last changed.
+	// +optional
+	UpdateTime *metav1.MicroTime `json:"updateTime,omitempty"`
+	// CompletionTime is when the task ended.
+	// +optional
+	CompletionTime *metav1.MicroTime `json:"completionTime,omitempty"`
+	// PausedSince is set while the task's clock stands still.
+	// +optional
+	PausedSince *metav1.MicroTime `json:"pausedSince,omitempty"`
+	// PausedMs is the time spent in earlier pauses.
+	// +optional
+	PausedMs int64 `json:"pausedMs,omitempty"`
+	// MissingSince is set while the task waits for an Agent, Tool or Secret.
+	// +optional
+	MissingSince *metav1.MicroTime `json:"missingSince,omitempty"`
+	// Round counts the plans so far.
+	// +optional
+	Round int32 `json:"round,omitempty"`
+	// Usage adds up the model calls.
+	// +optional
+	Usage Usage `json:"usage,omitzero"`
+	// Steps are all the steps, in the order planned.
+	// +kubebuilder:validation:MaxItems=1000
+	// +listType=atomic
+	// +optional
+	Steps []StepStatus `json:"steps,omitempty"`
+	// Calls are the latest 100 model calls. Every call also has an Artifact.
+	// +kubebuilder:validation:MaxItems=100
+	// +listType=atomic
+	// +optional
+	Calls []ModelCall `json:"calls,omitempty"`
+	// Memory is what compaction made of the oldest rounds.
+	// +optional
+	Memory Memory `json:"memory,omitzero"`
+	// WithdrawnTools failed three times running, and are no longer offered.
+	// +kubebuilder:validation:MaxItems=256
+	// +listType=atomic
+	// +optional
+	WithdrawnTools []string `json:"withdrawnTools,omitempty"`
+	// RepeatedRound is the round after which the model was told that it repeats itself.
+	// +optional
+	RepeatedRound int32 `json:"repeatedRound,omitempty"`
+	// Notifications records the delivery of the latest notifications.
+	// +kubebuilder:validation:MaxItems=128
+	// +listType=atomic
+	// +optional
+	Notifications []Delivery `json:"notifications,omitempty"`
+}
+
+// Usage adds up model calls.
+type Usage struct {
+	// ModelCalls counts calls, from just before each is made.
+	// +optional
+	ModelCalls int32 `json:"modelCalls"`
+	Tokens     `json:",inline"`
+}
+
+// Tokens is what one or more model calls used.
+type Tokens struct {
+	// InputTokens counts prompts, including cached parts.
+	// +optional
+	InputTokens int64 `json:"inputTokens"`
+	// OutputTokens counts replies, including reasoning.
+	// +optional
+	OutputTokens int64 `json:"outputTokens"`
+	// CachedTokens is the part of inputTokens that the provider read from its cache.
+	// +optional
+	CachedTokens int64 `json:"cachedTokens,omitempty"`
+	// Cost is a decimal in the currency of the model's prices. Unset means that it has none.
+	// +optional
+	Cost string `json:"cost,omitempty"`
+	// Estimated is true when the provider did not report some of this.
+	// +optional
+	Estimated bool `json:"estimated,omitempty"`
+}
+
+// Total is the input and output together.
+func (t Tokens) Total() int64 { return t.InputTokens + t.OutputTokens }
+
+// Purpose says why the model is called.
+type Purpose string
+
+// The purposes of a model call.
+const (
+	PurposePlan    Purpose = "Plan"
+	PurposeStep    Purpose = "Step"
+	PurposeCompact Purpose = "Compact"
+	PurposeSummary Purpose = "Summary"
+)
+
+// ModelCall is one request to a model.
+type ModelCall struct {
+	// Number counts the task's calls from 1.
+	Number int32 `json:"number"`
+	// Purpose is Plan, Step (a ModelCall step), Compact or Summary.
+	Purpose Purpose `json:"purpose"`
+	// Step is the ModelCall step that made the call.
+	// +optional
+	Step string `json:"step,omitempty"`
+	// Round is the number of plans that the task had when the call began.
+	// +optional
+	Round int32 `json:"round,omitempty"`
+	// Model is the model's name.
+	Model string `json:"model"`
+	// Fallback is true when the call went to the fallback model.
+	// +optional
+	Fallback bool `json:"fallback,omitempty"`
+	// Covers is how much of the history a Compact call summarises.
+	// +optional
+	Covers *Span `json:"covers,omitempty"`
+	// StartTime is when the call was counted.
+	StartTime metav1.MicroTime `json:"startTime"`
+	// CompletionTime is when its reply or error was stored.
+	// +optional
+	CompletionTime *metav1.MicroTime `json:"completionTime,omitempty"`
+	// RetryTime is the earliest time for the next try, after an error that may pass.
+	// +optional
+	RetryTime *metav1.MicroTime `json:"retryTime,omitempty"`
+	Tokens    `json:",inline"`
+	// Error says why the call gave nothing usable.
+	// +optional
+	Error *Cause `json:"error,omitempty"`
+}
+
+// Span is the start of a task's history, up to a point.
+type Span struct {
+	// Turn is the last of the session's earlier tasks that is included.
+	// +optional
+	Turn int32 `json:"turn,omitempty"`
+	// Round is the last of this task's rounds that is included.
+	// +optional
+	Round int32 `json:"round,omitempty"`
+}
+
+// Memory is the part of the model's context that no longer stands word for word.
+type Memory struct {
+	// Summary stands for the history that covers spans.
+	// +optional
+	Summary string `json:"summary,omitempty"`
+	// Covers is how much of the history the summary stands for.
+	// +optional
+	Covers Span `json:"covers,omitzero"`
+	// Window is the context window that the server turned out to have, when that is less than the Agent says.
+	// +optional
+	Window int32 `json:"window,omitempty"`
+}
+
+// Delivery is the state of one notification.
+type Delivery struct {
+	// Name is the notification's name on the Agent.
+	Name string `json:"name"`
+	// Event identifies what is announced.
+	Event string `json:"event"`
+	// Attempts counts the tries.
+	// +optional
+	Attempts int32 `json:"attempts,omitempty"`
+	// Time is when the last try ended.
+	Time metav1.Time `json:"time"`
+	// Delivered is true once the destination accepted it.
+	// +optional
+	Delivered bool `json:"delivered,omitempty"`
+	// Error says why the last try failed.
+	// +optional
+	Error string `json:"error,omitempty"`
+}
+
+// AgentTask is one request to an Agent. Its status holds the plan, the steps and the answer.
+// +kubebuilder:object:root=true
+// +kubebuilder:subresource:status
+// +kubebuilder:resource:shortName=task;tasks,categories=reins
+// +kubebuilder:selectablefield:JSONPath=".status.phase"
+// +kubebuilder:selectablefield:JSONPath=".spec.session"
+// +kubebuilder:printcolumn:name="Phase",type=string,JSONPath=".status.phase"
+// +kubebuilder:printcolumn:name="Activity",type=string,JSONPath=".status.activity"
+// +kubebuilder:printcolumn:name="Steps",type=string,JSONPath=".status.progress"
+// +kubebuilder:printcolumn:name="Age",type=date,JSONPath=".metadata.creationTimestamp"
+// +kubebuilder:printcolumn:name="Agent",type=string,JSONPath=".spec.agent",priority=1
+// +kubebuilder:printcolumn:name="Calls",type=integer,JSONPath=".status.usage.modelCalls",priority=1
+// +kubebuilder:printcolumn:name="Updated",type=date,JSONPath=".status.updateTime",priority=1
+// +kubebuilder:printcolumn:name="Message",type=string,JSONPath=".status.message"
+type AgentTask struct {
+	metav1.TypeMeta   `json:",inline"`
+	metav1.ObjectMeta `json:"metadata,omitempty"`
+
+	// Spec is the request. Only cancel may change.
+	// +kubebuilder:validation:XValidation:rule="self.?input == oldSelf.?input && self.?agent == oldSelf.?agent && self.?session == oldSelf.?session && self.?plan.orValue([]) == oldSelf.?plan.orValue([]) && self.?planOnly.orValue(false) == oldSelf.?planOnly.orValue(false) && self.?limits == oldSelf.?limits && self.?priority.orValue(0) == oldSelf.?priority.orValue(0) && self.?queue == oldSelf.?queue && self.?workspace == oldSelf.?workspace && self.?alerts.orValue([]) == oldSelf.?alerts.orValue([])",message="a task runs once, so only spec.cancel may change: to run something else, create a task with a new name"
+	Spec AgentTaskSpec `json:"spec"`
+	// Status is the record of the task.
+	// +kubebuilder:default={observedGeneration:-1}
+	// +optional
+	Status AgentTaskStatus `json:"status,omitzero"`
+}
+
+// Done reports whether the task has ended.
+func (t *AgentTask) Done() bool { return t.Status.CompletionTime != nil }
+
+// Step returns the step with the given id, or nil.
+func (s *AgentTaskStatus) Step(id string) *StepStatus {
+	for i := range s.Steps {
+		if s.Steps[i].ID == id {
+			return &s.Steps[i]
+		}
+	}
+	return nil
+}
+
+// AgentTaskList is a list of AgentTasks.
+// +kubebuilder:object:root=true
+type AgentTaskList struct {
+	metav1.TypeMeta `json:",inline"`
+	metav1.ListMeta `json:"metadata,omitempty"`
+	Items           []AgentTask `json:"items"`
+}

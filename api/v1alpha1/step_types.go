@@ -1,0 +1,297 @@
+package v1alpha1
+
+import (
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+)
+
+// StepType says what a step does.
+// +kubebuilder:validation:Enum=ToolCall;ModelCall;Condition;Ask;Stop
+type StepType string
+
+// The types of step.
+const (
+	StepToolCall  StepType = "ToolCall"
+	StepModelCall StepType = "ModelCall"
+	StepCondition StepType = "Condition"
+	StepAsk       StepType = "Ask"
+	StepStop      StepType = "Stop"
+)
+
+// Outcome is how a Stop ends its task.
+// +kubebuilder:validation:Enum=Succeeded;Failed
+type Outcome string
+
+// The outcomes of a Stop.
+const (
+	OutcomeSucceeded Outcome = "Succeeded"
+	OutcomeFailed    Outcome = "Failed"
+)
+
+// ReadOutputTool is the built-in tool that pages and searches a task's stored output. It needs no pod.
+const ReadOutputTool = "read-output"
+
+// Step is one unit of a plan. Text in args, prompt and message may hold {{ expressions }}.
+type Step struct {
+	// ID names the step within its task.
+	// +kubebuilder:validation:MaxLength=63
+	// +kubebuilder:validation:Pattern=`^[A-Za-z0-9_][A-Za-z0-9_-]*$`
+	ID string `json:"id"`
+	// Type says what the step does.
+	Type StepType `json:"type"`
+	// Tool is the Tool that a ToolCall runs.
+	// +kubebuilder:validation:MaxLength=63
+	// +optional
+	Tool string `json:"tool,omitempty"`
+	// Args are a ToolCall's arguments. Unset means none.
+	// +kubebuilder:validation:Type=object
+	// +kubebuilder:pruning:PreserveUnknownFields
+	// +optional
+	Args *runtime.RawExtension `json:"args,omitempty"`
+	// When is a Condition's CEL expression. If it is false, the steps that depend on it are skipped.
+	// +kubebuilder:validation:MaxLength=4096
+	// +optional
+	When string `json:"when,omitempty"`
+	// Prompt is what a ModelCall asks the model. The reply becomes the step's stdout.
+	// +kubebuilder:validation:MaxLength=65536
+	// +optional
+	Prompt string `json:"prompt,omitempty"`
+	// Message is an Ask's question, or a Stop's answer.
+	// +kubebuilder:validation:MaxLength=65536
+	// +optional
+	Message string `json:"message,omitempty"`
+	// Outcome is how a Stop ends the task. Unset means Succeeded.
+	// +optional
+	Outcome Outcome `json:"outcome,omitempty"`
+	// Reason says why the step is needed. Approvers see it.
+	// +kubebuilder:validation:MaxLength=1024
+	// +optional
+	Reason string `json:"reason,omitempty"`
+	// DependsOn lists the steps that must succeed first. A step that an expression refers to need not be listed.
+	// +kubebuilder:validation:MaxItems=500
+	// +kubebuilder:validation:items:MaxLength=63
+	// +listType=atomic
+	// +optional
+	DependsOn []string `json:"dependsOn,omitempty"`
+}
+
+// Phase summarises a task or a step for display.
+type Phase string
+
+// The phases. Only tasks are Cancelled, and only steps are Skipped.
+const (
+	PhasePending      Phase = "Pending"
+	PhaseRunning      Phase = "Running"
+	PhaseWaitingHuman Phase = "WaitingHuman"
+	PhaseSucceeded    Phase = "Succeeded"
+	PhaseFailed       Phase = "Failed"
+	PhaseCancelled    Phase = "Cancelled"
+	PhaseSkipped      Phase = "Skipped"
+)
+
+// StepStatus is a step as planned, and what became of it. In it, dependsOn also lists the steps
+// that its expressions refer to.
+type StepStatus struct {
+	Step `json:",inline"`
+	// PlanArtifact holds the whole step as JSON, when its args, texts or dependencies were too large to keep here.
+	// +optional
+	PlanArtifact string `json:"planArtifact,omitempty"`
+	// Round is the plan that the step came in, counted from 1.
+	Round int32 `json:"round"`
+	// Phase is Pending, Running, WaitingHuman, Succeeded, Failed or Skipped.
+	Phase Phase `json:"phase"`
+	// Attempts counts the times that the step was released to run.
+	// +optional
+	Attempts int32 `json:"attempts,omitempty"`
+	// Job is the Job of the latest attempt.
+	// +optional
+	Job string `json:"job,omitempty"`
+	// Release is present while the step is in a pod. It is stored before the pod is told anything.
+	// +optional
+	Release *Release `json:"release,omitempty"`
+	// Waiting says what holds the step up, when that is not another step.
+	// +optional
+	Waiting *Cause `json:"waiting,omitempty"`
+	// Lock is the key of the target that the step holds or waits for.
+	// +optional
+	Lock string `json:"lock,omitempty"`
+	// ReadyTime is when the step began to wait for its latest pod, or will after a back-off.
+	// +optional
+	ReadyTime *metav1.MicroTime `json:"readyTime,omitempty"`
+	// StartTime is when the first attempt was released.
+	// +optional
+	StartTime *metav1.MicroTime `json:"startTime,omitempty"`
+	// CompletionTime is when the step succeeded, failed or was skipped.
+	// +optional
+	CompletionTime *metav1.MicroTime `json:"completionTime,omitempty"`
+	// StartedAhead is true when the step's Job was created before the step was ready.
+	// +optional
+	StartedAhead bool `json:"startedAhead,omitempty"`
+	// Digest identifies exactly what a person is asked to decide. An Approval must quote it.
+	// +optional
+	Digest string `json:"digest,omitempty"`
+	// Request is what a person is, or was last, asked to decide.
+	// +optional
+	Request *Request `json:"request,omitempty"`
+	// Decisions records who decided what, and when.
+	// +kubebuilder:validation:MaxItems=32
+	// +listType=atomic
+	// +optional
+	Decisions []DecisionRecord `json:"decisions,omitempty"`
+	// Result is the output of the latest attempt.
+	// +optional
+	Result *Result `json:"result,omitempty"`
+	// Error says why the step failed.
+	// +optional
+	Error *Cause `json:"error,omitempty"`
+	// Skipped says why the step never ran.
+	// +optional
+	Skipped string `json:"skipped,omitempty"`
+}
+
+// Done reports whether the step succeeded, failed or was skipped.
+func (s *StepStatus) Done() bool { return s.CompletionTime != nil }
+
+// Succeeded reports whether the step ran and did not fail.
+func (s *StepStatus) Succeeded() bool { return s.Done() && s.Error == nil && s.Skipped == "" }
+
+// NeedsPerson reports whether the step has a request that is still open.
+func (s *StepStatus) NeedsPerson() bool {
+	return !s.Done() && s.Request != nil && !s.Request.Granted && s.Digest != ""
+}
+
+// Cause is a machine-readable reason with its explanation.
+type Cause struct {
+	// Reason is one word in CamelCase.
+	Reason string `json:"reason"`
+	// Message explains it.
+	// +optional
+	Message string `json:"message,omitempty"`
+}
+
+// Release binds an attempt to the only pod that may run it.
+type Release struct {
+	// Pod is the pod's name.
+	Pod string `json:"pod"`
+	// PodUID is the pod's UID.
+	PodUID string `json:"podUID"`
+	// Time is when the release was stored.
+	Time metav1.MicroTime `json:"time"`
+	// Deadline is when the manager stops waiting for a result.
+	Deadline metav1.MicroTime `json:"deadline"`
+	// Preview is true when the pod only runs the Tool's preview.
+	// +optional
+	Preview bool `json:"preview,omitempty"`
+	// Action is a hash of the Tool and its input. Nothing else is ever sent to the pod.
+	Action string `json:"action"`
+	// Idempotent is true when the Tool allowed retries at the time of the release.
+	// +optional
+	Idempotent bool `json:"idempotent,omitempty"`
+}
+
+// Result is what a step put out.
+type Result struct {
+	// ExitCode is the command's exit code; 128 plus the signal if one ended it.
+	ExitCode int32 `json:"exitCode"`
+	// Stdout is the standard output: for a Condition "true" or "false", for a ModelCall the reply, for an Ask the answer.
+	// +optional
+	Stdout string `json:"stdout"`
+	// Stderr is the standard error.
+	// +optional
+	Stderr string `json:"stderr"`
+	// DurationMs is how long the command ran.
+	// +optional
+	DurationMs int64 `json:"durationMs"`
+	// Truncated is true when stdout passed the cap, so that its middle is lost.
+	// +optional
+	Truncated bool `json:"truncated"`
+	// Artifact holds the whole result as JSON, when stdout and stderr here are only excerpts.
+	// +optional
+	Artifact string `json:"artifact,omitempty"`
+	// FilesArtifact holds the files that the step changed in the workspace.
+	// +optional
+	FilesArtifact string `json:"filesArtifact,omitempty"`
+	// Verified is true when the Tool's verify command passed.
+	// +optional
+	Verified bool `json:"verified,omitempty"`
+}
+
+// RequestKind says what a person is asked for.
+type RequestKind string
+
+// The kinds of request, and the decisions that each takes.
+const (
+	// RequestApproval takes Approve or Deny.
+	RequestApproval RequestKind = "Approval"
+	// RequestQuestion takes Answer or Deny.
+	RequestQuestion RequestKind = "Question"
+	// RequestUnknownOutcome takes Retry, MarkDone or MarkFailed.
+	RequestUnknownOutcome RequestKind = "UnknownOutcome"
+)
+
+// Request is what a step asks of a person.
+type Request struct {
+	// Kind is Approval, Question or UnknownOutcome.
+	Kind RequestKind `json:"kind"`
+	// Serial counts the step's requests, so that no digest is ever valid a second time.
+	Serial int32 `json:"serial"`
+	// Time is when the request was made.
+	Time metav1.MicroTime `json:"time"`
+	// Expires is when silence becomes a denial.
+	Expires metav1.MicroTime `json:"expires"`
+	// Message is the question, or says why a person is needed.
+	// +optional
+	Message string `json:"message,omitempty"`
+	// Command is the command that will run, one argument to an element.
+	// +listType=atomic
+	// +optional
+	Command []string `json:"command,omitempty"`
+	// Args are the arguments after substitution and defaults, as JSON.
+	// +optional
+	Args string `json:"args,omitempty"`
+	// Files lists the workspace files that the step is handed.
+	// +listType=atomic
+	// +optional
+	Files []string `json:"files,omitempty"`
+	// Image is the image that the command runs in. Unset means the toolbox.
+	// +optional
+	Image string `json:"image,omitempty"`
+	// ServiceAccountName is the identity that the command runs as. Unset means none.
+	// +optional
+	ServiceAccountName string `json:"serviceAccountName,omitempty"`
+	// Risk is the Tool's risk.
+	// +optional
+	Risk Risk `json:"risk,omitempty"`
+	// Preview is the output of the Tool's preview command.
+	// +optional
+	Preview string `json:"preview,omitempty"`
+	// PreviewDigest is the hash that the preview must have again just before the command runs.
+	// +optional
+	PreviewDigest string `json:"previewDigest,omitempty"`
+	// Approvers is how many different people must approve.
+	// +optional
+	Approvers int32 `json:"approvers,omitempty"`
+	// Granted is true once enough people have approved.
+	// +optional
+	Granted bool `json:"granted,omitempty"`
+	// Artifact holds the whole request as JSON, when the texts here are only excerpts.
+	// +optional
+	Artifact string `json:"artifact,omitempty"`
+}
+
+// DecisionRecord is the task's own copy of an Approval that was honoured.
+type DecisionRecord struct {
+	// Approval is the name of the Approval.
+	Approval string `json:"approval"`
+	// Serial is the request that it decided.
+	Serial int32 `json:"serial"`
+	// Decision is what was decided.
+	Decision Decision `json:"decision"`
+	// By is the user who decided.
+	By string `json:"by"`
+	// Time is when the Approval was created.
+	Time metav1.Time `json:"time"`
+	// Comment is the start of the user's comment.
+	// +optional
+	Comment string `json:"comment,omitempty"`
+}
