@@ -1,0 +1,420 @@
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  annotations:
+    controller-gen.kubebuilder.io/version: v0.23.0
+  name: triggers.reins.dev
+spec:
+  group: reins.dev
+  names:
+    categories:
+    - reins
+    kind: Trigger
+    listKind: TriggerList
+    plural: triggers
+    singular: trigger
+  scope: Namespaced
+  versions:
+  - name: v1alpha1
+    schema:
+      openAPIV3Schema:
+        description: Trigger turns alerts or a schedule into tasks.
+        properties:
+          apiVersion:
+            description: |-
+              APIVersion defines the versioned schema of this representation of an object.
+              Servers should convert recognized schemas to the latest internal value, and
+              may reject unrecognized values.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#resources
+            type: string
+          kind:
+            description: |-
+              Kind is a string value representing the REST resource this object represents.
+              Servers may infer this from the endpoint the client submits requests to.
+              Cannot be updated.
+              In CamelCase.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#types-kinds
+            type: string
+          metadata:
+            type: object
+          spec:
+            description: Spec describes the Trigger.
+            properties:
+              alertmanager:
+                description: Alertmanager takes alerts from Alertmanager or Grafana.
+                properties:
+                  tokenSecretRef:
+                    description: TokenSecretRef holds the token that senders must
+                      give.
+                    properties:
+                      key:
+                        description: Key within the Secret.
+                        maxLength: 253
+                        minLength: 1
+                        type: string
+                      name:
+                        description: Name of the Secret.
+                        maxLength: 253
+                        minLength: 1
+                        type: string
+                    required:
+                    - key
+                    - name
+                    type: object
+                required:
+                - tokenSecretRef
+                type: object
+              schedule:
+                description: Schedule creates tasks at set times.
+                properties:
+                  cron:
+                    description: Cron is a five-field cron expression.
+                    maxLength: 256
+                    type: string
+                required:
+                - cron
+                type: object
+              task:
+                description: Task is the spec of the tasks to create.
+                properties:
+                  agent:
+                    default: default
+                    description: Agent names the Agent that bounds the task.
+                    maxLength: 253
+                    minLength: 1
+                    type: string
+                  alerts:
+                    description: Alerts are what the task is about. Expressions see
+                      them as alerts, and the first as alert.
+                    items:
+                      description: Alert is one alert, with its secrets masked. Its
+                        text is only ever data.
+                      properties:
+                        annotations:
+                          additionalProperties:
+                            description: AlertText is a label's or an annotation's
+                              value.
+                            maxLength: 4096
+                            type: string
+                          description: Annotations describe it.
+                          maxProperties: 64
+                          type: object
+                        fingerprint:
+                          description: Fingerprint is the sender's hash of its labels.
+                          maxLength: 64
+                          type: string
+                        generatorURL:
+                          description: GeneratorURL points to its source.
+                          maxLength: 2048
+                          type: string
+                        labels:
+                          additionalProperties:
+                            description: AlertText is a label's or an annotation's
+                              value.
+                            maxLength: 4096
+                            type: string
+                          description: Labels identify the alert.
+                          maxProperties: 64
+                          type: object
+                        startsAt:
+                          description: StartsAt is when it began to fire, in RFC 3339.
+                          maxLength: 64
+                          type: string
+                        status:
+                          description: Status is firing or resolved.
+                          maxLength: 16
+                          type: string
+                      type: object
+                    maxItems: 20
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  cancel:
+                    description: Cancel ends the task and its running steps. Once
+                      seen, setting it back has no effect.
+                    type: boolean
+                  input:
+                    description: Input is the request, in any language.
+                    maxLength: 65536
+                    type: string
+                  limits:
+                    description: Limits lower the Agent's limits. Higher values are
+                      ignored.
+                    properties:
+                      maxRounds:
+                        description: MaxRounds is the most plans that a task may have.
+                          Unset means 15.
+                        format: int32
+                        maximum: 500
+                        minimum: 1
+                        type: integer
+                      maxSteps:
+                        description: MaxSteps is the most steps that a task may have,
+                          not counting Stops. Unset means 100.
+                        format: int32
+                        maximum: 500
+                        minimum: 1
+                        type: integer
+                      maxTokens:
+                        description: MaxTokens is the most input and output tokens
+                          that a task may use. Unset means 200000.
+                        format: int64
+                        minimum: 1
+                        type: integer
+                      startTimeout:
+                        description: |-
+                          StartTimeout bounds the wait for a missing Agent, Tool or Secret, and for a pod that is refused or cannot
+                          pull its image. A pod that is only slow gets five times as long. Unset means 90s.
+                        maxLength: 32
+                        type: string
+                        x-kubernetes-validations:
+                        - message: must be a positive duration of at most a year,
+                            such as 30s, 5m or 1h30m
+                          rule: self.matches('^([0-9]+([.][0-9]+)?(ms|s|m|h))+$')
+                            && duration(self) > duration('0s') && duration(self) <=
+                            duration('8760h')
+                      timeout:
+                        description: Timeout bounds a task's time, not counting time
+                          queued, suspended or waiting for a person. Unset means 30m.
+                        maxLength: 32
+                        type: string
+                        x-kubernetes-validations:
+                        - message: must be a positive duration of at most a year,
+                            such as 30s, 5m or 1h30m
+                          rule: self.matches('^([0-9]+([.][0-9]+)?(ms|s|m|h))+$')
+                            && duration(self) > duration('0s') && duration(self) <=
+                            duration('8760h')
+                    type: object
+                  plan:
+                    description: Plan is a pinned first round. If it reaches a Stop,
+                      no model plans anything. Unset leaves it all to the model.
+                    items:
+                      description: Step is one unit of a plan. Text in args, prompt
+                        and message may hold {{ expressions }}.
+                      properties:
+                        args:
+                          description: Args are a ToolCall's arguments. Unset means
+                            none.
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
+                        dependsOn:
+                          description: DependsOn lists the steps that must succeed
+                            first. A step that an expression refers to need not be
+                            listed.
+                          items:
+                            maxLength: 63
+                            type: string
+                          maxItems: 500
+                          type: array
+                          x-kubernetes-list-type: atomic
+                        id:
+                          description: ID names the step within its task.
+                          maxLength: 63
+                          pattern: ^[A-Za-z0-9_][A-Za-z0-9_-]*$
+                          type: string
+                        message:
+                          description: Message is an Ask's question, or a Stop's answer.
+                          maxLength: 65536
+                          type: string
+                        outcome:
+                          description: Outcome is how a Stop ends the task. Unset
+                            means Succeeded.
+                          enum:
+                          - Succeeded
+                          - Failed
+                          type: string
+                        prompt:
+                          description: Prompt is what a ModelCall asks the model.
+                            The reply becomes the step's stdout.
+                          maxLength: 65536
+                          type: string
+                        reason:
+                          description: Reason says why the step is needed. Approvers
+                            see it.
+                          maxLength: 1024
+                          type: string
+                        tool:
+                          description: Tool is the Tool that a ToolCall runs.
+                          maxLength: 63
+                          type: string
+                        type:
+                          description: Type says what the step does.
+                          enum:
+                          - ToolCall
+                          - ModelCall
+                          - Condition
+                          - Ask
+                          - Stop
+                          type: string
+                        when:
+                          description: When is a Condition's CEL expression. If it
+                            is false, the steps that depend on it are skipped.
+                          maxLength: 4096
+                          type: string
+                      required:
+                      - id
+                      - type
+                      type: object
+                      x-kubernetes-validations:
+                      - message: a ToolCall needs a tool, and no other step takes
+                          one
+                        rule: (self.type == 'ToolCall') == has(self.tool)
+                      - message: 'a Condition needs when, and no other step takes
+                          it: make the step depend on a Condition'
+                        rule: (self.type == 'Condition') == has(self.when)
+                      - message: a ModelCall needs a prompt, and no other step takes
+                          one
+                        rule: (self.type == 'ModelCall') == has(self.prompt)
+                      - message: an Ask needs a message
+                        rule: self.type != 'Ask' || has(self.message)
+                    maxItems: 500
+                    type: array
+                    x-kubernetes-list-map-keys:
+                    - id
+                    x-kubernetes-list-type: map
+                  planOnly:
+                    description: PlanOnly stores the first plan and runs none of it.
+                    type: boolean
+                  priority:
+                    description: Priority orders queued tasks, highest first. Unset
+                      means 0.
+                    format: int32
+                    maximum: 1000
+                    minimum: -1000
+                    type: integer
+                  queue:
+                    description: Queue caps how many tasks of one group run at once,
+                      on top of the Agent's cap.
+                    properties:
+                      maxRunning:
+                        description: MaxRunning is how many of the group's tasks may
+                          be running for this one to be among them.
+                        format: int32
+                        minimum: 1
+                        type: integer
+                      name:
+                        description: Name of the group.
+                        maxLength: 253
+                        minLength: 1
+                        type: string
+                    required:
+                    - maxRunning
+                    - name
+                    type: object
+                  session:
+                    description: |-
+                      Session makes the task run after, and remember, the Agent's earlier tasks that gave the same name.
+                      Unset means no memory.
+                    maxLength: 253
+                    type: string
+                  workspace:
+                    description: |-
+                      Workspace puts /workspace on a volume claim that lasts as long as the task.
+                      Unset carries files between steps as Artifacts, up to 4 MiB.
+                    properties:
+                      size:
+                        anyOf:
+                        - type: integer
+                        - type: string
+                        description: Size of the claim.
+                        pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                        x-kubernetes-int-or-string: true
+                      storageClassName:
+                        description: StorageClassName is the claim's class. Unset
+                          means the cluster's default.
+                        maxLength: 253
+                        type: string
+                    required:
+                    - size
+                    type: object
+                type: object
+                x-kubernetes-validations:
+                - message: a task needs an input or a plan
+                  rule: (has(self.input) && self.input != '') || (has(self.plan) &&
+                    size(self.plan) > 0)
+            required:
+            - task
+            type: object
+            x-kubernetes-validations:
+            - message: set exactly one of alertmanager and schedule
+              rule: has(self.alertmanager) != has(self.schedule)
+          status:
+            default:
+              observedGeneration: -1
+            description: Status says what it has done.
+            properties:
+              conditions:
+                description: Conditions are Ready, and Reconciling or Stalled while
+                  they are true.
+                items:
+                  description: Condition contains details for one aspect of the current
+                    state of this API Resource.
+                  properties:
+                    lastTransitionTime:
+                      description: |-
+                        lastTransitionTime is the last time the condition transitioned from one status to another.
+                        This should be when the underlying condition changed.  If that is not known, then using the time when the API field changed is acceptable.
+                      format: date-time
+                      type: string
+                    message:
+                      description: |-
+                        message is a human readable message indicating details about the transition.
+                        This may be an empty string.
+                      maxLength: 32768
+                      type: string
+                    observedGeneration:
+                      description: |-
+                        observedGeneration represents the .metadata.generation that the condition was set based upon.
+                        For instance, if .metadata.generation is currently 12, but the .status.conditions[x].observedGeneration is 9, the condition is out of date
+                        with respect to the current state of the instance.
+                      format: int64
+                      minimum: 0
+                      type: integer
+                    reason:
+                      description: |-
+                        reason contains a programmatic identifier indicating the reason for the condition's last transition.
+                        Producers of specific condition types may define expected values and meanings for this field,
+                        and whether the values are considered a guaranteed API.
+                        The value should be a CamelCase string.
+                        This field may not be empty.
+                      maxLength: 1024
+                      minLength: 1
+                      pattern: ^[A-Za-z]([A-Za-z0-9_,:]*[A-Za-z0-9_])?$
+                      type: string
+                    status:
+                      description: status of the condition, one of True, False, Unknown.
+                      enum:
+                      - "True"
+                      - "False"
+                      - Unknown
+                      type: string
+                    type:
+                      description: type of condition in CamelCase or in foo.example.com/CamelCase.
+                      maxLength: 316
+                      pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])$
+                      type: string
+                  required:
+                  - lastTransitionTime
+                  - message
+                  - reason
+                  - status
+                  - type
+                  type: object
+                maxItems: 8
+                type: array
+                x-kubernetes-list-map-keys:
+                - type
+                x-kubernetes-list-type: map
+              observedGeneration:
+                description: ObservedGeneration is the generation that this status
+                  describes; -1 before the manager has seen the object.
+                format: int64
+                type: integer
+            type: object
+        required:
+        - spec
+        type: object
+    served: true
+    storage: true
+    subresources:
+      status: {}

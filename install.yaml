@@ -1,0 +1,3600 @@
+# Generated from charts/reins and config/ by make generate. DO NOT EDIT.
+---
+# Source: reins/templates/namespace.yaml
+apiVersion: v1
+kind: Namespace
+metadata:
+  name: "reins-system"
+  labels:
+    pod-security.kubernetes.io/enforce: restricted
+  annotations:
+    helm.sh/resource-policy: keep
+
+---
+# Source: reins/templates/manager.yaml
+apiVersion: policy/v1
+kind: PodDisruptionBudget
+metadata:
+  name: reins-manager
+  namespace: "reins-system"
+  labels: {app.kubernetes.io/name: reins}
+spec:
+  maxUnavailable: 1
+  unhealthyPodEvictionPolicy: AlwaysAllow
+  selector:
+    matchLabels:
+      app.kubernetes.io/name: reins
+      reins.dev/shard: ""
+
+---
+# Source: reins/templates/rbac.yaml
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  name: reins-manager
+  namespace: "reins-system"
+  labels: {app.kubernetes.io/name: reins}
+---
+# Source: reins/templates/config.yaml
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  annotations:
+    argocd.argoproj.io/sync-options: Delete=false,Prune=false
+    controller-gen.kubebuilder.io/version: v0.23.0
+    helm.sh/resource-policy: keep
+    kustomize.toolkit.fluxcd.io/prune: disabled
+  name: agents.reins.dev
+spec:
+  group: reins.dev
+  names:
+    categories:
+    - reins
+    kind: Agent
+    listKind: AgentList
+    plural: agents
+    singular: agent
+  scope: Namespaced
+  versions:
+  - additionalPrinterColumns:
+    - jsonPath: .spec.model.name
+      name: Model
+      type: string
+    - jsonPath: .status.conditions[?(@.type=='Ready')].status
+      name: Ready
+      type: string
+    - jsonPath: .status.today.tokens
+      name: Tokens
+      priority: 1
+      type: integer
+    - jsonPath: .metadata.creationTimestamp
+      name: Age
+      type: date
+    - jsonPath: .status.conditions[?(@.type=='Ready')].message
+      name: Message
+      type: string
+    name: v1alpha1
+    schema:
+      openAPIV3Schema:
+        description: 'Agent is the boundary for tasks: a model, instructions, allowed
+          Tools and budgets.'
+        properties:
+          apiVersion:
+            description: |-
+              APIVersion defines the versioned schema of this representation of an object.
+              Servers should convert recognized schemas to the latest internal value, and
+              may reject unrecognized values.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#resources
+            type: string
+          kind:
+            description: |-
+              Kind is a string value representing the REST resource this object represents.
+              Servers may infer this from the endpoint the client submits requests to.
+              Cannot be updated.
+              In CamelCase.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#types-kinds
+            type: string
+          metadata:
+            type: object
+          spec:
+            default: {}
+            description: Spec describes the Agent.
+            properties:
+              approvals:
+                description: Approvals sets how people are waited for.
+                properties:
+                  serviceAccounts:
+                    description: |-
+                      ServiceAccounts may decide, given the right verb, written as system:serviceaccount:NAMESPACE:NAME.
+                      Unset means only people.
+                    items:
+                      maxLength: 340
+                      pattern: ^system:serviceaccount:[^:]+:[^:]+$
+                      type: string
+                    maxItems: 16
+                    type: array
+                    x-kubernetes-list-type: set
+                  timeout:
+                    description: Timeout is how long a request stays open before it
+                      counts as denied. Unset means 24h.
+                    maxLength: 32
+                    type: string
+                    x-kubernetes-validations:
+                    - message: must be a positive duration of at most a year, such
+                        as 30s, 5m or 1h30m
+                      rule: self.matches('^([0-9]+([.][0-9]+)?(ms|s|m|h))+$') && duration(self)
+                        > duration('0s') && duration(self) <= duration('8760h')
+                type: object
+              context:
+                description: Context tunes what the model is shown.
+                properties:
+                  compactAtPercent:
+                    description: CompactAtPercent is the share of the window at which
+                      old rounds are summarised. Unset means 60.
+                    format: int32
+                    maximum: 90
+                    minimum: 10
+                    type: integer
+                  compactToPercent:
+                    description: CompactToPercent is the share of the window that
+                      compaction aims to leave in use. Unset means 30.
+                    format: int32
+                    minimum: 5
+                    type: integer
+                  maxOutputTokens:
+                    description: MaxOutputTokens is how much of one step's output
+                      the model sees. Unset means a tenth of the window, up to 4000.
+                    format: int32
+                    minimum: 50
+                    type: integer
+                  plannerPrompt:
+                    description: PlannerPrompt replaces the built-in guidance on how
+                      to work. The reply format and the tools are still described.
+                    maxLength: 32768
+                    type: string
+                type: object
+                x-kubernetes-validations:
+                - message: compactToPercent (30 if unset) must be below compactAtPercent
+                    (60 if unset)
+                  rule: self.?compactToPercent.orValue(30) < self.?compactAtPercent.orValue(60)
+              fallbackModel:
+                description: FallbackModel takes a call that the model has failed
+                  twice, or refused for good.
+                properties:
+                  apiKeySecretRef:
+                    description: APIKeySecretRef holds the API key. Unset sends none.
+                    properties:
+                      key:
+                        description: Key within the Secret.
+                        maxLength: 253
+                        minLength: 1
+                        type: string
+                      name:
+                        description: Name of the Secret.
+                        maxLength: 253
+                        minLength: 1
+                        type: string
+                    required:
+                    - key
+                    - name
+                    type: object
+                  apiVersion:
+                    description: APIVersion selects Azure's dated API. Unset means
+                      its v1 API.
+                    maxLength: 64
+                    type: string
+                  baseURL:
+                    description: BaseURL is the server's address. Unset means the
+                      provider's own.
+                    maxLength: 2048
+                    type: string
+                    x-kubernetes-validations:
+                    - message: must be an http or https URL with no password in it
+                      rule: self.matches('^https?://[^/@ ]+(/[^ ]*)?$')
+                  caBundle:
+                    description: CABundle holds PEM certificates to trust besides
+                      the system's.
+                    maxLength: 65536
+                    type: string
+                  contextWindow:
+                    description: ContextWindow is how many tokens the server takes,
+                      prompt and reply together. Unset means 32000.
+                    format: int32
+                    maximum: 10000000
+                    minimum: 2000
+                    type: integer
+                  extraBody:
+                    description: ExtraBody holds fields to add to each request, such
+                      as temperature or reasoning_effort.
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                  headers:
+                    description: Headers are added to each request.
+                    items:
+                      description: Header is an HTTP header to send.
+                      properties:
+                        name:
+                          description: Name of the header.
+                          maxLength: 128
+                          pattern: ^[A-Za-z0-9_-]+$
+                          type: string
+                        secretRef:
+                          description: SecretRef takes the header's text from a Secret.
+                          properties:
+                            key:
+                              description: Key within the Secret.
+                              maxLength: 253
+                              minLength: 1
+                              type: string
+                            name:
+                              description: Name of the Secret.
+                              maxLength: 253
+                              minLength: 1
+                              type: string
+                          required:
+                          - key
+                          - name
+                          type: object
+                        value:
+                          description: Value is the header's text.
+                          maxLength: 4096
+                          type: string
+                      required:
+                      - name
+                      type: object
+                      x-kubernetes-validations:
+                      - message: set exactly one of value and secretRef
+                        rule: has(self.value) != has(self.secretRef)
+                    maxItems: 16
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  maxOutputTokens:
+                    description: MaxOutputTokens caps a reply, including reasoning.
+                      Unset means a quarter of the window, up to 8192.
+                    format: int32
+                    minimum: 16
+                    type: integer
+                  maxTokensField:
+                    description: |-
+                      MaxTokensField is the request field for that cap on an OpenAI-compatible server. Ollama needs max_tokens.
+                      Unset means max_completion_tokens, or the other one if the server refuses it.
+                    enum:
+                    - max_tokens
+                    - max_completion_tokens
+                    type: string
+                  name:
+                    description: Name is the model's name; on Azure, the deployment's.
+                    maxLength: 256
+                    minLength: 1
+                    type: string
+                  prices:
+                    description: Prices let Reins record cost. Unset records tokens
+                      only.
+                    properties:
+                      cacheWrite:
+                        description: CacheWrite is the price of prompt tokens written
+                          to the cache. Unset means the input price.
+                        maxLength: 20
+                        pattern: ^[0-9]+(\.[0-9]+)?$
+                        type: string
+                      cachedInput:
+                        description: CachedInput is the price of prompt tokens read
+                          from the cache. Unset means the input price.
+                        maxLength: 20
+                        pattern: ^[0-9]+(\.[0-9]+)?$
+                        type: string
+                      input:
+                        description: Input is the price of prompt tokens.
+                        maxLength: 20
+                        pattern: ^[0-9]+(\.[0-9]+)?$
+                        type: string
+                      output:
+                        description: Output is the price of reply tokens.
+                        maxLength: 20
+                        pattern: ^[0-9]+(\.[0-9]+)?$
+                        type: string
+                    required:
+                    - input
+                    - output
+                    type: object
+                  provider:
+                    default: OpenAI
+                    description: Provider is OpenAI (also for compatible servers),
+                      AzureOpenAI or Anthropic.
+                    enum:
+                    - OpenAI
+                    - AzureOpenAI
+                    - Anthropic
+                    type: string
+                  replyMode:
+                    description: ReplyMode is JSON, for a plan as one JSON reply,
+                      or FunctionCalls. Unset means JSON.
+                    enum:
+                    - JSON
+                    - FunctionCalls
+                    type: string
+                  structuredOutput:
+                    description: StructuredOutput is Schema, JSONObject or None. Unset
+                      means the first of these that the server takes.
+                    enum:
+                    - Schema
+                    - JSONObject
+                    - None
+                    type: string
+                  timeout:
+                    description: Timeout bounds one call. Unset means 120s.
+                    maxLength: 32
+                    type: string
+                    x-kubernetes-validations:
+                    - message: must be a positive duration of at most a year, such
+                        as 30s, 5m or 1h30m
+                      rule: self.matches('^([0-9]+([.][0-9]+)?(ms|s|m|h))+$') && duration(self)
+                        > duration('0s') && duration(self) <= duration('8760h')
+                required:
+                - name
+                type: object
+                x-kubernetes-validations:
+                - message: AzureOpenAI needs a baseURL
+                  rule: '!has(self.provider) || self.provider != ''AzureOpenAI'' ||
+                    has(self.baseURL)'
+              instructions:
+                description: Instructions are given to the model with every call.
+                maxLength: 65536
+                type: string
+              limits:
+                description: Limits bound each task. A task may lower them.
+                properties:
+                  maxRounds:
+                    description: MaxRounds is the most plans that a task may have.
+                      Unset means 15.
+                    format: int32
+                    maximum: 500
+                    minimum: 1
+                    type: integer
+                  maxSteps:
+                    description: MaxSteps is the most steps that a task may have,
+                      not counting Stops. Unset means 100.
+                    format: int32
+                    maximum: 500
+                    minimum: 1
+                    type: integer
+                  maxTokens:
+                    description: MaxTokens is the most input and output tokens that
+                      a task may use. Unset means 200000.
+                    format: int64
+                    minimum: 1
+                    type: integer
+                  startTimeout:
+                    description: |-
+                      StartTimeout bounds the wait for a missing Agent, Tool or Secret, and for a pod that is refused or cannot
+                      pull its image. A pod that is only slow gets five times as long. Unset means 90s.
+                    maxLength: 32
+                    type: string
+                    x-kubernetes-validations:
+                    - message: must be a positive duration of at most a year, such
+                        as 30s, 5m or 1h30m
+                      rule: self.matches('^([0-9]+([.][0-9]+)?(ms|s|m|h))+$') && duration(self)
+                        > duration('0s') && duration(self) <= duration('8760h')
+                  timeout:
+                    description: Timeout bounds a task's time, not counting time queued,
+                      suspended or waiting for a person. Unset means 30m.
+                    maxLength: 32
+                    type: string
+                    x-kubernetes-validations:
+                    - message: must be a positive duration of at most a year, such
+                        as 30s, 5m or 1h30m
+                      rule: self.matches('^([0-9]+([.][0-9]+)?(ms|s|m|h))+$') && duration(self)
+                        > duration('0s') && duration(self) <= duration('8760h')
+                type: object
+              maxConcurrentTasks:
+                description: |-
+                  MaxConcurrentTasks is how many tasks run at once; the rest queue by priority. Tasks that wait for a person
+                  do not count. Unset means 100.
+                format: int32
+                minimum: 1
+                type: integer
+              maxTokensPerDay:
+                description: MaxTokensPerDay bounds all tasks together, per UTC day.
+                  Unset means no bound.
+                format: int64
+                minimum: 1
+                type: integer
+              mode:
+                description: Mode is Normal, ReadOnly (only Low risk Tools) or PlanOnly
+                  (store the first plan, run nothing). Unset means Normal.
+                enum:
+                - Normal
+                - ReadOnly
+                - PlanOnly
+                type: string
+              model:
+                description: Model plans the steps. Unset means that only pinned plans
+                  run.
+                properties:
+                  apiKeySecretRef:
+                    description: APIKeySecretRef holds the API key. Unset sends none.
+                    properties:
+                      key:
+                        description: Key within the Secret.
+                        maxLength: 253
+                        minLength: 1
+                        type: string
+                      name:
+                        description: Name of the Secret.
+                        maxLength: 253
+                        minLength: 1
+                        type: string
+                    required:
+                    - key
+                    - name
+                    type: object
+                  apiVersion:
+                    description: APIVersion selects Azure's dated API. Unset means
+                      its v1 API.
+                    maxLength: 64
+                    type: string
+                  baseURL:
+                    description: BaseURL is the server's address. Unset means the
+                      provider's own.
+                    maxLength: 2048
+                    type: string
+                    x-kubernetes-validations:
+                    - message: must be an http or https URL with no password in it
+                      rule: self.matches('^https?://[^/@ ]+(/[^ ]*)?$')
+                  caBundle:
+                    description: CABundle holds PEM certificates to trust besides
+                      the system's.
+                    maxLength: 65536
+                    type: string
+                  contextWindow:
+                    description: ContextWindow is how many tokens the server takes,
+                      prompt and reply together. Unset means 32000.
+                    format: int32
+                    maximum: 10000000
+                    minimum: 2000
+                    type: integer
+                  extraBody:
+                    description: ExtraBody holds fields to add to each request, such
+                      as temperature or reasoning_effort.
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                  headers:
+                    description: Headers are added to each request.
+                    items:
+                      description: Header is an HTTP header to send.
+                      properties:
+                        name:
+                          description: Name of the header.
+                          maxLength: 128
+                          pattern: ^[A-Za-z0-9_-]+$
+                          type: string
+                        secretRef:
+                          description: SecretRef takes the header's text from a Secret.
+                          properties:
+                            key:
+                              description: Key within the Secret.
+                              maxLength: 253
+                              minLength: 1
+                              type: string
+                            name:
+                              description: Name of the Secret.
+                              maxLength: 253
+                              minLength: 1
+                              type: string
+                          required:
+                          - key
+                          - name
+                          type: object
+                        value:
+                          description: Value is the header's text.
+                          maxLength: 4096
+                          type: string
+                      required:
+                      - name
+                      type: object
+                      x-kubernetes-validations:
+                      - message: set exactly one of value and secretRef
+                        rule: has(self.value) != has(self.secretRef)
+                    maxItems: 16
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  maxOutputTokens:
+                    description: MaxOutputTokens caps a reply, including reasoning.
+                      Unset means a quarter of the window, up to 8192.
+                    format: int32
+                    minimum: 16
+                    type: integer
+                  maxTokensField:
+                    description: |-
+                      MaxTokensField is the request field for that cap on an OpenAI-compatible server. Ollama needs max_tokens.
+                      Unset means max_completion_tokens, or the other one if the server refuses it.
+                    enum:
+                    - max_tokens
+                    - max_completion_tokens
+                    type: string
+                  name:
+                    description: Name is the model's name; on Azure, the deployment's.
+                    maxLength: 256
+                    minLength: 1
+                    type: string
+                  prices:
+                    description: Prices let Reins record cost. Unset records tokens
+                      only.
+                    properties:
+                      cacheWrite:
+                        description: CacheWrite is the price of prompt tokens written
+                          to the cache. Unset means the input price.
+                        maxLength: 20
+                        pattern: ^[0-9]+(\.[0-9]+)?$
+                        type: string
+                      cachedInput:
+                        description: CachedInput is the price of prompt tokens read
+                          from the cache. Unset means the input price.
+                        maxLength: 20
+                        pattern: ^[0-9]+(\.[0-9]+)?$
+                        type: string
+                      input:
+                        description: Input is the price of prompt tokens.
+                        maxLength: 20
+                        pattern: ^[0-9]+(\.[0-9]+)?$
+                        type: string
+                      output:
+                        description: Output is the price of reply tokens.
+                        maxLength: 20
+                        pattern: ^[0-9]+(\.[0-9]+)?$
+                        type: string
+                    required:
+                    - input
+                    - output
+                    type: object
+                  provider:
+                    default: OpenAI
+                    description: Provider is OpenAI (also for compatible servers),
+                      AzureOpenAI or Anthropic.
+                    enum:
+                    - OpenAI
+                    - AzureOpenAI
+                    - Anthropic
+                    type: string
+                  replyMode:
+                    description: ReplyMode is JSON, for a plan as one JSON reply,
+                      or FunctionCalls. Unset means JSON.
+                    enum:
+                    - JSON
+                    - FunctionCalls
+                    type: string
+                  structuredOutput:
+                    description: StructuredOutput is Schema, JSONObject or None. Unset
+                      means the first of these that the server takes.
+                    enum:
+                    - Schema
+                    - JSONObject
+                    - None
+                    type: string
+                  timeout:
+                    description: Timeout bounds one call. Unset means 120s.
+                    maxLength: 32
+                    type: string
+                    x-kubernetes-validations:
+                    - message: must be a positive duration of at most a year, such
+                        as 30s, 5m or 1h30m
+                      rule: self.matches('^([0-9]+([.][0-9]+)?(ms|s|m|h))+$') && duration(self)
+                        > duration('0s') && duration(self) <= duration('8760h')
+                required:
+                - name
+                type: object
+                x-kubernetes-validations:
+                - message: AzureOpenAI needs a baseURL
+                  rule: '!has(self.provider) || self.provider != ''AzureOpenAI'' ||
+                    has(self.baseURL)'
+              notifications:
+                description: Notifications are sent by the manager, never by the model.
+                items:
+                  description: Notification sends a message about an Agent's tasks.
+                  properties:
+                    events:
+                      description: Events lists when to send. Unset means all of them.
+                      items:
+                        description: NotificationEvent is a moment in a task that
+                          is worth a message.
+                        enum:
+                        - WaitingHuman
+                        - Succeeded
+                        - Failed
+                        type: string
+                      maxItems: 3
+                      type: array
+                      x-kubernetes-list-type: set
+                    name:
+                      description: Name identifies the notification in a task's status.
+                      maxLength: 63
+                      minLength: 1
+                      type: string
+                    slack:
+                      description: Slack sends to a Slack incoming webhook.
+                      properties:
+                        urlSecretRef:
+                          description: URLSecretRef holds the webhook's URL.
+                          properties:
+                            key:
+                              description: Key within the Secret.
+                              maxLength: 253
+                              minLength: 1
+                              type: string
+                            name:
+                              description: Name of the Secret.
+                              maxLength: 253
+                              minLength: 1
+                              type: string
+                          required:
+                          - key
+                          - name
+                          type: object
+                      required:
+                      - urlSecretRef
+                      type: object
+                    webhook:
+                      description: Webhook sends to any HTTP endpoint.
+                      properties:
+                        headers:
+                          description: Headers are added to the request.
+                          items:
+                            description: Header is an HTTP header to send.
+                            properties:
+                              name:
+                                description: Name of the header.
+                                maxLength: 128
+                                pattern: ^[A-Za-z0-9_-]+$
+                                type: string
+                              secretRef:
+                                description: SecretRef takes the header's text from
+                                  a Secret.
+                                properties:
+                                  key:
+                                    description: Key within the Secret.
+                                    maxLength: 253
+                                    minLength: 1
+                                    type: string
+                                  name:
+                                    description: Name of the Secret.
+                                    maxLength: 253
+                                    minLength: 1
+                                    type: string
+                                required:
+                                - key
+                                - name
+                                type: object
+                              value:
+                                description: Value is the header's text.
+                                maxLength: 4096
+                                type: string
+                            required:
+                            - name
+                            type: object
+                            x-kubernetes-validations:
+                            - message: set exactly one of value and secretRef
+                              rule: has(self.value) != has(self.secretRef)
+                          maxItems: 16
+                          type: array
+                          x-kubernetes-list-type: atomic
+                        url:
+                          description: URL is the endpoint.
+                          maxLength: 2048
+                          pattern: ^https?://
+                          type: string
+                        urlSecretRef:
+                          description: URLSecretRef holds the endpoint, for URLs that
+                            are themselves secret.
+                          properties:
+                            key:
+                              description: Key within the Secret.
+                              maxLength: 253
+                              minLength: 1
+                              type: string
+                            name:
+                              description: Name of the Secret.
+                              maxLength: 253
+                              minLength: 1
+                              type: string
+                          required:
+                          - key
+                          - name
+                          type: object
+                      type: object
+                      x-kubernetes-validations:
+                      - message: set exactly one of url and urlSecretRef
+                        rule: has(self.url) != has(self.urlSecretRef)
+                  required:
+                  - name
+                  type: object
+                  x-kubernetes-validations:
+                  - message: set exactly one of slack and webhook
+                    rule: has(self.slack) != has(self.webhook)
+                maxItems: 8
+                type: array
+                x-kubernetes-list-map-keys:
+                - name
+                x-kubernetes-list-type: map
+              rules:
+                description: Rules are checked before every ToolCall. They can only
+                  tighten what a Tool allows.
+                items:
+                  description: Rule denies some calls, or demands approval for them.
+                  properties:
+                    action:
+                      description: Action is Deny or RequireApproval.
+                      enum:
+                      - Deny
+                      - RequireApproval
+                      type: string
+                    message:
+                      description: Message tells the model or the approver why. Unset
+                        means the expression.
+                      maxLength: 512
+                      type: string
+                    when:
+                      description: When is a CEL expression over tool (its name),
+                        risk and args. One that cannot be evaluated denies the call.
+                      maxLength: 4096
+                      minLength: 1
+                      type: string
+                  required:
+                  - action
+                  - when
+                  type: object
+                maxItems: 64
+                type: array
+                x-kubernetes-list-type: atomic
+              suspend:
+                description: 'Suspend is the kill switch: while it is true, no task,
+                  step or model call starts.'
+                type: boolean
+              tools:
+                description: Tools is the allow-list. Unset allows none.
+                items:
+                  maxLength: 63
+                  type: string
+                maxItems: 64
+                type: array
+                x-kubernetes-list-type: set
+            type: object
+            x-kubernetes-validations:
+            - message: fallbackModel needs a model
+              rule: '!has(self.fallbackModel) || has(self.model)'
+          status:
+            default:
+              observedGeneration: -1
+            description: Status says whether it can be used.
+            properties:
+              conditions:
+                description: Conditions are Ready, and Reconciling or Stalled while
+                  they are true.
+                items:
+                  description: Condition contains details for one aspect of the current
+                    state of this API Resource.
+                  properties:
+                    lastTransitionTime:
+                      description: |-
+                        lastTransitionTime is the last time the condition transitioned from one status to another.
+                        This should be when the underlying condition changed.  If that is not known, then using the time when the API field changed is acceptable.
+                      format: date-time
+                      type: string
+                    message:
+                      description: |-
+                        message is a human readable message indicating details about the transition.
+                        This may be an empty string.
+                      maxLength: 32768
+                      type: string
+                    observedGeneration:
+                      description: |-
+                        observedGeneration represents the .metadata.generation that the condition was set based upon.
+                        For instance, if .metadata.generation is currently 12, but the .status.conditions[x].observedGeneration is 9, the condition is out of date
+                        with respect to the current state of the instance.
+                      format: int64
+                      minimum: 0
+                      type: integer
+                    reason:
+                      description: |-
+                        reason contains a programmatic identifier indicating the reason for the condition's last transition.
+                        Producers of specific condition types may define expected values and meanings for this field,
+                        and whether the values are considered a guaranteed API.
+                        The value should be a CamelCase string.
+                        This field may not be empty.
+                      maxLength: 1024
+                      minLength: 1
+                      pattern: ^[A-Za-z]([A-Za-z0-9_,:]*[A-Za-z0-9_])?$
+                      type: string
+                    status:
+                      description: status of the condition, one of True, False, Unknown.
+                      enum:
+                      - "True"
+                      - "False"
+                      - Unknown
+                      type: string
+                    type:
+                      description: type of condition in CamelCase or in foo.example.com/CamelCase.
+                      maxLength: 316
+                      pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])$
+                      type: string
+                  required:
+                  - lastTransitionTime
+                  - message
+                  - reason
+                  - status
+                  - type
+                  type: object
+                maxItems: 8
+                type: array
+                x-kubernetes-list-map-keys:
+                - type
+                x-kubernetes-list-type: map
+              observedGeneration:
+                description: ObservedGeneration is the generation that this status
+                  describes; -1 before the manager has seen the object.
+                format: int64
+                type: integer
+              today:
+                description: Today is what the Agent's tasks used on the latest day
+                  that they used anything.
+                properties:
+                  date:
+                    description: Date is the UTC day, as YYYY-MM-DD.
+                    type: string
+                  tokens:
+                    description: Tokens counts input and output.
+                    format: int64
+                    type: integer
+                required:
+                - date
+                - tokens
+                type: object
+            type: object
+        type: object
+    served: true
+    storage: true
+    subresources:
+      status: {}
+---
+# Source: reins/templates/config.yaml
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  annotations:
+    argocd.argoproj.io/sync-options: Delete=false,Prune=false
+    controller-gen.kubebuilder.io/version: v0.23.0
+    helm.sh/resource-policy: keep
+    kustomize.toolkit.fluxcd.io/prune: disabled
+  name: agenttasks.reins.dev
+spec:
+  group: reins.dev
+  names:
+    categories:
+    - reins
+    kind: AgentTask
+    listKind: AgentTaskList
+    plural: agenttasks
+    shortNames:
+    - task
+    - tasks
+    singular: agenttask
+  scope: Namespaced
+  versions:
+  - additionalPrinterColumns:
+    - jsonPath: .status.phase
+      name: Phase
+      type: string
+    - jsonPath: .status.activity
+      name: Activity
+      type: string
+    - jsonPath: .status.progress
+      name: Steps
+      type: string
+    - jsonPath: .metadata.creationTimestamp
+      name: Age
+      type: date
+    - jsonPath: .spec.agent
+      name: Agent
+      priority: 1
+      type: string
+    - jsonPath: .status.usage.modelCalls
+      name: Calls
+      priority: 1
+      type: integer
+    - jsonPath: .status.updateTime
+      name: Updated
+      priority: 1
+      type: date
+    - jsonPath: .status.message
+      name: Message
+      type: string
+    name: v1alpha1
+    schema:
+      openAPIV3Schema:
+        description: AgentTask is one request to an Agent. Its status holds the plan,
+          the steps and the answer.
+        properties:
+          apiVersion:
+            description: |-
+              APIVersion defines the versioned schema of this representation of an object.
+              Servers should convert recognized schemas to the latest internal value, and
+              may reject unrecognized values.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#resources
+            type: string
+          kind:
+            description: |-
+              Kind is a string value representing the REST resource this object represents.
+              Servers may infer this from the endpoint the client submits requests to.
+              Cannot be updated.
+              In CamelCase.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#types-kinds
+            type: string
+          metadata:
+            type: object
+          spec:
+            description: Spec is the request. Only cancel may change.
+            properties:
+              agent:
+                default: default
+                description: Agent names the Agent that bounds the task.
+                maxLength: 253
+                minLength: 1
+                type: string
+              alerts:
+                description: Alerts are what the task is about. Expressions see them
+                  as alerts, and the first as alert.
+                items:
+                  description: Alert is one alert, with its secrets masked. Its text
+                    is only ever data.
+                  properties:
+                    annotations:
+                      additionalProperties:
+                        description: AlertText is a label's or an annotation's value.
+                        maxLength: 4096
+                        type: string
+                      description: Annotations describe it.
+                      maxProperties: 64
+                      type: object
+                    fingerprint:
+                      description: Fingerprint is the sender's hash of its labels.
+                      maxLength: 64
+                      type: string
+                    generatorURL:
+                      description: GeneratorURL points to its source.
+                      maxLength: 2048
+                      type: string
+                    labels:
+                      additionalProperties:
+                        description: AlertText is a label's or an annotation's value.
+                        maxLength: 4096
+                        type: string
+                      description: Labels identify the alert.
+                      maxProperties: 64
+                      type: object
+                    startsAt:
+                      description: StartsAt is when it began to fire, in RFC 3339.
+                      maxLength: 64
+                      type: string
+                    status:
+                      description: Status is firing or resolved.
+                      maxLength: 16
+                      type: string
+                  type: object
+                maxItems: 20
+                type: array
+                x-kubernetes-list-type: atomic
+              cancel:
+                description: Cancel ends the task and its running steps. Once seen,
+                  setting it back has no effect.
+                type: boolean
+              input:
+                description: Input is the request, in any language.
+                maxLength: 65536
+                type: string
+              limits:
+                description: Limits lower the Agent's limits. Higher values are ignored.
+                properties:
+                  maxRounds:
+                    description: MaxRounds is the most plans that a task may have.
+                      Unset means 15.
+                    format: int32
+                    maximum: 500
+                    minimum: 1
+                    type: integer
+                  maxSteps:
+                    description: MaxSteps is the most steps that a task may have,
+                      not counting Stops. Unset means 100.
+                    format: int32
+                    maximum: 500
+                    minimum: 1
+                    type: integer
+                  maxTokens:
+                    description: MaxTokens is the most input and output tokens that
+                      a task may use. Unset means 200000.
+                    format: int64
+                    minimum: 1
+                    type: integer
+                  startTimeout:
+                    description: |-
+                      StartTimeout bounds the wait for a missing Agent, Tool or Secret, and for a pod that is refused or cannot
+                      pull its image. A pod that is only slow gets five times as long. Unset means 90s.
+                    maxLength: 32
+                    type: string
+                    x-kubernetes-validations:
+                    - message: must be a positive duration of at most a year, such
+                        as 30s, 5m or 1h30m
+                      rule: self.matches('^([0-9]+([.][0-9]+)?(ms|s|m|h))+$') && duration(self)
+                        > duration('0s') && duration(self) <= duration('8760h')
+                  timeout:
+                    description: Timeout bounds a task's time, not counting time queued,
+                      suspended or waiting for a person. Unset means 30m.
+                    maxLength: 32
+                    type: string
+                    x-kubernetes-validations:
+                    - message: must be a positive duration of at most a year, such
+                        as 30s, 5m or 1h30m
+                      rule: self.matches('^([0-9]+([.][0-9]+)?(ms|s|m|h))+$') && duration(self)
+                        > duration('0s') && duration(self) <= duration('8760h')
+                type: object
+              plan:
+                description: Plan is a pinned first round. If it reaches a Stop, no
+                  model plans anything. Unset leaves it all to the model.
+                items:
+                  description: Step is one unit of a plan. Text in args, prompt and
+                    message may hold {{ expressions }}.
+                  properties:
+                    args:
+                      description: Args are a ToolCall's arguments. Unset means none.
+                      type: object
+                      x-kubernetes-preserve-unknown-fields: true
+                    dependsOn:
+                      description: DependsOn lists the steps that must succeed first.
+                        A step that an expression refers to need not be listed.
+                      items:
+                        maxLength: 63
+                        type: string
+                      maxItems: 500
+                      type: array
+                      x-kubernetes-list-type: atomic
+                    id:
+                      description: ID names the step within its task.
+                      maxLength: 63
+                      pattern: ^[A-Za-z0-9_][A-Za-z0-9_-]*$
+                      type: string
+                    message:
+                      description: Message is an Ask's question, or a Stop's answer.
+                      maxLength: 65536
+                      type: string
+                    outcome:
+                      description: Outcome is how a Stop ends the task. Unset means
+                        Succeeded.
+                      enum:
+                      - Succeeded
+                      - Failed
+                      type: string
+                    prompt:
+                      description: Prompt is what a ModelCall asks the model. The
+                        reply becomes the step's stdout.
+                      maxLength: 65536
+                      type: string
+                    reason:
+                      description: Reason says why the step is needed. Approvers see
+                        it.
+                      maxLength: 1024
+                      type: string
+                    tool:
+                      description: Tool is the Tool that a ToolCall runs.
+                      maxLength: 63
+                      type: string
+                    type:
+                      description: Type says what the step does.
+                      enum:
+                      - ToolCall
+                      - ModelCall
+                      - Condition
+                      - Ask
+                      - Stop
+                      type: string
+                    when:
+                      description: When is a Condition's CEL expression. If it is
+                        false, the steps that depend on it are skipped.
+                      maxLength: 4096
+                      type: string
+                  required:
+                  - id
+                  - type
+                  type: object
+                  x-kubernetes-validations:
+                  - message: a ToolCall needs a tool, and no other step takes one
+                    rule: (self.type == 'ToolCall') == has(self.tool)
+                  - message: 'a Condition needs when, and no other step takes it:
+                      make the step depend on a Condition'
+                    rule: (self.type == 'Condition') == has(self.when)
+                  - message: a ModelCall needs a prompt, and no other step takes one
+                    rule: (self.type == 'ModelCall') == has(self.prompt)
+                  - message: an Ask needs a message
+                    rule: self.type != 'Ask' || has(self.message)
+                maxItems: 500
+                type: array
+                x-kubernetes-list-map-keys:
+                - id
+                x-kubernetes-list-type: map
+              planOnly:
+                description: PlanOnly stores the first plan and runs none of it.
+                type: boolean
+              priority:
+                description: Priority orders queued tasks, highest first. Unset means
+                  0.
+                format: int32
+                maximum: 1000
+                minimum: -1000
+                type: integer
+              queue:
+                description: Queue caps how many tasks of one group run at once, on
+                  top of the Agent's cap.
+                properties:
+                  maxRunning:
+                    description: MaxRunning is how many of the group's tasks may be
+                      running for this one to be among them.
+                    format: int32
+                    minimum: 1
+                    type: integer
+                  name:
+                    description: Name of the group.
+                    maxLength: 253
+                    minLength: 1
+                    type: string
+                required:
+                - maxRunning
+                - name
+                type: object
+              session:
+                description: |-
+                  Session makes the task run after, and remember, the Agent's earlier tasks that gave the same name.
+                  Unset means no memory.
+                maxLength: 253
+                type: string
+              workspace:
+                description: |-
+                  Workspace puts /workspace on a volume claim that lasts as long as the task.
+                  Unset carries files between steps as Artifacts, up to 4 MiB.
+                properties:
+                  size:
+                    anyOf:
+                    - type: integer
+                    - type: string
+                    description: Size of the claim.
+                    pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                    x-kubernetes-int-or-string: true
+                  storageClassName:
+                    description: StorageClassName is the claim's class. Unset means
+                      the cluster's default.
+                    maxLength: 253
+                    type: string
+                required:
+                - size
+                type: object
+            type: object
+            x-kubernetes-validations:
+            - message: 'a task runs once, so only spec.cancel may change: to run something
+                else, create a task with a new name'
+              rule: self.?input == oldSelf.?input && self.?agent == oldSelf.?agent
+                && self.?session == oldSelf.?session && self.?plan.orValue([]) ==
+                oldSelf.?plan.orValue([]) && self.?planOnly.orValue(false) == oldSelf.?planOnly.orValue(false)
+                && self.?limits == oldSelf.?limits && self.?priority.orValue(0) ==
+                oldSelf.?priority.orValue(0) && self.?queue == oldSelf.?queue && self.?workspace
+                == oldSelf.?workspace && self.?alerts.orValue([]) == oldSelf.?alerts.orValue([])
+            - message: a task needs an input or a plan
+              rule: (has(self.input) && self.input != '') || (has(self.plan) && size(self.plan)
+                > 0)
+          status:
+            default:
+              observedGeneration: -1
+            description: Status is the record of the task.
+            properties:
+              activity:
+                description: Activity is Idle, Thinking, ToolCalling, Observing, Finished
+                  or Failed.
+                type: string
+              calls:
+                description: Calls are the latest 100 model calls. Every call also
+                  has an Artifact.
+                items:
+                  description: ModelCall is one request to a model.
+                  properties:
+                    cachedTokens:
+                      description: CachedTokens is the part of inputTokens that the
+                        provider read from its cache.
+                      format: int64
+                      type: integer
+                    completionTime:
+                      description: CompletionTime is when its reply or error was stored.
+                      format: date-time
+                      type: string
+                    cost:
+                      description: Cost is a decimal in the currency of the model's
+                        prices. Unset means that it has none.
+                      type: string
+                    covers:
+                      description: Covers is how much of the history a Compact call
+                        summarises.
+                      properties:
+                        round:
+                          description: Round is the last of this task's rounds that
+                            is included.
+                          format: int32
+                          type: integer
+                        turn:
+                          description: Turn is the last of the session's earlier tasks
+                            that is included.
+                          format: int32
+                          type: integer
+                      type: object
+                    error:
+                      description: Error says why the call gave nothing usable.
+                      properties:
+                        message:
+                          description: Message explains it.
+                          type: string
+                        reason:
+                          description: Reason is one word in CamelCase.
+                          type: string
+                      required:
+                      - reason
+                      type: object
+                    estimated:
+                      description: Estimated is true when the provider did not report
+                        some of this.
+                      type: boolean
+                    fallback:
+                      description: Fallback is true when the call went to the fallback
+                        model.
+                      type: boolean
+                    inputTokens:
+                      description: InputTokens counts prompts, including cached parts.
+                      format: int64
+                      type: integer
+                    model:
+                      description: Model is the model's name.
+                      type: string
+                    number:
+                      description: Number counts the task's calls from 1.
+                      format: int32
+                      type: integer
+                    outputTokens:
+                      description: OutputTokens counts replies, including reasoning.
+                      format: int64
+                      type: integer
+                    purpose:
+                      description: Purpose is Plan, Step (a ModelCall step), Compact
+                        or Summary.
+                      type: string
+                    retryTime:
+                      description: RetryTime is the earliest time for the next try,
+                        after an error that may pass.
+                      format: date-time
+                      type: string
+                    round:
+                      description: Round is the number of plans that the task had
+                        when the call began.
+                      format: int32
+                      type: integer
+                    startTime:
+                      description: StartTime is when the call was counted.
+                      format: date-time
+                      type: string
+                    step:
+                      description: Step is the ModelCall step that made the call.
+                      type: string
+                  required:
+                  - model
+                  - number
+                  - purpose
+                  - startTime
+                  type: object
+                maxItems: 100
+                type: array
+                x-kubernetes-list-type: atomic
+              completionTime:
+                description: CompletionTime is when the task ended.
+                format: date-time
+                type: string
+              conditions:
+                description: Conditions are Ready, and Reconciling or Stalled while
+                  they are true.
+                items:
+                  description: Condition contains details for one aspect of the current
+                    state of this API Resource.
+                  properties:
+                    lastTransitionTime:
+                      description: |-
+                        lastTransitionTime is the last time the condition transitioned from one status to another.
+                        This should be when the underlying condition changed.  If that is not known, then using the time when the API field changed is acceptable.
+                      format: date-time
+                      type: string
+                    message:
+                      description: |-
+                        message is a human readable message indicating details about the transition.
+                        This may be an empty string.
+                      maxLength: 32768
+                      type: string
+                    observedGeneration:
+                      description: |-
+                        observedGeneration represents the .metadata.generation that the condition was set based upon.
+                        For instance, if .metadata.generation is currently 12, but the .status.conditions[x].observedGeneration is 9, the condition is out of date
+                        with respect to the current state of the instance.
+                      format: int64
+                      minimum: 0
+                      type: integer
+                    reason:
+                      description: |-
+                        reason contains a programmatic identifier indicating the reason for the condition's last transition.
+                        Producers of specific condition types may define expected values and meanings for this field,
+                        and whether the values are considered a guaranteed API.
+                        The value should be a CamelCase string.
+                        This field may not be empty.
+                      maxLength: 1024
+                      minLength: 1
+                      pattern: ^[A-Za-z]([A-Za-z0-9_,:]*[A-Za-z0-9_])?$
+                      type: string
+                    status:
+                      description: status of the condition, one of True, False, Unknown.
+                      enum:
+                      - "True"
+                      - "False"
+                      - Unknown
+                      type: string
+                    type:
+                      description: type of condition in CamelCase or in foo.example.com/CamelCase.
+                      maxLength: 316
+                      pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])$
+                      type: string
+                  required:
+                  - lastTransitionTime
+                  - message
+                  - reason
+                  - status
+                  - type
+                  type: object
+                maxItems: 8
+                type: array
+                x-kubernetes-list-map-keys:
+                - type
+                x-kubernetes-list-type: map
+              end:
+                description: End says why the task ends. Once it is set, no step starts.
+                properties:
+                  message:
+                    description: Message explains it.
+                    type: string
+                  reason:
+                    description: Reason is one word in CamelCase.
+                    type: string
+                required:
+                - reason
+                type: object
+              memory:
+                description: Memory is what compaction made of the oldest rounds.
+                properties:
+                  covers:
+                    description: Covers is how much of the history the summary stands
+                      for.
+                    properties:
+                      round:
+                        description: Round is the last of this task's rounds that
+                          is included.
+                        format: int32
+                        type: integer
+                      turn:
+                        description: Turn is the last of the session's earlier tasks
+                          that is included.
+                        format: int32
+                        type: integer
+                    type: object
+                  summary:
+                    description: Summary stands for the history that covers spans.
+                    type: string
+                  window:
+                    description: Window is the context window that the server turned
+                      out to have, when that is less than the Agent says.
+                    format: int32
+                    type: integer
+                type: object
+              message:
+                description: Message says in one line what the task is doing, or how
+                  it ended.
+                type: string
+              missingSince:
+                description: MissingSince is set while the task waits for an Agent,
+                  Tool or Secret.
+                format: date-time
+                type: string
+              notifications:
+                description: Notifications records the delivery of the latest notifications.
+                items:
+                  description: Delivery is the state of one notification.
+                  properties:
+                    attempts:
+                      description: Attempts counts the tries.
+                      format: int32
+                      type: integer
+                    delivered:
+                      description: Delivered is true once the destination accepted
+                        it.
+                      type: boolean
+                    error:
+                      description: Error says why the last try failed.
+                      type: string
+                    event:
+                      description: Event identifies what is announced.
+                      type: string
+                    name:
+                      description: Name is the notification's name on the Agent.
+                      type: string
+                    time:
+                      description: Time is when the last try ended.
+                      format: date-time
+                      type: string
+                  required:
+                  - event
+                  - name
+                  - time
+                  type: object
+                maxItems: 128
+                type: array
+                x-kubernetes-list-type: atomic
+              observedGeneration:
+                description: ObservedGeneration is the generation that this status
+                  describes; -1 before the manager has seen the object.
+                format: int64
+                type: integer
+              pausedMs:
+                description: PausedMs is the time spent in earlier pauses.
+                format: int64
+                type: integer
+              pausedSince:
+                description: PausedSince is set while the task's clock stands still.
+                format: date-time
+                type: string
+              phase:
+                description: Phase is Pending, Running, WaitingHuman, Succeeded, Failed
+                  or Cancelled.
+                type: string
+              progress:
+                description: Progress is the number of steps done, out of those planned.
+                type: string
+              repeatedRound:
+                description: RepeatedRound is the round after which the model was
+                  told that it repeats itself.
+                format: int32
+                type: integer
+              result:
+                description: Result is the answer. A failed task keeps here what it
+                  had learned.
+                type: string
+              resultArtifact:
+                description: ResultArtifact holds the whole answer as text, when result
+                  is only an excerpt.
+                type: string
+              round:
+                description: Round counts the plans so far.
+                format: int32
+                type: integer
+              startTime:
+                description: StartTime is when the task left the queue.
+                format: date-time
+                type: string
+              steps:
+                description: Steps are all the steps, in the order planned.
+                items:
+                  description: |-
+                    StepStatus is a step as planned, and what became of it. In it, dependsOn also lists the steps
+                    that its expressions refer to.
+                  properties:
+                    args:
+                      description: Args are a ToolCall's arguments. Unset means none.
+                      type: object
+                      x-kubernetes-preserve-unknown-fields: true
+                    attempts:
+                      description: Attempts counts the times that the step was released
+                        to run.
+                      format: int32
+                      type: integer
+                    completionTime:
+                      description: CompletionTime is when the step succeeded, failed
+                        or was skipped.
+                      format: date-time
+                      type: string
+                    decisions:
+                      description: Decisions records who decided what, and when.
+                      items:
+                        description: DecisionRecord is the task's own copy of an Approval
+                          that was honoured.
+                        properties:
+                          approval:
+                            description: Approval is the name of the Approval.
+                            type: string
+                          by:
+                            description: By is the user who decided.
+                            type: string
+                          comment:
+                            description: Comment is the start of the user's comment.
+                            type: string
+                          decision:
+                            description: Decision is what was decided.
+                            enum:
+                            - Approve
+                            - Deny
+                            - Answer
+                            - Retry
+                            - MarkDone
+                            - MarkFailed
+                            type: string
+                          serial:
+                            description: Serial is the request that it decided.
+                            format: int32
+                            type: integer
+                          time:
+                            description: Time is when the Approval was created.
+                            format: date-time
+                            type: string
+                        required:
+                        - approval
+                        - by
+                        - decision
+                        - serial
+                        - time
+                        type: object
+                      maxItems: 32
+                      type: array
+                      x-kubernetes-list-type: atomic
+                    dependsOn:
+                      description: DependsOn lists the steps that must succeed first.
+                        A step that an expression refers to need not be listed.
+                      items:
+                        maxLength: 63
+                        type: string
+                      maxItems: 500
+                      type: array
+                      x-kubernetes-list-type: atomic
+                    digest:
+                      description: Digest identifies exactly what a person is asked
+                        to decide. An Approval must quote it.
+                      type: string
+                    error:
+                      description: Error says why the step failed.
+                      properties:
+                        message:
+                          description: Message explains it.
+                          type: string
+                        reason:
+                          description: Reason is one word in CamelCase.
+                          type: string
+                      required:
+                      - reason
+                      type: object
+                    id:
+                      description: ID names the step within its task.
+                      maxLength: 63
+                      pattern: ^[A-Za-z0-9_][A-Za-z0-9_-]*$
+                      type: string
+                    job:
+                      description: Job is the Job of the latest attempt.
+                      type: string
+                    lock:
+                      description: Lock is the key of the target that the step holds
+                        or waits for.
+                      type: string
+                    message:
+                      description: Message is an Ask's question, or a Stop's answer.
+                      maxLength: 65536
+                      type: string
+                    outcome:
+                      description: Outcome is how a Stop ends the task. Unset means
+                        Succeeded.
+                      enum:
+                      - Succeeded
+                      - Failed
+                      type: string
+                    phase:
+                      description: Phase is Pending, Running, WaitingHuman, Succeeded,
+                        Failed or Skipped.
+                      type: string
+                    planArtifact:
+                      description: PlanArtifact holds the whole step as JSON, when
+                        its args, texts or dependencies were too large to keep here.
+                      type: string
+                    prompt:
+                      description: Prompt is what a ModelCall asks the model. The
+                        reply becomes the step's stdout.
+                      maxLength: 65536
+                      type: string
+                    readyTime:
+                      description: ReadyTime is when the step began to wait for its
+                        latest pod, or will after a back-off.
+                      format: date-time
+                      type: string
+                    reason:
+                      description: Reason says why the step is needed. Approvers see
+                        it.
+                      maxLength: 1024
+                      type: string
+                    release:
+                      description: Release is present while the step is in a pod.
+                        It is stored before the pod is told anything.
+                      properties:
+                        action:
+                          description: Action is a hash of the Tool and its input.
+                            Nothing else is ever sent to the pod.
+                          type: string
+                        deadline:
+                          description: Deadline is when the manager stops waiting
+                            for a result.
+                          format: date-time
+                          type: string
+                        idempotent:
+                          description: Idempotent is true when the Tool allowed retries
+                            at the time of the release.
+                          type: boolean
+                        pod:
+                          description: Pod is the pod's name.
+                          type: string
+                        podUID:
+                          description: PodUID is the pod's UID.
+                          type: string
+                        preview:
+                          description: Preview is true when the pod only runs the
+                            Tool's preview.
+                          type: boolean
+                        time:
+                          description: Time is when the release was stored.
+                          format: date-time
+                          type: string
+                      required:
+                      - action
+                      - deadline
+                      - pod
+                      - podUID
+                      - time
+                      type: object
+                    request:
+                      description: Request is what a person is, or was last, asked
+                        to decide.
+                      properties:
+                        approvers:
+                          description: Approvers is how many different people must
+                            approve.
+                          format: int32
+                          type: integer
+                        args:
+                          description: Args are the arguments after substitution and
+                            defaults, as JSON.
+                          type: string
+                        artifact:
+                          description: Artifact holds the whole request as JSON, when
+                            the texts here are only excerpts.
+                          type: string
+                        command:
+                          description: Command is the command that will run, one argument
+                            to an element.
+                          items:
+                            type: string
+                          type: array
+                          x-kubernetes-list-type: atomic
+                        expires:
+                          description: Expires is when silence becomes a denial.
+                          format: date-time
+                          type: string
+                        files:
+                          description: Files lists the workspace files that the step
+                            is handed.
+                          items:
+                            type: string
+                          type: array
+                          x-kubernetes-list-type: atomic
+                        granted:
+                          description: Granted is true once enough people have approved.
+                          type: boolean
+                        image:
+                          description: Image is the image that the command runs in.
+                            Unset means the toolbox.
+                          type: string
+                        kind:
+                          description: Kind is Approval, Question or UnknownOutcome.
+                          type: string
+                        message:
+                          description: Message is the question, or says why a person
+                            is needed.
+                          type: string
+                        preview:
+                          description: Preview is the output of the Tool's preview
+                            command.
+                          type: string
+                        previewDigest:
+                          description: PreviewDigest is the hash that the preview
+                            must have again just before the command runs.
+                          type: string
+                        risk:
+                          description: Risk is the Tool's risk.
+                          enum:
+                          - Low
+                          - Medium
+                          - High
+                          type: string
+                        serial:
+                          description: Serial counts the step's requests, so that
+                            no digest is ever valid a second time.
+                          format: int32
+                          type: integer
+                        serviceAccountName:
+                          description: ServiceAccountName is the identity that the
+                            command runs as. Unset means none.
+                          type: string
+                        time:
+                          description: Time is when the request was made.
+                          format: date-time
+                          type: string
+                      required:
+                      - expires
+                      - kind
+                      - serial
+                      - time
+                      type: object
+                    result:
+                      description: Result is the output of the latest attempt.
+                      properties:
+                        artifact:
+                          description: Artifact holds the whole result as JSON, when
+                            stdout and stderr here are only excerpts.
+                          type: string
+                        durationMs:
+                          description: DurationMs is how long the command ran.
+                          format: int64
+                          type: integer
+                        exitCode:
+                          description: ExitCode is the command's exit code; 128 plus
+                            the signal if one ended it.
+                          format: int32
+                          type: integer
+                        filesArtifact:
+                          description: FilesArtifact holds the files that the step
+                            changed in the workspace.
+                          type: string
+                        stderr:
+                          description: Stderr is the standard error.
+                          type: string
+                        stdout:
+                          description: 'Stdout is the standard output: for a Condition
+                            "true" or "false", for a ModelCall the reply, for an Ask
+                            the answer.'
+                          type: string
+                        truncated:
+                          description: Truncated is true when stdout passed the cap,
+                            so that its middle is lost.
+                          type: boolean
+                        verified:
+                          description: Verified is true when the Tool's verify command
+                            passed.
+                          type: boolean
+                      required:
+                      - exitCode
+                      type: object
+                    round:
+                      description: Round is the plan that the step came in, counted
+                        from 1.
+                      format: int32
+                      type: integer
+                    skipped:
+                      description: Skipped says why the step never ran.
+                      type: string
+                    startTime:
+                      description: StartTime is when the first attempt was released.
+                      format: date-time
+                      type: string
+                    startedAhead:
+                      description: StartedAhead is true when the step's Job was created
+                        before the step was ready.
+                      type: boolean
+                    tool:
+                      description: Tool is the Tool that a ToolCall runs.
+                      maxLength: 63
+                      type: string
+                    type:
+                      description: Type says what the step does.
+                      enum:
+                      - ToolCall
+                      - ModelCall
+                      - Condition
+                      - Ask
+                      - Stop
+                      type: string
+                    waiting:
+                      description: Waiting says what holds the step up, when that
+                        is not another step.
+                      properties:
+                        message:
+                          description: Message explains it.
+                          type: string
+                        reason:
+                          description: Reason is one word in CamelCase.
+                          type: string
+                      required:
+                      - reason
+                      type: object
+                    when:
+                      description: When is a Condition's CEL expression. If it is
+                        false, the steps that depend on it are skipped.
+                      maxLength: 4096
+                      type: string
+                  required:
+                  - id
+                  - phase
+                  - round
+                  - type
+                  type: object
+                maxItems: 1000
+                type: array
+                x-kubernetes-list-type: atomic
+              updateTime:
+                description: UpdateTime is when the record last changed.
+                format: date-time
+                type: string
+              usage:
+                description: Usage adds up the model calls.
+                properties:
+                  cachedTokens:
+                    description: CachedTokens is the part of inputTokens that the
+                      provider read from its cache.
+                    format: int64
+                    type: integer
+                  cost:
+                    description: Cost is a decimal in the currency of the model's
+                      prices. Unset means that it has none.
+                    type: string
+                  estimated:
+                    description: Estimated is true when the provider did not report
+                      some of this.
+                    type: boolean
+                  inputTokens:
+                    description: InputTokens counts prompts, including cached parts.
+                    format: int64
+                    type: integer
+                  modelCalls:
+                    description: ModelCalls counts calls, from just before each is
+                      made.
+                    format: int32
+                    type: integer
+                  outputTokens:
+                    description: OutputTokens counts replies, including reasoning.
+                    format: int64
+                    type: integer
+                type: object
+              withdrawnTools:
+                description: WithdrawnTools failed three times running, and are no
+                  longer offered.
+                items:
+                  type: string
+                maxItems: 256
+                type: array
+                x-kubernetes-list-type: atomic
+            type: object
+        required:
+        - spec
+        type: object
+    selectableFields:
+    - jsonPath: .status.phase
+    - jsonPath: .spec.session
+    served: true
+    storage: true
+    subresources:
+      status: {}
+---
+# Source: reins/templates/config.yaml
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  annotations:
+    argocd.argoproj.io/sync-options: Delete=false,Prune=false
+    controller-gen.kubebuilder.io/version: v0.23.0
+    helm.sh/resource-policy: keep
+    kustomize.toolkit.fluxcd.io/prune: disabled
+  name: approvals.reins.dev
+spec:
+  group: reins.dev
+  names:
+    categories:
+    - reins
+    kind: Approval
+    listKind: ApprovalList
+    plural: approvals
+    singular: approval
+  scope: Namespaced
+  versions:
+  - additionalPrinterColumns:
+    - jsonPath: .spec.task
+      name: Task
+      type: string
+    - jsonPath: .spec.step
+      name: Step
+      type: string
+    - jsonPath: .spec.decision
+      name: Decision
+      type: string
+    - jsonPath: .spec.by
+      name: By
+      type: string
+    - jsonPath: .status.conditions[?(@.type=='Ready')].status
+      name: Honoured
+      type: string
+    - jsonPath: .metadata.creationTimestamp
+      name: Age
+      type: date
+    - jsonPath: .status.conditions[?(@.type=='Ready')].message
+      name: Message
+      type: string
+    name: v1alpha1
+    schema:
+      openAPIV3Schema:
+        description: Approval is a person's immutable decision on, or answer to, one
+          exact step.
+        properties:
+          apiVersion:
+            description: |-
+              APIVersion defines the versioned schema of this representation of an object.
+              Servers should convert recognized schemas to the latest internal value, and
+              may reject unrecognized values.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#resources
+            type: string
+          kind:
+            description: |-
+              Kind is a string value representing the REST resource this object represents.
+              Servers may infer this from the endpoint the client submits requests to.
+              Cannot be updated.
+              In CamelCase.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#types-kinds
+            type: string
+          metadata:
+            type: object
+          spec:
+            description: Spec is the decision.
+            properties:
+              agent:
+                description: |-
+                  Agent is the task's Agent, on which the caller needs the verb answer to decide an Ask.
+                  Unset needs that verb on every Agent in the namespace.
+                maxLength: 253
+                type: string
+              by:
+                description: By is the caller's own user name, as kubectl auth whoami
+                  prints it.
+                maxLength: 340
+                minLength: 1
+                type: string
+              comment:
+                description: Comment goes back to the model. For Answer, it is the
+                  answer.
+                maxLength: 16384
+                type: string
+              decision:
+                description: Decision is Approve or Deny; Answer or Deny for an Ask;
+                  Retry, MarkDone or MarkFailed for an Unknown outcome.
+                enum:
+                - Approve
+                - Deny
+                - Answer
+                - Retry
+                - MarkDone
+                - MarkFailed
+                type: string
+              digest:
+                description: Digest is the step's digest, as the person saw it.
+                maxLength: 71
+                pattern: ^sha256:[0-9a-f]{64}$
+                type: string
+              step:
+                description: Step is the step's id.
+                maxLength: 63
+                minLength: 1
+                type: string
+              task:
+                description: Task names the AgentTask.
+                maxLength: 253
+                minLength: 1
+                type: string
+              tool:
+                description: Tool is the step's Tool, on which the caller needs the
+                  verb approve. Unset for an Ask.
+                maxLength: 63
+                type: string
+            required:
+            - by
+            - decision
+            - digest
+            - step
+            - task
+            type: object
+            x-kubernetes-validations:
+            - message: 'a decision cannot be changed: create another Approval'
+              rule: self == oldSelf
+            - message: this decision needs the step's tool
+              rule: self.decision in ['Answer', 'Deny'] || (has(self.tool) && self.tool
+                != '')
+            - message: put the answer in comment
+              rule: self.decision != 'Answer' || (has(self.comment) && self.comment
+                != '')
+          status:
+            default:
+              observedGeneration: -1
+            description: Status says whether it was honoured, or why not.
+            properties:
+              conditions:
+                description: Conditions are Ready, and Reconciling or Stalled while
+                  they are true.
+                items:
+                  description: Condition contains details for one aspect of the current
+                    state of this API Resource.
+                  properties:
+                    lastTransitionTime:
+                      description: |-
+                        lastTransitionTime is the last time the condition transitioned from one status to another.
+                        This should be when the underlying condition changed.  If that is not known, then using the time when the API field changed is acceptable.
+                      format: date-time
+                      type: string
+                    message:
+                      description: |-
+                        message is a human readable message indicating details about the transition.
+                        This may be an empty string.
+                      maxLength: 32768
+                      type: string
+                    observedGeneration:
+                      description: |-
+                        observedGeneration represents the .metadata.generation that the condition was set based upon.
+                        For instance, if .metadata.generation is currently 12, but the .status.conditions[x].observedGeneration is 9, the condition is out of date
+                        with respect to the current state of the instance.
+                      format: int64
+                      minimum: 0
+                      type: integer
+                    reason:
+                      description: |-
+                        reason contains a programmatic identifier indicating the reason for the condition's last transition.
+                        Producers of specific condition types may define expected values and meanings for this field,
+                        and whether the values are considered a guaranteed API.
+                        The value should be a CamelCase string.
+                        This field may not be empty.
+                      maxLength: 1024
+                      minLength: 1
+                      pattern: ^[A-Za-z]([A-Za-z0-9_,:]*[A-Za-z0-9_])?$
+                      type: string
+                    status:
+                      description: status of the condition, one of True, False, Unknown.
+                      enum:
+                      - "True"
+                      - "False"
+                      - Unknown
+                      type: string
+                    type:
+                      description: type of condition in CamelCase or in foo.example.com/CamelCase.
+                      maxLength: 316
+                      pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])$
+                      type: string
+                  required:
+                  - lastTransitionTime
+                  - message
+                  - reason
+                  - status
+                  - type
+                  type: object
+                maxItems: 8
+                type: array
+                x-kubernetes-list-map-keys:
+                - type
+                x-kubernetes-list-type: map
+              observedGeneration:
+                description: ObservedGeneration is the generation that this status
+                  describes; -1 before the manager has seen the object.
+                format: int64
+                type: integer
+            type: object
+        required:
+        - spec
+        type: object
+    selectableFields:
+    - jsonPath: .spec.task
+    served: true
+    storage: true
+    subresources:
+      status: {}
+---
+# Source: reins/templates/config.yaml
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  annotations:
+    argocd.argoproj.io/sync-options: Delete=false,Prune=false
+    controller-gen.kubebuilder.io/version: v0.23.0
+    helm.sh/resource-policy: keep
+    kustomize.toolkit.fluxcd.io/prune: disabled
+  name: artifacts.reins.dev
+spec:
+  group: reins.dev
+  names:
+    kind: Artifact
+    listKind: ArtifactList
+    plural: artifacts
+    singular: artifact
+  scope: Namespaced
+  versions:
+  - additionalPrinterColumns:
+    - jsonPath: .spec.task
+      name: Task
+      type: string
+    - jsonPath: .spec.size
+      name: Size
+      type: integer
+    - jsonPath: .metadata.creationTimestamp
+      name: Age
+      type: date
+    name: v1alpha1
+    schema:
+      openAPIV3Schema:
+        description: |-
+          Artifact holds what is too large for a task's status: output, files and model exchanges.
+          Only the manager writes it, and it goes when its task does.
+        properties:
+          apiVersion:
+            description: |-
+              APIVersion defines the versioned schema of this representation of an object.
+              Servers should convert recognized schemas to the latest internal value, and
+              may reject unrecognized values.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#resources
+            type: string
+          kind:
+            description: |-
+              Kind is a string value representing the REST resource this object represents.
+              Servers may infer this from the endpoint the client submits requests to.
+              Cannot be updated.
+              In CamelCase.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#types-kinds
+            type: string
+          metadata:
+            type: object
+          spec:
+            description: Spec is the content.
+            properties:
+              data:
+                description: Data is this part of the content, which is compressed
+                  with gzip as a whole.
+                format: byte
+                maxLength: 1048576
+                type: string
+              parts:
+                description: |-
+                  Parts is the number of Artifacts that hold the content: this one, then NAME-1, NAME-2 and so on.
+                  It is 0 on those later ones.
+                format: int32
+                maximum: 64
+                type: integer
+              size:
+                description: Size is the length of the whole content, uncompressed.
+                format: int64
+                type: integer
+              task:
+                description: Task names the task that owns it.
+                maxLength: 253
+                type: string
+            required:
+            - data
+            - size
+            - task
+            type: object
+            x-kubernetes-validations:
+            - message: an Artifact cannot be changed
+              rule: self == oldSelf
+        required:
+        - spec
+        type: object
+    selectableFields:
+    - jsonPath: .spec.task
+    served: true
+    storage: true
+    subresources: {}
+---
+# Source: reins/templates/config.yaml
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  annotations:
+    argocd.argoproj.io/sync-options: Delete=false,Prune=false
+    controller-gen.kubebuilder.io/version: v0.23.0
+    helm.sh/resource-policy: keep
+    kustomize.toolkit.fluxcd.io/prune: disabled
+  name: sessions.reins.dev
+spec:
+  group: reins.dev
+  names:
+    categories:
+    - reins
+    kind: Session
+    listKind: SessionList
+    plural: sessions
+    singular: session
+  scope: Namespaced
+  versions:
+  - additionalPrinterColumns:
+    - jsonPath: .spec.agent
+      name: Agent
+      type: string
+    - jsonPath: .spec.session
+      name: Session
+      type: string
+    - jsonPath: .spec.turns[-1:].number
+      name: Turns
+      type: integer
+    - jsonPath: .metadata.creationTimestamp
+      name: Age
+      type: date
+    name: v1alpha1
+    schema:
+      openAPIV3Schema:
+        description: |-
+          Session is the memory shared by one Agent's tasks that name it. Only the manager writes it.
+          Delete it to forget; it also goes when its Agent does.
+        properties:
+          apiVersion:
+            description: |-
+              APIVersion defines the versioned schema of this representation of an object.
+              Servers should convert recognized schemas to the latest internal value, and
+              may reject unrecognized values.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#resources
+            type: string
+          kind:
+            description: |-
+              Kind is a string value representing the REST resource this object represents.
+              Servers may infer this from the endpoint the client submits requests to.
+              Cannot be updated.
+              In CamelCase.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#types-kinds
+            type: string
+          metadata:
+            type: object
+          spec:
+            description: Spec is the memory.
+            properties:
+              agent:
+                description: Agent is the Agent whose tasks share the memory.
+                maxLength: 253
+                type: string
+              session:
+                description: Session is the name that the tasks give.
+                maxLength: 253
+                type: string
+              summary:
+                description: Summary stands for the turns that are no longer kept
+                  word for word.
+                maxLength: 32768
+                type: string
+              turns:
+                description: Turns are the latest tasks, oldest first.
+                items:
+                  description: Turn is what a session keeps of one task.
+                  properties:
+                    answer:
+                      description: Answer is the task's result.
+                      type: string
+                    findings:
+                      description: Findings are excerpts of its last steps' results.
+                      type: string
+                    input:
+                      description: Input is the request.
+                      type: string
+                    number:
+                      description: Number counts the session's tasks from 1.
+                      format: int32
+                      type: integer
+                    phase:
+                      description: Phase is how the task ended.
+                      type: string
+                    taskUID:
+                      description: TaskUID is the task's UID.
+                      type: string
+                  required:
+                  - number
+                  - phase
+                  - taskUID
+                  type: object
+                maxItems: 200
+                type: array
+                x-kubernetes-list-type: atomic
+            required:
+            - agent
+            - session
+            type: object
+        required:
+        - spec
+        type: object
+    served: true
+    storage: true
+    subresources: {}
+---
+# Source: reins/templates/config.yaml
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  annotations:
+    argocd.argoproj.io/sync-options: Delete=false,Prune=false
+    controller-gen.kubebuilder.io/version: v0.23.0
+    helm.sh/resource-policy: keep
+    kustomize.toolkit.fluxcd.io/prune: disabled
+  name: tools.reins.dev
+spec:
+  group: reins.dev
+  names:
+    categories:
+    - reins
+    kind: Tool
+    listKind: ToolList
+    plural: tools
+    singular: tool
+  scope: Namespaced
+  versions:
+  - additionalPrinterColumns:
+    - jsonPath: .spec.risk
+      name: Risk
+      type: string
+    - jsonPath: .status.conditions[?(@.type=='Ready')].status
+      name: Ready
+      type: string
+    - jsonPath: .metadata.creationTimestamp
+      name: Age
+      type: date
+    - jsonPath: .status.conditions[?(@.type=='Ready')].message
+      name: Message
+      type: string
+    name: v1alpha1
+    schema:
+      openAPIV3Schema:
+        description: 'Tool is one thing that a step may do: its schema, command, identity,
+          limits and risk.'
+        properties:
+          apiVersion:
+            description: |-
+              APIVersion defines the versioned schema of this representation of an object.
+              Servers should convert recognized schemas to the latest internal value, and
+              may reject unrecognized values.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#resources
+            type: string
+          kind:
+            description: |-
+              Kind is a string value representing the REST resource this object represents.
+              Servers may infer this from the endpoint the client submits requests to.
+              Cannot be updated.
+              In CamelCase.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#types-kinds
+            type: string
+          metadata:
+            type: object
+          spec:
+            description: Spec describes the Tool.
+            properties:
+              allowLeadingDash:
+                description: AllowLeadingDash lets an argument begin an element of
+                  a command with "-", where a program may read it as an option.
+                type: boolean
+              approval:
+                description: Approval says whether a person must approve each call.
+                  Unset means Never for Low risk, else Always.
+                enum:
+                - Never
+                - Always
+                type: string
+              approvers:
+                description: Approvers is how many different people must approve.
+                  Unset means 1.
+                format: int32
+                maximum: 5
+                minimum: 1
+                type: integer
+              command:
+                description: Command is what runs. The arguments also reach it as
+                  JSON in the file named by $REINS_ARGS.
+                items:
+                  maxLength: 32768
+                  type: string
+                maxItems: 64
+                minItems: 1
+                type: array
+                x-kubernetes-list-type: atomic
+                x-kubernetes-validations:
+                - message: the program cannot be a template
+                  rule: size(self) == 0 || !self[0].contains('{{')
+              description:
+                description: Description tells the model what the Tool does and when
+                  to use it.
+                maxLength: 4096
+                minLength: 1
+                type: string
+              exitCodes:
+                description: ExitCodes gives meanings to exit codes. Unset means that
+                  0 succeeds and any other fails the step.
+                properties:
+                  fatal:
+                    description: Fatal lists the codes that end the whole task, such
+                      as a denied permission.
+                    items:
+                      format: int32
+                      maximum: 255
+                      minimum: 1
+                      type: integer
+                    maxItems: 32
+                    type: array
+                    x-kubernetes-list-type: set
+                  retry:
+                    description: Retry lists the codes of faults that may pass. An
+                      idempotent step gets three attempts.
+                    items:
+                      format: int32
+                      maximum: 255
+                      minimum: 1
+                      type: integer
+                    maxItems: 32
+                    type: array
+                    x-kubernetes-list-type: set
+                  success:
+                    description: Success lists the codes that count as success.
+                    items:
+                      format: int32
+                      maximum: 255
+                      minimum: 1
+                      type: integer
+                    maxItems: 32
+                    type: array
+                    x-kubernetes-list-type: set
+                type: object
+              idempotent:
+                description: Idempotent says that running twice does no harm. Only
+                  such steps are retried. Unset means true for Low risk only.
+                type: boolean
+              interpreter:
+                description: Interpreter is the command that the script is appended
+                  to. Unset means [sh, -ec].
+                items:
+                  maxLength: 32768
+                  type: string
+                maxItems: 64
+                minItems: 1
+                type: array
+                x-kubernetes-list-type: atomic
+                x-kubernetes-validations:
+                - message: the program cannot be a template
+                  rule: size(self) == 0 || !self[0].contains('{{')
+              lock:
+                description: Lock is a template over args that names the target. In
+                  one namespace, no two steps with the same key run at once.
+                maxLength: 1024
+                type: string
+              mcp:
+                description: MCP makes the Tool one tool of an MCP server.
+                properties:
+                  command:
+                    description: Command starts a server that speaks on stdio, inside
+                      the step's sandbox. It is not a template.
+                    items:
+                      maxLength: 32768
+                      type: string
+                    maxItems: 64
+                    minItems: 1
+                    type: array
+                    x-kubernetes-list-type: atomic
+                    x-kubernetes-validations:
+                    - message: the program cannot be a template
+                      rule: size(self) == 0 || !self[0].contains('{{')
+                  tokenEnv:
+                    description: TokenEnv names the variable in sandbox.env that holds
+                      a bearer token for the URL.
+                    maxLength: 128
+                    type: string
+                  tool:
+                    description: Tool is the server's name for the tool.
+                    maxLength: 128
+                    minLength: 1
+                    type: string
+                  url:
+                    description: URL is a server that speaks streamable HTTP.
+                    maxLength: 2048
+                    pattern: ^https?://
+                    type: string
+                required:
+                - tool
+                type: object
+                x-kubernetes-validations:
+                - message: set exactly one of command and url
+                  rule: has(self.command) != has(self.url)
+              parameters:
+                description: |-
+                  Parameters is the JSON Schema of the arguments. Defaults are applied, and unknown arguments are refused.
+                  Unset means no arguments.
+                type: object
+                x-kubernetes-preserve-unknown-fields: true
+              preview:
+                description: |-
+                  Preview is a command with no side effects whose output the approver sees. It runs again just before
+                  the command, and if its output differs, the approval is void.
+                items:
+                  maxLength: 32768
+                  type: string
+                maxItems: 64
+                minItems: 1
+                type: array
+                x-kubernetes-list-type: atomic
+                x-kubernetes-validations:
+                - message: the program cannot be a template
+                  rule: size(self) == 0 || !self[0].contains('{{')
+              risk:
+                description: Risk is Low for a Tool that changes nothing outside its
+                  workspace, else Medium or High.
+                enum:
+                - Low
+                - Medium
+                - High
+                type: string
+              sandbox:
+                description: Sandbox is the pod that the Tool runs in. It holds no
+                  templates.
+                properties:
+                  env:
+                    description: Env is as on a container. Values from Secrets are
+                      masked in all output.
+                    items:
+                      description: EnvVar represents an environment variable present
+                        in a Container.
+                      properties:
+                        name:
+                          description: |-
+                            Name of the environment variable.
+                            May consist of any printable ASCII characters except '='.
+                          type: string
+                        value:
+                          description: |-
+                            Variable references $(VAR_NAME) are expanded
+                            using the previously defined environment variables in the container and
+                            any service environment variables. If a variable cannot be resolved,
+                            the reference in the input string will be unchanged. Double $$ are reduced
+                            to a single $, which allows for escaping the $(VAR_NAME) syntax: i.e.
+                            "$$(VAR_NAME)" will produce the string literal "$(VAR_NAME)".
+                            Escaped references will never be expanded, regardless of whether the variable
+                            exists or not.
+                            Defaults to "".
+                          type: string
+                        valueFrom:
+                          description: Source for the environment variable's value.
+                            Cannot be used if value is not empty.
+                          properties:
+                            configMapKeyRef:
+                              description: Selects a key of a ConfigMap.
+                              properties:
+                                key:
+                                  description: |-
+                                    The key to select from the ConfigMap's Data field.
+                                    Keys in the BinaryData field are not currently propagated to container env vars.
+                                  type: string
+                                name:
+                                  default: ""
+                                  description: |-
+                                    Name of the referent.
+                                    This field is effectively required, but due to backwards compatibility is
+                                    allowed to be empty. Instances of this type with an empty value here are
+                                    almost certainly wrong.
+                                    More info: https://kubernetes.io/docs/concepts/overview/working-with-objects/names/#names
+                                  type: string
+                                optional:
+                                  description: Specify whether the ConfigMap or its
+                                    key must be defined
+                                  type: boolean
+                              required:
+                              - key
+                              type: object
+                              x-kubernetes-map-type: atomic
+                            fieldRef:
+                              description: |-
+                                Selects a field of the pod: supports metadata.name, metadata.namespace, `metadata.labels['<KEY>']`, `metadata.annotations['<KEY>']`,
+                                spec.nodeName, spec.serviceAccountName, status.hostIP, status.podIP, status.podIPs.
+                              properties:
+                                apiVersion:
+                                  description: Version of the schema the FieldPath
+                                    is written in terms of, defaults to "v1".
+                                  type: string
+                                fieldPath:
+                                  description: Path of the field to select in the
+                                    specified API version.
+                                  type: string
+                              required:
+                              - fieldPath
+                              type: object
+                              x-kubernetes-map-type: atomic
+                            fileKeyRef:
+                              description: |-
+                                FileKeyRef selects a key of the env file.
+                                Requires the EnvFiles feature gate to be enabled.
+                              properties:
+                                key:
+                                  description: |-
+                                    The key within the env file. An invalid key will prevent the pod from starting.
+                                    The keys defined within a source may consist of any printable ASCII characters except '='.
+                                    During Alpha stage of the EnvFiles feature gate, the key size is limited to 128 characters.
+                                  type: string
+                                optional:
+                                  default: false
+                                  description: |-
+                                    Specify whether the file or its key must be defined. If the file or key
+                                    does not exist, then the env var is not published.
+                                    If optional is set to true and the specified key does not exist,
+                                    the environment variable will not be set in the Pod's containers.
+
+                                    If optional is set to false and the specified key does not exist,
+                                    an error will be returned during Pod creation.
+                                  type: boolean
+                                path:
+                                  description: |-
+                                    The path within the volume from which to select the file.
+                                    Must be relative and may not contain the '..' path or start with '..'.
+                                  type: string
+                                volumeName:
+                                  description: The name of the volume mount containing
+                                    the env file.
+                                  type: string
+                              required:
+                              - key
+                              - path
+                              - volumeName
+                              type: object
+                              x-kubernetes-map-type: atomic
+                            resourceFieldRef:
+                              description: |-
+                                Selects a resource of the container: only resources limits and requests
+                                (limits.cpu, limits.memory, limits.ephemeral-storage, requests.cpu, requests.memory and requests.ephemeral-storage) are currently supported.
+                              properties:
+                                containerName:
+                                  description: 'Container name: required for volumes,
+                                    optional for env vars'
+                                  type: string
+                                divisor:
+                                  anyOf:
+                                  - type: integer
+                                  - type: string
+                                  description: Specifies the output format of the
+                                    exposed resources, defaults to "1"
+                                  pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                                  x-kubernetes-int-or-string: true
+                                resource:
+                                  description: 'Required: resource to select'
+                                  type: string
+                              required:
+                              - resource
+                              type: object
+                              x-kubernetes-map-type: atomic
+                            secretKeyRef:
+                              description: Selects a key of a secret in the pod's
+                                namespace
+                              properties:
+                                key:
+                                  description: The key of the secret to select from.  Must
+                                    be a valid secret key.
+                                  type: string
+                                name:
+                                  default: ""
+                                  description: |-
+                                    Name of the referent.
+                                    This field is effectively required, but due to backwards compatibility is
+                                    allowed to be empty. Instances of this type with an empty value here are
+                                    almost certainly wrong.
+                                    More info: https://kubernetes.io/docs/concepts/overview/working-with-objects/names/#names
+                                  type: string
+                                optional:
+                                  description: Specify whether the Secret or its key
+                                    must be defined
+                                  type: boolean
+                              required:
+                              - key
+                              type: object
+                              x-kubernetes-map-type: atomic
+                          type: object
+                      required:
+                      - name
+                      type: object
+                    maxItems: 64
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  image:
+                    description: Image is any Linux image. Unset means the toolbox,
+                      which includes busybox.
+                    maxLength: 512
+                    type: string
+                  imagePullPolicy:
+                    description: ImagePullPolicy is as on a container. Unset means
+                      Kubernetes' default.
+                    enum:
+                    - Always
+                    - IfNotPresent
+                    - Never
+                    type: string
+                  imagePullSecrets:
+                    description: ImagePullSecrets are as on a pod.
+                    items:
+                      description: |-
+                        LocalObjectReference contains enough information to let you locate the
+                        referenced object inside the same namespace.
+                      properties:
+                        name:
+                          default: ""
+                          description: |-
+                            Name of the referent.
+                            This field is effectively required, but due to backwards compatibility is
+                            allowed to be empty. Instances of this type with an empty value here are
+                            almost certainly wrong.
+                            More info: https://kubernetes.io/docs/concepts/overview/working-with-objects/names/#names
+                          type: string
+                      type: object
+                      x-kubernetes-map-type: atomic
+                    maxItems: 8
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  network:
+                    description: Network is None, which allows only Unix sockets,
+                      or Open. Unset means None.
+                    enum:
+                    - None
+                    - Open
+                    type: string
+                  nodeSelector:
+                    additionalProperties:
+                      type: string
+                    description: NodeSelector is as on a pod.
+                    maxProperties: 16
+                    type: object
+                  priorityClassName:
+                    description: PriorityClassName is as on a pod.
+                    maxLength: 253
+                    type: string
+                  resources:
+                    description: |-
+                      Resources are as on a container, but never unlimited. Unset limits mean 1 CPU and 256Mi;
+                      unset requests mean 10m and 16Mi.
+                    properties:
+                      claims:
+                        description: |-
+                          Claims lists the names of resources, defined in spec.resourceClaims,
+                          that are used by this container.
+
+                          This field depends on the
+                          DynamicResourceAllocation feature gate.
+
+                          This field is immutable. It can only be set for containers.
+                        items:
+                          description: ResourceClaim references one entry in PodSpec.ResourceClaims.
+                          properties:
+                            name:
+                              description: |-
+                                Name must match the name of one entry in pod.spec.resourceClaims of
+                                the Pod where this field is used. It makes that resource available
+                                inside a container.
+                              type: string
+                            request:
+                              description: |-
+                                Request is the name chosen for a request in the referenced claim.
+                                If empty, everything from the claim is made available, otherwise
+                                only the result of this request.
+                              type: string
+                          required:
+                          - name
+                          type: object
+                        type: array
+                        x-kubernetes-list-map-keys:
+                        - name
+                        x-kubernetes-list-type: map
+                      limits:
+                        additionalProperties:
+                          anyOf:
+                          - type: integer
+                          - type: string
+                          pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                          x-kubernetes-int-or-string: true
+                        description: |-
+                          Limits describes the maximum amount of compute resources allowed.
+                          More info: https://kubernetes.io/docs/concepts/configuration/manage-resources-containers/
+                        type: object
+                      requests:
+                        additionalProperties:
+                          anyOf:
+                          - type: integer
+                          - type: string
+                          pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                          x-kubernetes-int-or-string: true
+                        description: |-
+                          Requests describes the minimum amount of compute resources required.
+                          If Requests is omitted for a container, it defaults to Limits if that is explicitly specified,
+                          otherwise to an implementation-defined value. Requests cannot exceed Limits.
+                          More info: https://kubernetes.io/docs/concepts/configuration/manage-resources-containers/
+                        type: object
+                    type: object
+                  runAsUser:
+                    description: RunAsUser is the user id. Unset means 65532.
+                    format: int64
+                    minimum: 1
+                    type: integer
+                  runtimeClassName:
+                    description: RuntimeClassName selects a stronger runtime, such
+                      as gVisor. Unset means the node's default.
+                    maxLength: 253
+                    type: string
+                  serviceAccountName:
+                    description: ServiceAccountName is the identity whose token is
+                      mounted. Unset means no token.
+                    maxLength: 253
+                    type: string
+                  tolerations:
+                    description: Tolerations are as on a pod.
+                    items:
+                      description: |-
+                        The pod this Toleration is attached to tolerates any taint that matches
+                        the triple <key,value,effect> using the matching operator <operator>.
+                      properties:
+                        effect:
+                          description: |-
+                            Effect indicates the taint effect to match. Empty means match all taint effects.
+                            When specified, allowed values are NoSchedule, PreferNoSchedule and NoExecute.
+                          type: string
+                        key:
+                          description: |-
+                            Key is the taint key that the toleration applies to. Empty means match all taint keys.
+                            If the key is empty, operator must be Exists; this combination means to match all values and all keys.
+                          type: string
+                        operator:
+                          description: |-
+                            Operator represents a key's relationship to the value.
+                            Valid operators are Exists, Equal, Lt, and Gt. Defaults to Equal.
+                            Exists is equivalent to wildcard for value, so that a pod can
+                            tolerate all taints of a particular category.
+                            Lt and Gt perform numeric comparisons (requires feature gate TaintTolerationComparisonOperators).
+                          type: string
+                        tolerationSeconds:
+                          description: |-
+                            TolerationSeconds represents the period of time the toleration (which must be
+                            of effect NoExecute, otherwise this field is ignored) tolerates the taint. By default,
+                            it is not set, which means tolerate the taint forever (do not evict). Zero and
+                            negative values will be treated as 0 (evict immediately) by the system.
+                          format: int64
+                          type: integer
+                        value:
+                          description: |-
+                            Value is the taint value the toleration matches to.
+                            If the operator is Exists, the value should be empty, otherwise just a regular string.
+                          type: string
+                      type: object
+                    maxItems: 16
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  volumes:
+                    description: Volumes are mounted read-only. The contents of Secrets
+                      are masked in all output.
+                    items:
+                      description: Volume is a read-only folder in the sandbox.
+                      properties:
+                        configMap:
+                          description: ConfigMap names a ConfigMap.
+                          maxLength: 253
+                          type: string
+                        mountPath:
+                          description: MountPath is where the folder appears.
+                          maxLength: 256
+                          pattern: ^(/[A-Za-z0-9_-][A-Za-z0-9._-]*)+$
+                          type: string
+                          x-kubernetes-validations:
+                          - message: that folder belongs to the sandbox
+                            rule: '!self.matches(''^/(reins|workspace|tmp|proc|sys|dev)(/|$)'')'
+                        persistentVolumeClaim:
+                          description: PersistentVolumeClaim names a claim.
+                          maxLength: 253
+                          type: string
+                        secret:
+                          description: Secret names a Secret.
+                          maxLength: 253
+                          type: string
+                      required:
+                      - mountPath
+                      type: object
+                      x-kubernetes-validations:
+                      - message: set exactly one of configMap, secret and persistentVolumeClaim
+                        rule: '[has(self.configMap), has(self.secret), has(self.persistentVolumeClaim)].exists_one(set,
+                          set)'
+                    maxItems: 16
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  workspaceSize:
+                    description: WorkspaceSize bounds /workspace, and /tmp too. Unset
+                      means 256Mi.
+                    maxLength: 16
+                    pattern: ^[1-9][0-9]{0,5}(Ki|Mi|Gi)$
+                    type: string
+                type: object
+              script:
+                description: |-
+                  Script is run by the interpreter, with each argument NAME in the environment variable ARG_NAME, in upper case.
+                  It is not a template.
+                maxLength: 32768
+                type: string
+              timeout:
+                description: Timeout bounds the command, and the preview and the check
+                  each. Unset means 30s, or 60s for a script.
+                maxLength: 32
+                type: string
+                x-kubernetes-validations:
+                - message: must be a positive duration of at most a year, such as
+                    30s, 5m or 1h30m
+                  rule: self.matches('^([0-9]+([.][0-9]+)?(ms|s|m|h))+$') && duration(self)
+                    > duration('0s') && duration(self) <= duration('8760h')
+              verify:
+                description: Verify is a command that runs after the command has succeeded.
+                  If it fails, so does the step.
+                items:
+                  maxLength: 32768
+                  type: string
+                maxItems: 64
+                minItems: 1
+                type: array
+                x-kubernetes-list-type: atomic
+                x-kubernetes-validations:
+                - message: the program cannot be a template
+                  rule: size(self) == 0 || !self[0].contains('{{')
+            required:
+            - description
+            - risk
+            type: object
+            x-kubernetes-validations:
+            - message: set exactly one of command, script and mcp
+              rule: '[has(self.command), has(self.script), has(self.mcp)].exists_one(set,
+                set)'
+            - message: a High risk Tool always needs approval
+              rule: self.risk != 'High' || !has(self.approval) || self.approval !=
+                'Never'
+            - message: interpreter only applies to script
+              rule: '!has(self.interpreter) || has(self.script)'
+            - message: 'an MCP server at a url needs sandbox.network: Open'
+              rule: '!has(self.mcp) || !has(self.mcp.url) || self.?sandbox.?network.orValue(''None'')
+                == ''Open'''
+          status:
+            default:
+              observedGeneration: -1
+            description: Status says whether it can be used.
+            properties:
+              conditions:
+                description: Conditions are Ready, and Reconciling or Stalled while
+                  they are true.
+                items:
+                  description: Condition contains details for one aspect of the current
+                    state of this API Resource.
+                  properties:
+                    lastTransitionTime:
+                      description: |-
+                        lastTransitionTime is the last time the condition transitioned from one status to another.
+                        This should be when the underlying condition changed.  If that is not known, then using the time when the API field changed is acceptable.
+                      format: date-time
+                      type: string
+                    message:
+                      description: |-
+                        message is a human readable message indicating details about the transition.
+                        This may be an empty string.
+                      maxLength: 32768
+                      type: string
+                    observedGeneration:
+                      description: |-
+                        observedGeneration represents the .metadata.generation that the condition was set based upon.
+                        For instance, if .metadata.generation is currently 12, but the .status.conditions[x].observedGeneration is 9, the condition is out of date
+                        with respect to the current state of the instance.
+                      format: int64
+                      minimum: 0
+                      type: integer
+                    reason:
+                      description: |-
+                        reason contains a programmatic identifier indicating the reason for the condition's last transition.
+                        Producers of specific condition types may define expected values and meanings for this field,
+                        and whether the values are considered a guaranteed API.
+                        The value should be a CamelCase string.
+                        This field may not be empty.
+                      maxLength: 1024
+                      minLength: 1
+                      pattern: ^[A-Za-z]([A-Za-z0-9_,:]*[A-Za-z0-9_])?$
+                      type: string
+                    status:
+                      description: status of the condition, one of True, False, Unknown.
+                      enum:
+                      - "True"
+                      - "False"
+                      - Unknown
+                      type: string
+                    type:
+                      description: type of condition in CamelCase or in foo.example.com/CamelCase.
+                      maxLength: 316
+                      pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])$
+                      type: string
+                  required:
+                  - lastTransitionTime
+                  - message
+                  - reason
+                  - status
+                  - type
+                  type: object
+                maxItems: 8
+                type: array
+                x-kubernetes-list-map-keys:
+                - type
+                x-kubernetes-list-type: map
+              observedGeneration:
+                description: ObservedGeneration is the generation that this status
+                  describes; -1 before the manager has seen the object.
+                format: int64
+                type: integer
+            type: object
+        required:
+        - spec
+        type: object
+        x-kubernetes-validations:
+        - message: models take only names of up to 63 letters, digits and hyphens
+            that begin with a letter
+          rule: self.metadata.name.matches('^[a-z][a-z0-9-]{0,62}$')
+        - message: that name belongs to a built-in step
+          rule: '!(self.metadata.name in [''read-output'', ''finish'', ''ask-person''])'
+    served: true
+    storage: true
+    subresources:
+      status: {}
+---
+# Source: reins/templates/config.yaml
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  annotations:
+    argocd.argoproj.io/sync-options: Delete=false,Prune=false
+    controller-gen.kubebuilder.io/version: v0.23.0
+    helm.sh/resource-policy: keep
+    kustomize.toolkit.fluxcd.io/prune: disabled
+  name: triggers.reins.dev
+spec:
+  group: reins.dev
+  names:
+    categories:
+    - reins
+    kind: Trigger
+    listKind: TriggerList
+    plural: triggers
+    singular: trigger
+  scope: Namespaced
+  versions:
+  - name: v1alpha1
+    schema:
+      openAPIV3Schema:
+        description: Trigger turns alerts or a schedule into tasks.
+        properties:
+          apiVersion:
+            description: |-
+              APIVersion defines the versioned schema of this representation of an object.
+              Servers should convert recognized schemas to the latest internal value, and
+              may reject unrecognized values.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#resources
+            type: string
+          kind:
+            description: |-
+              Kind is a string value representing the REST resource this object represents.
+              Servers may infer this from the endpoint the client submits requests to.
+              Cannot be updated.
+              In CamelCase.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#types-kinds
+            type: string
+          metadata:
+            type: object
+          spec:
+            description: Spec describes the Trigger.
+            properties:
+              alertmanager:
+                description: Alertmanager takes alerts from Alertmanager or Grafana.
+                properties:
+                  tokenSecretRef:
+                    description: TokenSecretRef holds the token that senders must
+                      give.
+                    properties:
+                      key:
+                        description: Key within the Secret.
+                        maxLength: 253
+                        minLength: 1
+                        type: string
+                      name:
+                        description: Name of the Secret.
+                        maxLength: 253
+                        minLength: 1
+                        type: string
+                    required:
+                    - key
+                    - name
+                    type: object
+                required:
+                - tokenSecretRef
+                type: object
+              schedule:
+                description: Schedule creates tasks at set times.
+                properties:
+                  cron:
+                    description: Cron is a five-field cron expression.
+                    maxLength: 256
+                    type: string
+                required:
+                - cron
+                type: object
+              task:
+                description: Task is the spec of the tasks to create.
+                properties:
+                  agent:
+                    default: default
+                    description: Agent names the Agent that bounds the task.
+                    maxLength: 253
+                    minLength: 1
+                    type: string
+                  alerts:
+                    description: Alerts are what the task is about. Expressions see
+                      them as alerts, and the first as alert.
+                    items:
+                      description: Alert is one alert, with its secrets masked. Its
+                        text is only ever data.
+                      properties:
+                        annotations:
+                          additionalProperties:
+                            description: AlertText is a label's or an annotation's
+                              value.
+                            maxLength: 4096
+                            type: string
+                          description: Annotations describe it.
+                          maxProperties: 64
+                          type: object
+                        fingerprint:
+                          description: Fingerprint is the sender's hash of its labels.
+                          maxLength: 64
+                          type: string
+                        generatorURL:
+                          description: GeneratorURL points to its source.
+                          maxLength: 2048
+                          type: string
+                        labels:
+                          additionalProperties:
+                            description: AlertText is a label's or an annotation's
+                              value.
+                            maxLength: 4096
+                            type: string
+                          description: Labels identify the alert.
+                          maxProperties: 64
+                          type: object
+                        startsAt:
+                          description: StartsAt is when it began to fire, in RFC 3339.
+                          maxLength: 64
+                          type: string
+                        status:
+                          description: Status is firing or resolved.
+                          maxLength: 16
+                          type: string
+                      type: object
+                    maxItems: 20
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  cancel:
+                    description: Cancel ends the task and its running steps. Once
+                      seen, setting it back has no effect.
+                    type: boolean
+                  input:
+                    description: Input is the request, in any language.
+                    maxLength: 65536
+                    type: string
+                  limits:
+                    description: Limits lower the Agent's limits. Higher values are
+                      ignored.
+                    properties:
+                      maxRounds:
+                        description: MaxRounds is the most plans that a task may have.
+                          Unset means 15.
+                        format: int32
+                        maximum: 500
+                        minimum: 1
+                        type: integer
+                      maxSteps:
+                        description: MaxSteps is the most steps that a task may have,
+                          not counting Stops. Unset means 100.
+                        format: int32
+                        maximum: 500
+                        minimum: 1
+                        type: integer
+                      maxTokens:
+                        description: MaxTokens is the most input and output tokens
+                          that a task may use. Unset means 200000.
+                        format: int64
+                        minimum: 1
+                        type: integer
+                      startTimeout:
+                        description: |-
+                          StartTimeout bounds the wait for a missing Agent, Tool or Secret, and for a pod that is refused or cannot
+                          pull its image. A pod that is only slow gets five times as long. Unset means 90s.
+                        maxLength: 32
+                        type: string
+                        x-kubernetes-validations:
+                        - message: must be a positive duration of at most a year,
+                            such as 30s, 5m or 1h30m
+                          rule: self.matches('^([0-9]+([.][0-9]+)?(ms|s|m|h))+$')
+                            && duration(self) > duration('0s') && duration(self) <=
+                            duration('8760h')
+                      timeout:
+                        description: Timeout bounds a task's time, not counting time
+                          queued, suspended or waiting for a person. Unset means 30m.
+                        maxLength: 32
+                        type: string
+                        x-kubernetes-validations:
+                        - message: must be a positive duration of at most a year,
+                            such as 30s, 5m or 1h30m
+                          rule: self.matches('^([0-9]+([.][0-9]+)?(ms|s|m|h))+$')
+                            && duration(self) > duration('0s') && duration(self) <=
+                            duration('8760h')
+                    type: object
+                  plan:
+                    description: Plan is a pinned first round. If it reaches a Stop,
+                      no model plans anything. Unset leaves it all to the model.
+                    items:
+                      description: Step is one unit of a plan. Text in args, prompt
+                        and message may hold {{ expressions }}.
+                      properties:
+                        args:
+                          description: Args are a ToolCall's arguments. Unset means
+                            none.
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
+                        dependsOn:
+                          description: DependsOn lists the steps that must succeed
+                            first. A step that an expression refers to need not be
+                            listed.
+                          items:
+                            maxLength: 63
+                            type: string
+                          maxItems: 500
+                          type: array
+                          x-kubernetes-list-type: atomic
+                        id:
+                          description: ID names the step within its task.
+                          maxLength: 63
+                          pattern: ^[A-Za-z0-9_][A-Za-z0-9_-]*$
+                          type: string
+                        message:
+                          description: Message is an Ask's question, or a Stop's answer.
+                          maxLength: 65536
+                          type: string
+                        outcome:
+                          description: Outcome is how a Stop ends the task. Unset
+                            means Succeeded.
+                          enum:
+                          - Succeeded
+                          - Failed
+                          type: string
+                        prompt:
+                          description: Prompt is what a ModelCall asks the model.
+                            The reply becomes the step's stdout.
+                          maxLength: 65536
+                          type: string
+                        reason:
+                          description: Reason says why the step is needed. Approvers
+                            see it.
+                          maxLength: 1024
+                          type: string
+                        tool:
+                          description: Tool is the Tool that a ToolCall runs.
+                          maxLength: 63
+                          type: string
+                        type:
+                          description: Type says what the step does.
+                          enum:
+                          - ToolCall
+                          - ModelCall
+                          - Condition
+                          - Ask
+                          - Stop
+                          type: string
+                        when:
+                          description: When is a Condition's CEL expression. If it
+                            is false, the steps that depend on it are skipped.
+                          maxLength: 4096
+                          type: string
+                      required:
+                      - id
+                      - type
+                      type: object
+                      x-kubernetes-validations:
+                      - message: a ToolCall needs a tool, and no other step takes
+                          one
+                        rule: (self.type == 'ToolCall') == has(self.tool)
+                      - message: 'a Condition needs when, and no other step takes
+                          it: make the step depend on a Condition'
+                        rule: (self.type == 'Condition') == has(self.when)
+                      - message: a ModelCall needs a prompt, and no other step takes
+                          one
+                        rule: (self.type == 'ModelCall') == has(self.prompt)
+                      - message: an Ask needs a message
+                        rule: self.type != 'Ask' || has(self.message)
+                    maxItems: 500
+                    type: array
+                    x-kubernetes-list-map-keys:
+                    - id
+                    x-kubernetes-list-type: map
+                  planOnly:
+                    description: PlanOnly stores the first plan and runs none of it.
+                    type: boolean
+                  priority:
+                    description: Priority orders queued tasks, highest first. Unset
+                      means 0.
+                    format: int32
+                    maximum: 1000
+                    minimum: -1000
+                    type: integer
+                  queue:
+                    description: Queue caps how many tasks of one group run at once,
+                      on top of the Agent's cap.
+                    properties:
+                      maxRunning:
+                        description: MaxRunning is how many of the group's tasks may
+                          be running for this one to be among them.
+                        format: int32
+                        minimum: 1
+                        type: integer
+                      name:
+                        description: Name of the group.
+                        maxLength: 253
+                        minLength: 1
+                        type: string
+                    required:
+                    - maxRunning
+                    - name
+                    type: object
+                  session:
+                    description: |-
+                      Session makes the task run after, and remember, the Agent's earlier tasks that gave the same name.
+                      Unset means no memory.
+                    maxLength: 253
+                    type: string
+                  workspace:
+                    description: |-
+                      Workspace puts /workspace on a volume claim that lasts as long as the task.
+                      Unset carries files between steps as Artifacts, up to 4 MiB.
+                    properties:
+                      size:
+                        anyOf:
+                        - type: integer
+                        - type: string
+                        description: Size of the claim.
+                        pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                        x-kubernetes-int-or-string: true
+                      storageClassName:
+                        description: StorageClassName is the claim's class. Unset
+                          means the cluster's default.
+                        maxLength: 253
+                        type: string
+                    required:
+                    - size
+                    type: object
+                type: object
+                x-kubernetes-validations:
+                - message: a task needs an input or a plan
+                  rule: (has(self.input) && self.input != '') || (has(self.plan) &&
+                    size(self.plan) > 0)
+            required:
+            - task
+            type: object
+            x-kubernetes-validations:
+            - message: set exactly one of alertmanager and schedule
+              rule: has(self.alertmanager) != has(self.schedule)
+          status:
+            default:
+              observedGeneration: -1
+            description: Status says what it has done.
+            properties:
+              conditions:
+                description: Conditions are Ready, and Reconciling or Stalled while
+                  they are true.
+                items:
+                  description: Condition contains details for one aspect of the current
+                    state of this API Resource.
+                  properties:
+                    lastTransitionTime:
+                      description: |-
+                        lastTransitionTime is the last time the condition transitioned from one status to another.
+                        This should be when the underlying condition changed.  If that is not known, then using the time when the API field changed is acceptable.
+                      format: date-time
+                      type: string
+                    message:
+                      description: |-
+                        message is a human readable message indicating details about the transition.
+                        This may be an empty string.
+                      maxLength: 32768
+                      type: string
+                    observedGeneration:
+                      description: |-
+                        observedGeneration represents the .metadata.generation that the condition was set based upon.
+                        For instance, if .metadata.generation is currently 12, but the .status.conditions[x].observedGeneration is 9, the condition is out of date
+                        with respect to the current state of the instance.
+                      format: int64
+                      minimum: 0
+                      type: integer
+                    reason:
+                      description: |-
+                        reason contains a programmatic identifier indicating the reason for the condition's last transition.
+                        Producers of specific condition types may define expected values and meanings for this field,
+                        and whether the values are considered a guaranteed API.
+                        The value should be a CamelCase string.
+                        This field may not be empty.
+                      maxLength: 1024
+                      minLength: 1
+                      pattern: ^[A-Za-z]([A-Za-z0-9_,:]*[A-Za-z0-9_])?$
+                      type: string
+                    status:
+                      description: status of the condition, one of True, False, Unknown.
+                      enum:
+                      - "True"
+                      - "False"
+                      - Unknown
+                      type: string
+                    type:
+                      description: type of condition in CamelCase or in foo.example.com/CamelCase.
+                      maxLength: 316
+                      pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])$
+                      type: string
+                  required:
+                  - lastTransitionTime
+                  - message
+                  - reason
+                  - status
+                  - type
+                  type: object
+                maxItems: 8
+                type: array
+                x-kubernetes-list-map-keys:
+                - type
+                x-kubernetes-list-type: map
+              observedGeneration:
+                description: ObservedGeneration is the generation that this status
+                  describes; -1 before the manager has seen the object.
+                format: int64
+                type: integer
+            type: object
+        required:
+        - spec
+        type: object
+    served: true
+    storage: true
+    subresources:
+      status: {}
+
+---
+# Source: reins/templates/rbac.yaml
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: reins-manager
+  labels: {app.kubernetes.io/name: reins}
+rules:
+  []
+---
+# Source: reins/templates/rbac.yaml
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: reins-manager
+  labels: {app.kubernetes.io/name: reins}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: reins-manager}
+subjects:
+  - {kind: ServiceAccount, name: reins-manager, namespace: "reins-system"}
+
+---
+# Source: reins/templates/rbac.yaml
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  name: reins-leader-election
+  namespace: "reins-system"
+  labels: {app.kubernetes.io/name: reins}
+rules:
+  - {apiGroups: [coordination.k8s.io], resources: [leases], verbs: [get, create, update]}
+  - {apiGroups: ["", events.k8s.io], resources: [events], verbs: [create, patch]}
+---
+# Source: reins/templates/rbac.yaml
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  name: reins-leader-election
+  namespace: "reins-system"
+  labels: {app.kubernetes.io/name: reins}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: reins-leader-election}
+subjects:
+  - {kind: ServiceAccount, name: reins-manager, namespace: "reins-system"}
+---
+# Source: reins/templates/manager.yaml
+apiVersion: v1
+kind: Service
+metadata:
+  name: reins-receiver
+  namespace: "reins-system"
+  labels: {app.kubernetes.io/name: reins}
+spec:
+  selector:
+    app.kubernetes.io/name: reins
+    reins.dev/shard: ""
+  ports:
+    - {name: http, port: 80, targetPort: receiver}
+---
+# Source: reins/templates/manager.yaml
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: reins-manager
+  namespace: "reins-system"
+  labels: {app.kubernetes.io/name: reins}
+spec:
+  replicas: 2
+  revisionHistoryLimit: 3
+  strategy:
+    rollingUpdate: {maxSurge: 100%, maxUnavailable: 0}
+  selector:
+    matchLabels:
+      app.kubernetes.io/name: reins
+      reins.dev/shard: ""
+  template:
+    metadata:
+      labels:
+        app.kubernetes.io/name: reins
+        reins.dev/shard: ""
+    spec:
+      serviceAccountName: reins-manager
+      enableServiceLinks: false
+      securityContext:
+        runAsNonRoot: true
+        seccompProfile: {type: RuntimeDefault}
+      topologySpreadConstraints:
+        - maxSkew: 1
+          topologyKey: kubernetes.io/hostname
+          whenUnsatisfiable: ScheduleAnyway
+          labelSelector:
+            matchLabels:
+              app.kubernetes.io/name: reins
+              reins.dev/shard: ""
+      containers:
+        - name: manager
+          image: "reins.invalid/manager:0.1.0"
+          args:
+            - "--toolbox-image=reins.invalid/toolbox:0.1.0"
+            - --leader-elect
+            - --leader-election-id=reins-manager
+          env:
+            - name: POD_NAMESPACE
+              valueFrom: {fieldRef: {fieldPath: metadata.namespace}}
+            - name: GOMEMLIMIT
+              valueFrom: {resourceFieldRef: {resource: limits.memory, divisor: "1"}}
+          ports:
+            - {name: metrics, containerPort: 8080}
+            - {name: health, containerPort: 8081}
+            - {name: receiver, containerPort: 8082}
+          readinessProbe:
+            httpGet: {path: /readyz, port: health}
+            periodSeconds: 2
+            timeoutSeconds: 5
+          livenessProbe:
+            httpGet: {path: /healthz, port: health}
+            periodSeconds: 20
+            timeoutSeconds: 10
+          resources:
+            limits:
+              memory: 512Mi
+            requests:
+              cpu: 100m
+              memory: 128Mi
+          securityContext:
+            allowPrivilegeEscalation: false
+            readOnlyRootFilesystem: true
+            capabilities: {drop: [ALL]}
+          terminationMessagePolicy: FallbackToLogsOnError
