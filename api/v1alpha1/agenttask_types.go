@@ -392,3 +392,16 @@ type AgentTaskList struct {
 	metav1.ListMeta `json:"metadata,omitempty"`
 	Items           []AgentTask `json:"items"`
 }
+
+// ChildMeta is the metadata of an object that belongs to the task. None of the task's own labels or
+// annotations is copied: a GitOps tool would take the child for one of its own.
+func (t *AgentTask) ChildMeta(name string) metav1.ObjectMeta {
+	controller := true
+	return metav1.ObjectMeta{
+		Namespace: t.Namespace, Name: name,
+		Labels: map[string]string{LabelTaskUID: string(t.UID)},
+		OwnerReferences: []metav1.OwnerReference{{
+			APIVersion: GroupVersion.String(), Kind: "AgentTask", Name: t.Name, UID: t.UID, Controller: &controller,
+		}},
+	}
+}

@@ -1,0 +1,111 @@
+package artifact
+
+import (
+	"bytes"
+	"compress/gzip"
+	"context"
+	"fmt"
+	"io"
+	"slices"
+	"sync"
+
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	reins "reins.dev/reins/api/v1alpha1"
+)
+
+const (
+	// partBytes is what fits the schema's bound on data, which applies after base64.
+	partBytes       = 768 << 10
+	maxContentBytes = 32 << 20
+)
+
+// A compressor's tables are far larger than most content.
+var compressors = sync.Pool{New: func() any {
+	writer, _ := gzip.NewWriterLevel(nil, gzip.BestSpeed)
+	return writer
+}}
+
+// +kubebuilder:rbac:groups=reins.dev,resources=artifacts,verbs=get;create
+
+// Store reads and writes Artifacts in the cluster, remembering the most recently used.
+type Store struct {
+	client client.Client
+	recent recent
+}
+
+// NewStore returns a Store. The client must not cache Artifacts.
+func NewStore(c client.Client) *Store { return &Store{client: c} }
+
+// Reader reads the content of one namespace.
+func (s *Store) Reader(ctx context.Context, namespace string) Reader {
+	return func(name string) ([]byte, error) {
+		key := client.ObjectKey{Namespace: namespace, Name: name}
+		if data, ok := s.recent.get(key); ok {
+			return data, nil
+		}
+		data, err := s.fetch(ctx, key)
+		if err == nil {
+			s.recent.add(key, data)
+		}
+		return data, err
+	}
+}
+
+func (s *Store) fetch(ctx context.Context, key client.ObjectKey) ([]byte, error) {
+	var packed bytes.Buffer
+	for i, parts := 0, 1; i < parts; i++ {
+		var part reins.Artifact
+		if err := s.client.Get(ctx, client.ObjectKey{Namespace: key.Namespace, Name: partName(key.Name, i)}, &part); err != nil {
+			return nil, err
+		}
+		parts = max(parts, int(part.Spec.Parts))
+		packed.Write(part.Spec.Data)
+	}
+	reader, err := gzip.NewReader(&packed)
+	if err != nil {
+		return nil, err
+	}
+	return io.ReadAll(io.LimitReader(reader, maxContentBytes))
+}
+
+// Put stores content for as long as its task exists. The first part is written last, so that a name
+// is only ever found whole.
+func (s *Store) Put(ctx context.Context, task *reins.AgentTask, content Content) error {
+	key := client.ObjectKey{Namespace: task.Namespace, Name: content.Name}
+	if _, stored := s.recent.get(key); stored {
+		return nil
+	}
+	parts := slices.Collect(slices.Chunk(compress(content.Data), partBytes))
+	for i, data := range slices.Backward(parts) {
+		part := &reins.Artifact{
+			ObjectMeta: task.ChildMeta(partName(content.Name, i)),
+			Spec:       reins.ArtifactSpec{Task: task.Name, Size: int64(len(content.Data)), Data: data},
+		}
+		if i == 0 {
+			part.Spec.Parts = int32(len(parts)) //nolint:gosec // A few parts at most.
+		}
+		if err := s.client.Create(ctx, part); client.IgnoreAlreadyExists(err) != nil {
+			return fmt.Errorf("storing Artifact %s: %w", part.Name, err)
+		}
+	}
+	s.recent.add(key, content.Data)
+	return nil
+}
+
+func compress(data []byte) []byte {
+	var packed bytes.Buffer
+	writer := compressors.Get().(*gzip.Writer) //nolint:forcetypeassert // The pool holds nothing else.
+	defer compressors.Put(writer)
+	writer.Reset(&packed)
+	_, _ = writer.Write(data) // Writes to a buffer cannot fail.
+	_ = writer.Close()
+	return packed.Bytes()
+}
+
+func partName(name string, index int) string {
+	if index == 0 {
+		return name
+	}
+	return fmt.Sprintf("%s-%d", name, index)
+}

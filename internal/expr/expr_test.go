@@ -1,0 +1,72 @@
+package expr_test
+
+import (
+	"reflect"
+	"strings"
+	"testing"
+
+	"reins.dev/reins/internal/expr"
+)
+
+var language = expr.New("args")
+
+func TestValue(t *testing.T) {
+	vars := expr.Vars{"args": map[string]any{
+		"n": int64(3), "braces": "{{ args.n }}", "zh": "结账", "big": strings.Repeat("a", 1<<20),
+	}}
+	for _, tc := range []struct {
+		template string
+		want     any
+		fault    string
+	}{
+		{template: "plain }} text", want: "plain }} text"},
+		{template: "{{ args.n + 1 }}", want: int64(4)},
+		{template: "n={{args.n}}, {{ args.zh }}", want: "n=3, 结账"},
+		{template: "<{{ args.braces }}>", want: "<{{ args.n }}>"},
+		{template: `{{ "{{" }} and {{ '}}' }}`, want: "{{ and }}"},
+		{template: `{{ {"a": {"b": [1, true]}} }}`, want: map[string]any{"a": map[string]any{"b": []any{int64(1), true}}}},
+		{template: `x{{ ["<", null] }}`, want: `x["<",null]`},
+		{template: `{{ args.?none.orValue("d") }}`, want: "d"},
+		{template: `{{ "a b c".split(" ").join("-").replace("-", "+", 1) }}`, want: "a+b-c"},
+		{template: "{{ args.none }}", fault: "no such key: none"},
+		{template: "{{ other }}", fault: "undeclared reference"},
+		{template: `{{ "%s".format([1]) }}`, fault: "undeclared reference"},
+		{template: "a {{ args.n", fault: "Syntax error"},
+		{template: "{{ 1.0 / 0.0 }}", fault: "not a number"},
+		{template: `{{ args.big.replace("a", args.big) }}`, fault: "larger than"},
+		{template: `{{ [1, 2, 3].map(x, args.big) }}`, fault: "larger than"},
+		{template: `{{ args.big.substring(0, 9999).split("").join(args.big) }}`, fault: "larger than"},
+		{template: `{{ args.big }}{{ args.big }}{{ args.big }}`, fault: "larger than"},
+		{template: `{{ args.big.substring(0, 9999).split("").map(x, args.big.upperAscii()).size() }}`, fault: "cost limit"},
+	} {
+		t.Run(tc.template, func(t *testing.T) {
+			got, err := language.Value(tc.template, vars)
+			if tc.fault != "" {
+				if err == nil || !strings.Contains(err.Error(), tc.fault) {
+					t.Fatalf("got error %v, want %q", err, tc.fault)
+				}
+			} else if err != nil || !reflect.DeepEqual(got, tc.want) {
+				t.Fatalf("got %#v, %v; want %#v", got, err, tc.want)
+			}
+		})
+	}
+}
+
+func FuzzTemplate(f *testing.F) {
+	for _, seed := range []string{"a {{ args.n }} b", `{{ "}}" }}`, "{{{", "{{{{}}}}", `{{ r'\' }}`, "{{ {1: {2: 3}} }}"} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, template string) {
+		var joined strings.Builder
+		for _, part := range expr.Split(template) {
+			joined.WriteString(part.Source())
+		}
+		if joined.String() != template {
+			t.Fatalf("the parts of %q make %q", template, joined.String())
+		}
+		if got, err := language.Render(expr.Escape(template), nil); err != nil || got != template {
+			t.Fatalf("escaped %q renders as %q, %v", template, got, err)
+		}
+		_, _ = language.Value(template, expr.Vars{"args": map[string]any{"n": int64(1)}})
+	})
+}
