@@ -13,8 +13,10 @@ export KUBEBUILDER_ASSETS := $(CURDIR)/bin
 
 CHAOS_STEPS ?= 500
 FUZZTIME ?= 20s
+VERSION ?= $(shell sed -n 's/^version: //p' charts/reins/Chart.yaml)
+PUBLISHED = $(or $(REGISTRY),$(error set REGISTRY, such as registry.example.com/reins))
 
-.PHONY: help dev-up dev-down cli demo generate lint test test-unit test-e2e test-install chaos scale fuzz bench eval
+.PHONY: help dev-up dev-down cli demo generate lint test test-unit test-e2e test-install chaos scale fuzz bench eval images dist
 
 help: ## List the targets
 	@sed -n 's/^\([a-z0-9-]*\):.*## /\1\t/p' Makefile | expand -t 14
@@ -24,6 +26,7 @@ dev-up: cli ## Start the local cluster and deploy Reins there; safe to run again
 	@hack/deploy
 
 dev-down: ## Remove the local cluster
+	@hack/local-model stop
 	@hack/devcluster down
 
 cli: ## Build bin/kubectl-reins
@@ -67,4 +70,12 @@ bench: dev-up ## Time Reins beside the cluster's floor; ARGS go to test/bench
 	go run ./test/bench $(ARGS)
 
 eval: dev-up ## Score a model on the scenarios; ARGS go to test/eval
-	go run ./test/eval $(ARGS)
+	@model=$$(hack/local-model start); eval "$$model"; go run ./test/eval $(ARGS)
+
+images: ## Push amd64 and arm64 images to REGISTRY, with Docker
+	for image in manager toolbox; do \
+	  docker buildx build --push --platform linux/amd64,linux/arm64 --target $$image --tag $(PUBLISHED)/$$image:$(VERSION) .; \
+	done
+
+dist: ## Write the packaged chart and install.yaml for REGISTRY's images to dist/
+	@hack/package $(PUBLISHED) $(VERSION) dist

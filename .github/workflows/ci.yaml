@@ -1,0 +1,21 @@
+name: CI
+on:
+  push:
+    branches: [main]
+  pull_request:
+  workflow_call:
+permissions:
+  contents: read
+jobs:
+  test:
+    runs-on: ubuntu-latest
+    timeout-minutes: 45
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-go@v5
+        with:
+          go-version-file: go.mod
+      - uses: mamba-org/setup-micromamba@v2
+      - name: Install the end-to-end suite's programs
+        run: sudo hack/tools e2e && sudo chown -R "$USER" bin
+      - run: .ci/run
