@@ -3470,6 +3470,181 @@ spec:
     storage: true
     subresources:
       status: {}
+---
+# Source: reins/templates/config.yaml
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  labels:
+    app.kubernetes.io/name: reins
+  name: reins-approver
+rules:
+- apiGroups:
+  - reins.dev
+  resources:
+  - agenttasks
+  - agents
+  - approvals
+  - artifacts
+  - sessions
+  - tools
+  - triggers
+  verbs:
+  - get
+  - list
+  - watch
+- apiGroups:
+  - reins.dev
+  resources:
+  - approvals
+  verbs:
+  - create
+- apiGroups:
+  - reins.dev
+  resources:
+  - tools
+  verbs:
+  - approve
+- apiGroups:
+  - reins.dev
+  resources:
+  - agents
+  verbs:
+  - answer
+---
+# Source: reins/templates/config.yaml
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  labels:
+    app.kubernetes.io/name: reins
+  name: reins-policy-reader
+rules:
+- apiGroups:
+  - admissionregistration.k8s.io
+  resourceNames:
+  - reins-approvals
+  - reins-authors
+  - reins-manager
+  - reins-records
+  resources:
+  - validatingadmissionpolicies
+  - validatingadmissionpolicybindings
+  verbs:
+  - get
+---
+# Source: reins/templates/config.yaml
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  labels:
+    app.kubernetes.io/name: reins
+    rbac.authorization.k8s.io/aggregate-to-admin: "true"
+  name: reins-tool-author
+rules:
+- apiGroups:
+  - reins.dev
+  resources:
+  - agenttasks
+  - agents
+  - approvals
+  - artifacts
+  - sessions
+  - tools
+  - triggers
+  verbs:
+  - get
+  - list
+  - watch
+- apiGroups:
+  - reins.dev
+  resources:
+  - agents
+  - tools
+  - triggers
+  verbs:
+  - create
+  - update
+  - patch
+  - delete
+  - deletecollection
+- apiGroups:
+  - reins.dev
+  resources:
+  - agents
+  - tools
+  verbs:
+  - use
+---
+# Source: reins/templates/config.yaml
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  labels:
+    app.kubernetes.io/name: reins
+    rbac.authorization.k8s.io/aggregate-to-edit: "true"
+  name: reins-user
+rules:
+- apiGroups:
+  - reins.dev
+  resources:
+  - agenttasks
+  - agents
+  - approvals
+  - artifacts
+  - sessions
+  - tools
+  - triggers
+  verbs:
+  - get
+  - list
+  - watch
+- apiGroups:
+  - reins.dev
+  resources:
+  - agenttasks
+  verbs:
+  - create
+  - update
+  - patch
+  - delete
+  - deletecollection
+- apiGroups:
+  - reins.dev
+  resources:
+  - agents
+  verbs:
+  - use
+- apiGroups:
+  - reins.dev
+  resources:
+  - sessions
+  verbs:
+  - delete
+---
+# Source: reins/templates/config.yaml
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  labels:
+    app.kubernetes.io/name: reins
+    rbac.authorization.k8s.io/aggregate-to-view: "true"
+  name: reins-viewer
+rules:
+- apiGroups:
+  - reins.dev
+  resources:
+  - agenttasks
+  - agents
+  - approvals
+  - artifacts
+  - sessions
+  - tools
+  - triggers
+  verbs:
+  - get
+  - list
+  - watch
 
 ---
 # Source: reins/templates/rbac.yaml
@@ -3479,7 +3654,41 @@ metadata:
   name: reins-manager
   labels: {app.kubernetes.io/name: reins}
 rules:
-  []
+  - apiGroups:
+    - ""
+    resources:
+    - secrets
+    verbs:
+    - get
+  - apiGroups:
+    - reins.dev
+    resources:
+    - agenttasks
+    verbs:
+    - create
+  - apiGroups:
+    - reins.dev
+    resources:
+    - artifacts
+    verbs:
+    - create
+    - get
+---
+# Source: reins/templates/config.yaml
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  labels:
+    app.kubernetes.io/name: reins
+  name: reins-policy-reader
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: ClusterRole
+  name: reins-policy-reader
+subjects:
+- kind: ServiceAccount
+  name: reins-manager
+  namespace: reins-system
 ---
 # Source: reins/templates/rbac.yaml
 apiVersion: rbac.authorization.k8s.io/v1
@@ -3598,3 +3807,400 @@ spec:
             readOnlyRootFilesystem: true
             capabilities: {drop: [ALL]}
           terminationMessagePolicy: FallbackToLogsOnError
+---
+# Source: reins/templates/config.yaml
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  labels:
+    app.kubernetes.io/name: reins
+  name: reins-approvals
+spec:
+  failurePolicy: Fail
+  matchConditions:
+  - expression: oldObject == null || object.spec != oldObject.spec
+    name: new-decision
+  matchConstraints:
+    resourceRules:
+    - apiGroups:
+      - reins.dev
+      apiVersions:
+      - '*'
+      operations:
+      - CREATE
+      - UPDATE
+      resources:
+      - approvals
+    - apiGroups:
+      - reins.dev
+      apiVersions:
+      - '*'
+      operations:
+      - CREATE
+      resourceNames:
+      - probe.reins-approvals
+      resources:
+      - agenttasks
+  validations:
+  - expression: request.kind.kind == 'Approval'
+    message: this name is reserved for probing the policy
+    reason: Forbidden
+  - expression: request.userInfo.username != 'system:serviceaccount:reins-system:reins-manager'
+    message: the manager cannot decide for itself
+    reason: Forbidden
+  - expression: variables.spec.by == request.userInfo.username
+    messageExpression: '''spec.by must be your own user name, '' + request.userInfo.username'
+    reason: Forbidden
+  - expression: variables.tool == '' || authorizer.group('reins.dev').resource('tools').namespace(request.namespace).name(variables.tool).check('approve').allowed()
+    messageExpression: '''you need the verb approve on Tool '' + variables.tool'
+    reason: Forbidden
+  - expression: variables.tool != '' || authorizer.group('reins.dev').resource('agents').namespace(request.namespace).name(variables.agent).check('answer').allowed()
+    messageExpression: '''you need the verb answer on '' + (variables.agent == ''''
+      ? ''every Agent, or set spec.agent or spec.tool'' : ''Agent '' + variables.agent)'
+    reason: Forbidden
+  variables:
+  - expression: dyn(object.spec)
+    name: spec
+  - expression: variables.spec.?tool.orValue('')
+    name: tool
+  - expression: variables.spec.?agent.orValue('')
+    name: agent
+---
+# Source: reins/templates/config.yaml
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  labels:
+    app.kubernetes.io/name: reins
+  name: reins-authors
+spec:
+  failurePolicy: Fail
+  matchConditions:
+  - expression: oldObject == null || object.spec != oldObject.spec || object.metadata.?labels[?'reins.dev/trigger']
+      != oldObject.metadata.?labels[?'reins.dev/trigger'] || object.metadata.?labels[?'reins.dev/incident']
+      != oldObject.metadata.?labels[?'reins.dev/incident'] || object.metadata.?annotations[?'reins.dev/resolved']
+      != oldObject.metadata.?annotations[?'reins.dev/resolved']
+    name: changes-behaviour
+  - expression: '!(request.dryRun && request.kind.kind == ''AgentTask'' && object.metadata.name
+      in [''probe.reins-approvals'', ''probe.reins-records'', ''probe.reins-manager''])'
+    name: not-another-probe
+  matchConstraints:
+    resourceRules:
+    - apiGroups:
+      - reins.dev
+      apiVersions:
+      - '*'
+      operations:
+      - CREATE
+      - UPDATE
+      resources:
+      - agenttasks
+      - triggers
+      - agents
+      - tools
+  validations:
+  - expression: variables.kind != 'AgentTask' || object.metadata.name != 'probe.reins-authors'
+    message: this name is reserved for probing the policy
+    reason: Forbidden
+  - expression: 'variables.kind != ''AgentTask'' || request.userInfo.username == ''system:serviceaccount:reins-system:reins-manager''
+      || [''reins.dev/trigger'', ''reins.dev/incident''].all(key, object.metadata.?labels[?key].orValue('''')
+      == (oldObject == null ? '''' : oldObject.metadata.?labels[?key].orValue('''')))'
+    message: only the manager sets the labels reins.dev/trigger and reins.dev/incident
+    reason: Forbidden
+  - expression: variables.kind != 'Tool' || authorizer.group('batch').resource('jobs').namespace(request.namespace).check('create').allowed()
+    message: a Tool runs as a Job, so you need the right to create Jobs in this namespace
+    reason: Forbidden
+  - expression: variables.count <= 0 || variables.checks[0].check(variables.needs[0][0]).allowed()
+    messageExpression: string(variables.needs[0][4])
+    reason: Forbidden
+  - expression: variables.count <= 1 || variables.checks[1].check(variables.needs[1][0]).allowed()
+    messageExpression: string(variables.needs[1][4])
+    reason: Forbidden
+  - expression: variables.count <= 2 || variables.checks[2].check(variables.needs[2][0]).allowed()
+    messageExpression: string(variables.needs[2][4])
+    reason: Forbidden
+  - expression: variables.count <= 3 || variables.checks[3].check(variables.needs[3][0]).allowed()
+    messageExpression: string(variables.needs[3][4])
+    reason: Forbidden
+  - expression: variables.count <= 4 || variables.checks[4].check(variables.needs[4][0]).allowed()
+    messageExpression: string(variables.needs[4][4])
+    reason: Forbidden
+  - expression: variables.count <= 5 || variables.checks[5].check(variables.needs[5][0]).allowed()
+    messageExpression: string(variables.needs[5][4])
+    reason: Forbidden
+  - expression: variables.count <= 6 || variables.checks[6].check(variables.needs[6][0]).allowed()
+    messageExpression: string(variables.needs[6][4])
+    reason: Forbidden
+  - expression: variables.count <= 7 || variables.checks[7].check(variables.needs[7][0]).allowed()
+    messageExpression: string(variables.needs[7][4])
+    reason: Forbidden
+  - expression: variables.count <= 8 || variables.checks[8].check(variables.needs[8][0]).allowed()
+    messageExpression: string(variables.needs[8][4])
+    reason: Forbidden
+  - expression: variables.count <= 9 || variables.checks[9].check(variables.needs[9][0]).allowed()
+    messageExpression: string(variables.needs[9][4])
+    reason: Forbidden
+  - expression: variables.count <= 10 || variables.checks[10].check(variables.needs[10][0]).allowed()
+    messageExpression: string(variables.needs[10][4])
+    reason: Forbidden
+  - expression: variables.count <= 11 || variables.checks[11].check(variables.needs[11][0]).allowed()
+    messageExpression: string(variables.needs[11][4])
+    reason: Forbidden
+  - expression: variables.count <= 12 || variables.checks[12].check(variables.needs[12][0]).allowed()
+    messageExpression: string(variables.needs[12][4])
+    reason: Forbidden
+  - expression: variables.count <= 13 || variables.checks[13].check(variables.needs[13][0]).allowed()
+    messageExpression: string(variables.needs[13][4])
+    reason: Forbidden
+  - expression: variables.count <= 14 || variables.checks[14].check(variables.needs[14][0]).allowed()
+    messageExpression: string(variables.needs[14][4])
+    reason: Forbidden
+  - expression: variables.count <= 15 || variables.checks[15].check(variables.needs[15][0]).allowed()
+    messageExpression: string(variables.needs[15][4])
+    reason: Forbidden
+  - expression: variables.count <= 16 || variables.checks[16].check(variables.needs[16][0]).allowed()
+    messageExpression: string(variables.needs[16][4])
+    reason: Forbidden
+  - expression: variables.count <= 17 || variables.checks[17].check(variables.needs[17][0]).allowed()
+    messageExpression: string(variables.needs[17][4])
+    reason: Forbidden
+  - expression: variables.count <= 18 || variables.checks[18].check(variables.needs[18][0]).allowed()
+    messageExpression: string(variables.needs[18][4])
+    reason: Forbidden
+  - expression: variables.count <= 19 || variables.checks[19].check(variables.needs[19][0]).allowed()
+    messageExpression: string(variables.needs[19][4])
+    reason: Forbidden
+  - expression: variables.count <= 20 || variables.checks[20].check(variables.needs[20][0]).allowed()
+    messageExpression: string(variables.needs[20][4])
+    reason: Forbidden
+  - expression: variables.count <= 21 || variables.checks[21].check(variables.needs[21][0]).allowed()
+    messageExpression: string(variables.needs[21][4])
+    reason: Forbidden
+  - expression: variables.count <= 22 || variables.checks[22].check(variables.needs[22][0]).allowed()
+    messageExpression: string(variables.needs[22][4])
+    reason: Forbidden
+  - expression: variables.count <= 23 || variables.checks[23].check(variables.needs[23][0]).allowed()
+    messageExpression: string(variables.needs[23][4])
+    reason: Forbidden
+  - expression: size(variables.tools) <= 24 || variables.everyTool
+    message: only 24 Tools can be checked by name, so for more you need the verb use
+      on every Tool in this namespace
+    reason: Forbidden
+  - expression: variables.count <= 24 || size(variables.secrets) == 0 || variables.everySecret
+    message: only 24 Tools and Secrets can be checked by name, so for more you need
+      the right to read every Secret in this namespace
+    reason: Forbidden
+  variables:
+  - expression: request.kind.kind
+    name: kind
+  - expression: dyn(object.spec)
+    name: spec
+  - expression: 'variables.kind == ''AgentTask'' ? [variables.spec.agent] : variables.kind
+      == ''Trigger'' ? [variables.spec.task.agent] : []'
+    name: agents
+  - expression: variables.spec.?tools.orValue([])
+    name: tools
+  - expression: '[variables.spec.?model.orValue({}), variables.spec.?fallbackModel.orValue({}),
+      variables.spec.?alertmanager.orValue({})] + variables.spec.?notifications.orValue([]).map(n,
+      has(n.slack) ? n.slack : n.webhook)'
+    name: endpoints
+  - expression: variables.endpoints.map(e, e.?headers.orValue([]).filter(h, has(h.secretRef)).map(h,
+      h.secretRef.name)) + [[], [], [], [], [], [], [], []]
+    name: headers
+  - expression: variables.endpoints.filter(e, has(e.apiKeySecretRef)).map(e, e.apiKeySecretRef.name)
+      + variables.endpoints.filter(e, has(e.tokenSecretRef)).map(e, e.tokenSecretRef.name)
+      + variables.endpoints.filter(e, has(e.urlSecretRef)).map(e, e.urlSecretRef.name)
+      + variables.headers[0] + variables.headers[1] + variables.headers[3] + variables.headers[4]
+      + variables.headers[5] + variables.headers[6] + variables.headers[7] + variables.headers[8]
+      + variables.headers[9] + variables.headers[10] + variables.spec.?sandbox.?env.orValue([]).filter(e,
+      e.?valueFrom.?secretKeyRef.hasValue()).map(e, e.valueFrom.secretKeyRef.?name.orValue(''))
+      + variables.spec.?sandbox.?volumes.orValue([]).filter(v, has(v.secret)).map(v,
+      v.secret) + variables.spec.?sandbox.?imagePullSecrets.orValue([]).map(s, s.?name.orValue(''))
+    name: secrets
+  - expression: variables.agents.map(n, ['use', 'reins.dev', 'agents', string(n),
+      'you need the verb use on Agent ' + string(n)]) + variables.tools.map(n, ['use',
+      'reins.dev', 'tools', string(n), 'you need the verb use on Tool ' + string(n)])
+      + variables.secrets.map(n, ['get', '', 'secrets', string(n), 'you need the right
+      to read Secret ' + string(n)])
+    name: needs
+  - expression: authorizer.group('reins.dev').resource('tools').namespace(request.namespace).check('use').allowed()
+    name: everyTool
+  - expression: authorizer.group('').resource('secrets').namespace(request.namespace).check('get').allowed()
+    name: everySecret
+  - expression: variables.needs.map(n, authorizer.group(n[1]).resource(n[2]).namespace(request.namespace).name(n[3]))
+    name: checks
+  - expression: size(variables.needs)
+    name: count
+---
+# Source: reins/templates/config.yaml
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  labels:
+    app.kubernetes.io/name: reins
+  name: reins-manager
+spec:
+  failurePolicy: Fail
+  matchConditions:
+  - expression: request.userInfo.username == 'system:serviceaccount:reins-system:reins-manager'
+      || request.kind.kind == 'AgentTask'
+    name: the-manager
+  matchConstraints:
+    resourceRules:
+    - apiGroups:
+      - ""
+      apiVersions:
+      - '*'
+      operations:
+      - CONNECT
+      resources:
+      - pods/attach
+    - apiGroups:
+      - batch
+      apiVersions:
+      - '*'
+      operations:
+      - CREATE
+      - UPDATE
+      - DELETE
+      resources:
+      - jobs
+    - apiGroups:
+      - reins.dev
+      apiVersions:
+      - '*'
+      operations:
+      - CREATE
+      resourceNames:
+      - probe.reins-manager
+      resources:
+      - agenttasks
+  validations:
+  - expression: request.kind.kind != 'AgentTask'
+    message: this name is reserved for probing the policy
+    reason: Forbidden
+  - expression: variables.name.startsWith('reins-step-')
+    message: the manager may touch only Jobs and pods named reins-step-*
+    reason: Forbidden
+  variables:
+  - expression: 'request.operation == ''CONNECT'' ? request.name : request.operation
+      == ''DELETE'' ? oldObject.metadata.name : object.metadata.name'
+    name: name
+---
+# Source: reins/templates/config.yaml
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  labels:
+    app.kubernetes.io/name: reins
+  name: reins-records
+spec:
+  failurePolicy: Fail
+  matchConditions:
+  - expression: request.userInfo.username != 'system:serviceaccount:reins-system:reins-manager'
+      || (request.kind.kind == 'AgentTask' && request.operation == 'CREATE')
+    name: not-the-manager
+  matchConstraints:
+    resourceRules:
+    - apiGroups:
+      - reins.dev
+      apiVersions:
+      - '*'
+      operations:
+      - UPDATE
+      resources:
+      - '*/status'
+    - apiGroups:
+      - reins.dev
+      apiVersions:
+      - '*'
+      operations:
+      - CREATE
+      - UPDATE
+      resources:
+      - sessions
+    - apiGroups:
+      - reins.dev
+      apiVersions:
+      - '*'
+      operations:
+      - CREATE
+      - UPDATE
+      - DELETE
+      resources:
+      - artifacts
+    - apiGroups:
+      - reins.dev
+      apiVersions:
+      - '*'
+      operations:
+      - CREATE
+      resourceNames:
+      - probe.reins-records
+      resources:
+      - agenttasks
+  validations:
+  - expression: request.kind.kind != 'AgentTask' || request.operation != 'CREATE'
+    message: this name is reserved for probing the policy
+    reason: Forbidden
+  - expression: request.?subResource.orValue('') != 'status'
+    message: only the manager writes status
+    reason: Forbidden
+  - expression: request.operation == 'DELETE' || (request.operation == 'UPDATE' &&
+      variables.collector && object.spec == oldObject.spec)
+    message: only the manager writes Sessions and Artifacts
+    reason: Forbidden
+  - expression: request.operation != 'DELETE' || variables.collector || !has(oldObject.metadata.ownerReferences)
+    message: 'an Artifact is part of its task''s record: delete the task'
+    reason: Forbidden
+  variables:
+  - expression: request.userInfo.username == 'system:kube-controller-manager' || request.userInfo.username.startsWith('system:serviceaccount:kube-system:')
+    name: collector
+---
+# Source: reins/templates/config.yaml
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  labels:
+    app.kubernetes.io/name: reins
+  name: reins-approvals
+spec:
+  policyName: reins-approvals
+  validationActions:
+  - Deny
+---
+# Source: reins/templates/config.yaml
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  labels:
+    app.kubernetes.io/name: reins
+  name: reins-authors
+spec:
+  policyName: reins-authors
+  validationActions:
+  - Deny
+---
+# Source: reins/templates/config.yaml
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  labels:
+    app.kubernetes.io/name: reins
+  name: reins-manager
+spec:
+  policyName: reins-manager
+  validationActions:
+  - Deny
+---
+# Source: reins/templates/config.yaml
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  labels:
+    app.kubernetes.io/name: reins
+  name: reins-records
+spec:
+  policyName: reins-records
+  validationActions:
+  - Deny

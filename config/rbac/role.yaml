@@ -1,1 +1,25 @@
-rules: []
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: reins-manager
+rules:
+- apiGroups:
+  - ""
+  resources:
+  - secrets
+  verbs:
+  - get
+- apiGroups:
+  - reins.dev
+  resources:
+  - agenttasks
+  verbs:
+  - create
+- apiGroups:
+  - reins.dev
+  resources:
+  - artifacts
+  verbs:
+  - create
+  - get
