@@ -22,6 +22,10 @@ const (
 	MaxArgs           = 2 << 20
 	MaxWorkspaceBytes = 4 << 20
 	MaxWorkspaceFiles = 1000
+	MaxPathLength     = 255
+	// MaxCheckStdout takes the place of MaxStdout for Preview and Verify, so that the largest Result
+	// fits in a log that is rotated at 10 MiB.
+	MaxCheckStdout = 128 << 10
 )
 
 // IdleTimeout is how long a runner waits for an invocation before it reports Expired.

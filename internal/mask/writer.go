@@ -1,0 +1,35 @@
+package mask
+
+import "io"
+
+// Writer masks a stream. It holds text back until no secret can straddle what it passes on.
+type Writer struct {
+	masker *Masker
+	out    io.Writer
+	// buffer begins with sent bytes that were passed on already, and are kept as context.
+	buffer []byte
+	sent   int
+}
+
+// Writer returns a stream into out. Close it to pass on the end.
+func (m *Masker) Writer(out io.Writer) *Writer { return &Writer{masker: m, out: out} }
+
+func (w *Writer) Write(p []byte) (int, error) {
+	w.buffer = append(w.buffer, p...)
+	// Both ends of the buffer are scanned twice, so wait until they are a small part of it.
+	if reach := w.masker.reach; len(w.buffer) >= 2*reach+max(reach, 256<<10) {
+		return len(p), w.pass(len(w.buffer) - reach)
+	}
+	return len(p), nil
+}
+
+// Close passes on what is held back. It does not close the underlying writer.
+func (w *Writer) Close() error { return w.pass(len(w.buffer)) }
+
+func (w *Writer) pass(to int) error {
+	s := string(w.buffer)
+	_, err := w.out.Write(render(w.buffer[:0], s, w.masker.find(s), w.sent, to))
+	w.sent = min(to, w.masker.reach)
+	w.buffer = append(w.buffer[:0], s[to-w.sent:]...)
+	return err
+}
