@@ -1,0 +1,143 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	reins "reins.dev/reins/api/v1alpha1"
+	"reins.dev/reins/internal/desk"
+	"reins.dev/reins/internal/view"
+)
+
+func (a *app) approveCommand() *cobra.Command {
+	return a.decisionCommand(&cobra.Command{
+		Use: "approve TASK [STEP]", Short: "Let a step run", Args: takes(1, 2),
+	}, func(verdict *desk.Verdict, _ []string) error {
+		verdict.Decision = reins.DecisionApprove
+		return nil
+	})
+}
+
+func (a *app) denyCommand() *cobra.Command {
+	return a.decisionCommand(&cobra.Command{
+		Use: "deny TASK [STEP]", Short: "Refuse a step or a question", Args: takes(1, 2),
+	}, func(verdict *desk.Verdict, _ []string) error {
+		verdict.Decision = reins.DecisionDeny
+		return nil
+	})
+}
+
+func (a *app) answerCommand() *cobra.Command {
+	return a.decisionCommand(&cobra.Command{
+		Use: "answer TASK STEP TEXT", Short: "Answer a task's question", Args: takes(3, math.MaxInt),
+	}, func(verdict *desk.Verdict, words []string) error {
+		verdict.Decision, verdict.Comment = reins.DecisionAnswer, strings.Join(words, " ")
+		return nil
+	})
+}
+
+func (a *app) resolveCommand() *cobra.Command {
+	cmd := a.decisionCommand(&cobra.Command{
+		Use: "resolve TASK STEP retry|done|failed", Short: "Settle a step that may or may not have run", Args: takes(3, 3),
+	}, func(verdict *desk.Verdict, words []string) error {
+		if verdict.Decision = replies[reins.RequestUnknownOutcome][strings.ToLower(words[0])]; verdict.Decision == "" {
+			return fmt.Errorf("say retry, done or failed, not %q", words[0])
+		}
+		return nil
+	})
+	cmd.ValidArgsFunction = a.complete(a.taskNames(reins.PhaseWaitingHuman), a.stepIDs(true),
+		func(context.Context, []string) ([]string, error) { return []string{"retry", "done", "failed"}, nil })
+	return cmd
+}
+
+// decisionCommand completes a command that decides a step. Its choose reads the arguments that follow the step.
+func (a *app) decisionCommand(cmd *cobra.Command, choose func(verdict *desk.Verdict, rest []string) error) *cobra.Command {
+	var (
+		verdict desk.Verdict
+		yes     bool
+	)
+	cmd.Long = cmd.Short + `.
+
+The whole request is shown first, and the decision holds for that request only. A terminal is asked to confirm.
+Elsewhere, a decision that lets a command run needs --digest or --yes.`
+	cmd.ValidArgsFunction = a.complete(a.taskNames(reins.PhaseWaitingHuman), a.stepIDs(true))
+	cmd.RunE = a.onTask(func(ctx context.Context, task *reins.AgentTask, args []string) (err error) {
+		if len(args) > 0 {
+			verdict.Step, args = args[0], args[1:]
+		} else if verdict.Step, err = onlyWaiting(task); err != nil {
+			return err
+		}
+		if err := choose(&verdict, args); err != nil {
+			return err
+		}
+		return a.decide(ctx, task, verdict, yes)
+	})
+	cmd.Flags().StringVar(&verdict.Digest, "digest", "", "decide only if the request still has this digest")
+	cmd.Flags().BoolVarP(&yes, "yes", "y", false, "do not ask to confirm")
+	if cmd.Name() != "answer" {
+		cmd.Flags().StringVarP(&verdict.Comment, "comment", "m", "", "a note for the record and the model")
+	}
+	return cmd
+}
+
+func onlyWaiting(task *reins.AgentTask) (string, error) {
+	var ids []string
+	for _, step := range view.Waiting(task) {
+		ids = append(ids, step.ID)
+	}
+	switch len(ids) {
+	case 0:
+		return "", fmt.Errorf("no step of task %s waits for a person (%s)", task.Name, view.Phase(task.Status.Phase))
+	case 1:
+		return ids[0], nil
+	}
+	return "", fmt.Errorf("several steps wait; name one of %s", strings.Join(ids, ", "))
+}
+
+func (a *app) decide(ctx context.Context, task *reins.AgentTask, verdict desk.Verdict, yes bool) error {
+	step, err := desk.Open(task, verdict)
+	if err != nil {
+		return err
+	}
+	// The request goes where the prompt does, so that a pipe cannot hide one and leave the other.
+	if err := a.present(ctx, a.err, task, step); err != nil {
+		return err
+	}
+	wording := view.Decisions[verdict.Decision]
+	if !yes && (a.in.terminal || wording.Proceeds && verdict.Digest == "") {
+		if err := a.confirm(ctx, wording.Label); err != nil {
+			return err
+		}
+	}
+	verdict.Digest = step.Digest
+	receipt, err := a.desk.Decide(ctx, task, verdict)
+	if err != nil {
+		return err
+	}
+	a.err.println()
+	a.out.printText(receipt)
+	return nil
+}
+
+func (a *app) confirm(ctx context.Context, action string) error {
+	a.err.print("\n" + a.err.paint(bold, action+"? [y/N]") + " ")
+	select {
+	case <-ctx.Done():
+		return ctx.Err()
+	case line, typed := <-a.in.lines():
+		if !typed {
+			a.err.println()
+			return errors.New("nothing was decided: with no one to confirm, give the request's --digest, or --yes")
+		}
+		if replies[reins.RequestApproval][strings.ToLower(line)] != reins.DecisionApprove {
+			a.err.println("Nothing was decided.")
+			return exitFailed
+		}
+	}
+	return nil
+}

@@ -1,0 +1,126 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/charmbracelet/x/ansi"
+
+	reins "reins.dev/reins/api/v1alpha1"
+	"reins.dev/reins/internal/view"
+)
+
+func (s *screen) mark(phase reins.Phase) string { return s.paint(phaseStyles[phase], view.Mark(phase)) }
+
+// headline says how a task stands.
+func (s *screen) headline(task *reins.AgentTask, now time.Time) string {
+	status := &task.Status
+	facts := []string{view.Elapsed(status.StartTime, status.CompletionTime, now), view.Usage(status.Usage)}
+	return fmt.Sprintf("%s %s  %s  %s", s.mark(status.Phase), s.paint(bold, task.Name),
+		s.paint(phaseStyles[status.Phase], view.Phase(status.Phase)),
+		s.paint(faint, strings.TrimPrefix(strings.Join(facts, ", "), ", ")))
+}
+
+func (s *screen) stepCells(step *reins.StepStatus, now time.Time) []string {
+	does := ansi.Truncate(view.Does(&step.Step), 56, "…")
+	return []string{
+		s.mark(step.Phase) + " " + view.Line(step.ID), does,
+		s.paint(faint, view.Elapsed(step.StartTime, step.CompletionTime, now)),
+		s.paint(phaseStyles[step.Phase], view.Note(step)),
+	}
+}
+
+// tree draws steps under their rounds.
+func (s *screen) tree(steps []reins.StepStatus, now time.Time) []string {
+	rows := make([][]string, len(steps))
+	for i := range steps {
+		rows[i] = s.stepCells(&steps[i], now)
+	}
+	var lines []string
+	for i, line := range columns(rows) {
+		if i == 0 || steps[i-1].Round != steps[i].Round {
+			lines = append(lines, s.paint(faint, fmt.Sprintf("  Round %d", steps[i].Round)))
+		}
+		branch := "  ├ "
+		if i+1 == len(steps) || steps[i+1].Round != steps[i].Round {
+			branch = "  └ "
+		}
+		lines = append(lines, s.paint(faint, branch)+line)
+	}
+	return lines
+}
+
+// overview is a task's headline and steps.
+func (s *screen) overview(task *reins.AgentTask, steps []reins.StepStatus, now time.Time) []string {
+	return append([]string{s.headline(task, now)}, s.tree(steps, now)...)
+}
+
+// liveFrame is the overview cut to a height, around the first step that is not done.
+func (s *screen) liveFrame(task *reins.AgentTask, height int, now time.Time) []string {
+	steps := task.Status.Steps
+	active := slices.IndexFunc(steps, func(step reins.StepStatus) bool { return !step.Done() })
+	if active < 0 {
+		active = len(steps)
+	}
+	message := cmp.Or(view.Line(task.Status.Message), "Waiting for the manager. If this lasts, run: kubectl reins doctor")
+	for room := min(len(steps), height); ; room-- {
+		first := max(min(active-room/4, len(steps)-room), 0)
+		lines := s.overview(task, steps[first:first+room], now)
+		if room < len(steps) {
+			lines = append(lines, s.paint(faint, fmt.Sprintf("  and %d more", len(steps)-room)))
+		}
+		if lines = append(lines, "  "+s.paint(faint, message)); len(lines) <= height || room == 0 {
+			return lines
+		}
+	}
+}
+
+func diffStyle(line string) ansi.Style {
+	return map[int]ansi.Style{1: green, -1: red}[view.DiffSign(line)]
+}
+
+// present shows what the agent found, and the whole of what it asks.
+func (a *app) present(ctx context.Context, s *screen, task *reins.AgentTask, step *reins.StepStatus) error {
+	card, err := a.desk.Card(ctx, task, step)
+	if err != nil {
+		return err
+	}
+	if findings := view.Findings(task, step); len(findings) > 0 {
+		s.println("\n" + s.paint(bold, "Found so far"))
+		for _, found := range findings {
+			s.block(ansi.Truncate(view.Line(found.ID+": "+view.Does(&found.Step)), 72, "…"), view.Glimpse(found), plain)
+		}
+	}
+	title := card.Title
+	if card.Risk != "" {
+		title += fmt.Sprintf(" (%s risk)", view.Line(string(card.Risk)))
+	}
+	s.println("\n" + s.paint(yellow, title))
+	for _, field := range slices.Concat(card.Prose, card.Blocks) {
+		if field.Label == view.PreviewLabel {
+			s.block(field.Label, field.Text, diffStyle)
+		} else {
+			s.block(field.Label, field.Text, plain)
+		}
+	}
+	var facts [][]string
+	for _, field := range card.Facts {
+		facts = append(facts, []string{"  " + s.paint(faint, field.Label), strings.ReplaceAll(field.Text, "\n", " ")})
+	}
+	s.println(strings.Join(columns(facts), "\n"))
+	return nil
+}
+
+// offer prints the commands that decide a step.
+func (a *app) offer(s *screen, task *reins.AgentTask, step *reins.StepStatus) {
+	s.println()
+	for _, decision := range view.Prompts[step.Request.Kind].Choices {
+		wording := view.Decisions[decision]
+		words := slices.DeleteFunc([]string{wording.Verb, task.Name, step.ID, wording.Word}, func(word string) bool { return word == "" })
+		s.println(" ", a.hint(task.Namespace, words...), "--digest", view.Line(step.Digest))
+	}
+}

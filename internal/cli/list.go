@@ -1,0 +1,131 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/spf13/cobra"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/fields"
+	"k8s.io/apimachinery/pkg/util/duration"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	reins "reins.dev/reins/api/v1alpha1"
+	"reins.dev/reins/internal/desk"
+	"reins.dev/reins/internal/view"
+)
+
+// screenful is how many tasks a terminal is shown unless more are asked for.
+const screenful = 30
+
+func (a *app) listCommand() *cobra.Command {
+	var (
+		selection           desk.Selection
+		everywhere, waiting bool
+		session             string
+		limit               int
+		phase, format       choice
+	)
+	cmd := &cobra.Command{
+		Use: "list", Aliases: []string{"ls"},
+		Short: "List tasks: those that wait for a person, then the newest",
+		Args:  takes(0, 0), ValidArgsFunction: cobra.NoFileCompletions,
+	}
+	cmd.RunE = a.online(func(ctx context.Context, _ []string) error {
+		if !everywhere {
+			selection.Namespace = a.namespace
+		}
+		if waiting {
+			phase.value = string(reins.PhaseWaitingHuman)
+		}
+		match := fields.Set{}
+		for field, value := range map[string]string{"status.phase": phase.value, "spec.session": session} {
+			if value != "" {
+				match[field] = value
+			}
+		}
+		selection.Fields = match.AsSelector().String()
+		if format.value == "json" || format.value == "yaml" {
+			return a.listWhole(ctx, selection, limit, format.value)
+		}
+		if !cmd.Flags().Changed("limit") && a.out.terminal && format.value == "" {
+			limit = screenful
+		}
+		return a.list(ctx, selection, limit, format.value)
+	})
+	cmd.Flags().BoolVarP(&everywhere, "all-namespaces", "A", false, "list every namespace")
+	cmd.Flags().BoolVar(&waiting, "waiting", false, "only tasks that wait for a person")
+	cmd.Flags().StringVar(&session, "session", "", "only tasks of this session")
+	cmd.Flags().StringVarP(&selection.Labels, "selector", "l", "", "only tasks with these labels")
+	cmd.Flags().IntVar(&limit, "limit", 0, fmt.Sprintf("the most tasks to print; 0 is all (default: %d on a terminal, else all)", screenful))
+	phase.flag(cmd, "phase", "", "only tasks in this phase", "Pending", "Running", "WaitingHuman", "Succeeded", "Failed", "Cancelled")
+	format.output(cmd, "name")
+	cmd.MarkFlagsMutuallyExclusive("phase", "waiting")
+	return cmd
+}
+
+func first[T any](items []T, limit int) []T {
+	if limit > 0 && len(items) > limit {
+		return items[:limit]
+	}
+	return items
+}
+
+func (a *app) list(ctx context.Context, selection desk.Selection, limit int, format string) error {
+	all, err := a.desk.Rows(ctx, selection)
+	if err != nil {
+		return err
+	}
+	if len(all) == 0 {
+		a.err.println("No tasks found in", view.Line(cmp.Or(selection.Namespace, "any namespace"))+".")
+		return nil
+	}
+	rows, s := first(all, limit), a.out
+	table := [][]string{{"NAMESPACE", "NAME", "PHASE", "STEPS", "AGE", "MESSAGE"}}
+	for _, row := range rows {
+		table = append(table, []string{
+			row.Namespace, row.Name, s.paint(phaseStyles[row.Phase], view.Line(string(row.Phase))), cmp.Or(view.Line(row.Progress), "-"),
+			duration.HumanDuration(time.Since(row.Created)), view.Line(row.Message),
+		})
+	}
+	for i := range table {
+		if format == "name" {
+			table[i] = table[i][1:2]
+		} else if selection.Namespace != "" {
+			table[i] = table[i][1:]
+		}
+	}
+	if format == "name" {
+		table = table[1:]
+	}
+	s.lines(columns(table))
+	if len(rows) < len(all) {
+		a.err.println(a.err.paint(faint, fmt.Sprintf("%d of %d tasks; --limit 0 shows all.", len(rows), len(all))))
+	}
+	return nil
+}
+
+func (a *app) listWhole(ctx context.Context, selection desk.Selection, limit int, format string) error {
+	whole := &reins.AgentTaskList{
+		TypeMeta: metav1.TypeMeta{APIVersion: reins.GroupVersion.String(), Kind: "AgentTaskList"}, Items: []reins.AgentTask{},
+	}
+	for page := (&reins.AgentTaskList{}); ; {
+		options := &client.ListOptions{Namespace: selection.Namespace, Limit: 500, Continue: page.Continue,
+			Raw: &metav1.ListOptions{LabelSelector: selection.Labels, FieldSelector: selection.Fields}}
+		page = &reins.AgentTaskList{}
+		if err := a.desk.List(ctx, page, options); err != nil {
+			return err
+		}
+		for i := range page.Items {
+			whole.Items = append(whole.Items, *manifest(&page.Items[i]))
+		}
+		if page.Continue == "" {
+			break
+		}
+	}
+	desk.Sort(whole.Items)
+	whole.Items = first(whole.Items, limit)
+	return a.encode(format, whole)
+}

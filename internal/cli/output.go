@@ -1,0 +1,83 @@
+package cli
+
+import (
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/client/apiutil"
+	"sigs.k8s.io/yaml"
+
+	"reins.dev/reins/internal/desk"
+	"reins.dev/reins/internal/view"
+)
+
+// choice is a flag that takes one of a few words.
+type choice struct {
+	value   string
+	allowed []string
+}
+
+func (c *choice) String() string { return c.value }
+func (c *choice) Type() string   { return strings.Join(c.allowed, "|") }
+
+func (c *choice) Set(value string) error {
+	at := slices.IndexFunc(c.allowed, func(word string) bool { return strings.EqualFold(word, value) })
+	if at < 0 {
+		return fmt.Errorf("must be one of %s", strings.Join(c.allowed, ", "))
+	}
+	c.value = c.allowed[at]
+	return nil
+}
+
+func (c *choice) flag(cmd *cobra.Command, name, shorthand, usage string, allowed ...string) {
+	c.allowed = allowed
+	cmd.Flags().VarP(c, name, shorthand, usage)
+	cobra.CheckErr(cmd.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(allowed, cobra.ShellCompDirectiveNoFileComp)))
+}
+
+func (c *choice) output(cmd *cobra.Command, more ...string) {
+	c.flag(cmd, "output", "o", "print in this format", append([]string{"json", "yaml"}, more...)...)
+}
+
+// encode prints a value as JSON or YAML.
+func (a *app) encode(format string, value any) error {
+	data, err := json.MarshalIndent(value, "", "  ")
+	if err != nil {
+		return err
+	}
+	if data = []byte(view.SafeJSON(string(data)) + "\n"); format == "yaml" {
+		if data, err = yaml.JSONToYAML(data); err != nil {
+			return err
+		}
+	}
+	_, err = a.out.Write(data)
+	return err
+}
+
+// manifest makes an object fit to print: it says what it is, and not who manages its fields.
+func manifest[T client.Object](object T) T {
+	kind, _ := apiutil.GVKForObject(object, desk.Scheme)
+	object.GetObjectKind().SetGroupVersionKind(kind)
+	object.SetManagedFields(nil)
+	return object
+}
+
+// printObject prints an object as json, yaml or name.
+func (a *app) printObject(format string, object client.Object) error {
+	if format == "name" {
+		a.out.println(object.GetName())
+		return nil
+	}
+	return a.encode(format, manifest(object))
+}
+
+// printText prints untrusted text, ending it with a newline.
+func (s *screen) printText(text string) {
+	if text != "" {
+		s.println(strings.TrimSuffix(view.Safe(text), "\n"))
+	}
+}

@@ -1,0 +1,113 @@
+package desk
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	reins "reins.dev/reins/api/v1alpha1"
+	"reins.dev/reins/internal/artifact"
+	"reins.dev/reins/internal/view"
+)
+
+// receiptTimeout is how long a person waits to hear that the manager took a decision.
+const receiptTimeout = 15 * time.Second
+
+// Contents reads what stands behind the excerpts in a task's status.
+func (d *Desk) Contents(ctx context.Context, task *reins.AgentTask) artifact.Reader {
+	return d.artifacts.Reader(ctx, task.Namespace)
+}
+
+// Card is a step's whole request. If the whole of it cannot be read, nothing is shown to decide on.
+func (d *Desk) Card(ctx context.Context, task *reins.AgentTask, step *reins.StepStatus) (view.Card, error) {
+	request, err := d.Contents(ctx, task).Request(step)
+	if err != nil {
+		return view.Card{}, fmt.Errorf("the request of step %s cannot be shown whole: %w", step.ID, err)
+	}
+	return view.NewCard(step, &request, time.Now()), nil
+}
+
+// Verdict is a decision on the request that a person saw.
+type Verdict struct {
+	Step     string
+	Digest   string
+	Decision reins.Decision
+	Comment  string
+}
+
+// Open returns the step that a verdict is about, or says why the verdict cannot apply.
+// A verdict with no digest is about whichever request is open.
+func Open(task *reins.AgentTask, verdict Verdict) (*reins.StepStatus, error) {
+	step, err := Step(task, verdict.Step)
+	if err != nil {
+		return nil, err
+	}
+	if !slices.Contains(view.Waiting(task), step) {
+		state := view.Cause(&reins.Cause{Reason: string(step.Phase), Message: view.Note(step)})
+		if !step.Done() && task.Status.End != nil {
+			state = "the task is ending: " + view.Cause(task.Status.End)
+		}
+		return nil, fmt.Errorf("step %s does not wait for a person (%s)", step.ID, state)
+	}
+	if verdict.Digest != "" && verdict.Digest != step.Digest {
+		return nil, fmt.Errorf("step %s now has another request than the one with that digest; read it before you decide", step.ID)
+	}
+	if prompt := view.Prompts[step.Request.Kind]; !slices.Contains(prompt.Choices, verdict.Decision) {
+		return nil, fmt.Errorf("step %s waits for %s: use %s", step.ID, prompt.Awaits, view.Decisions[prompt.Choices[0]].Verb)
+	}
+	return step, nil
+}
+
+// Decide records a verdict in the person's own name, and says what became of it.
+// A verdict that the manager ignores is an error.
+func (d *Desk) Decide(ctx context.Context, task *reins.AgentTask, verdict Verdict) (string, error) {
+	if verdict.Digest == "" {
+		return "", errors.New("a decision needs the digest of the request that was shown")
+	}
+	if verdict.Decision == reins.DecisionAnswer && strings.TrimSpace(verdict.Comment) == "" {
+		return "", errors.New("the answer is empty")
+	}
+	step, err := Open(task, verdict)
+	if err != nil {
+		return "", err
+	}
+	user, err := d.User(ctx)
+	if err != nil {
+		return "", err
+	}
+	approval := &reins.Approval{
+		ObjectMeta: metav1.ObjectMeta{Namespace: task.Namespace, GenerateName: NamePrefix(task.Name)},
+		Spec: reins.ApprovalSpec{
+			Task: task.Name, Step: step.ID, Tool: step.Tool, Digest: verdict.Digest,
+			Decision: verdict.Decision, By: user, Comment: verdict.Comment,
+		},
+	}
+	if step.Tool == "" {
+		approval.Spec.Agent = task.Spec.Agent
+	}
+	if err := d.Create(ctx, approval); err != nil {
+		return "", err
+	}
+
+	ctx, cancel := context.WithTimeout(ctx, receiptTimeout)
+	defer cancel()
+	approval, err = Await(ctx, d, approval, &reins.ApprovalList{}, func(latest *reins.Approval) bool {
+		return slices.Contains([]string{reins.ReasonHonoured, reins.ReasonIgnored}, latest.Status.Ready().Reason)
+	})
+	if err != nil {
+		return fmt.Sprintf("Approval %s is recorded, but the manager's word on it has not come (%v).", approval.Name, err), nil
+	}
+	if ready := approval.Status.Ready(); ready.Reason == reins.ReasonIgnored {
+		return "", fmt.Errorf("the manager ignored Approval %s: %s", approval.Name, ready.Message)
+	}
+	receipt := fmt.Sprintf("Step %s %s by %s.", step.ID, view.Decisions[verdict.Decision].Past, user)
+	if verdict.Decision == reins.DecisionApprove && step.Request.Approvers > 1 {
+		receipt += fmt.Sprintf(" It runs once %d people have approved.", step.Request.Approvers)
+	}
+	return receipt, nil
+}

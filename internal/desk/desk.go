@@ -1,0 +1,119 @@
+// Package desk is what a person does with tasks, with that person's own credentials: list, follow,
+// decide, cancel and repeat them. The terminal and the page both work through it.
+package desk
+
+import (
+	"context"
+	"fmt"
+	"regexp"
+	"strings"
+
+	authenticationv1 "k8s.io/api/authentication/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/serializer"
+	"k8s.io/apimachinery/pkg/types"
+	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
+	"k8s.io/client-go/kubernetes/scheme"
+	"k8s.io/client-go/rest"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	reins "reins.dev/reins/api/v1alpha1"
+	"reins.dev/reins/internal/artifact"
+	"reins.dev/reins/internal/text"
+	"reins.dev/reins/internal/view"
+)
+
+// Scheme knows the kinds of Kubernetes and of Reins.
+var Scheme = func() *runtime.Scheme {
+	utilruntime.Must(reins.AddToScheme(scheme.Scheme))
+	return scheme.Scheme
+}()
+
+// Desk is one person's connection to a cluster.
+type Desk struct {
+	client.WithWatch
+	tables    *rest.RESTClient
+	artifacts *artifact.Store
+}
+
+// New makes a Desk. It does not contact the cluster yet.
+func New(config *rest.Config) (*Desk, error) {
+	config = rest.CopyConfig(config)
+	// An export reads an Artifact for each step, which client-go's 5 requests a second would drag out.
+	config.QPS = -1
+	connection, err := rest.HTTPClientFor(config)
+	if err != nil {
+		return nil, err
+	}
+	objects, err := client.NewWithWatch(config, client.Options{Scheme: Scheme, HTTPClient: connection})
+	if err != nil {
+		return nil, err
+	}
+	config.APIPath, config.GroupVersion = "/apis", &reins.GroupVersion
+	config.NegotiatedSerializer = serializer.NewCodecFactory(Scheme).WithoutConversion()
+	tables, err := rest.RESTClientForConfigAndClient(config, connection)
+	return &Desk{WithWatch: objects, tables: tables, artifacts: artifact.NewStore(objects)}, err
+}
+
+// User is the name by which the cluster knows the person.
+func (d *Desk) User(ctx context.Context) (string, error) {
+	review := &authenticationv1.SelfSubjectReview{}
+	if err := d.Create(ctx, review); err != nil {
+		return "", fmt.Errorf("asking the cluster who you are: %w", err)
+	}
+	return review.Status.UserInfo.Username, nil
+}
+
+// Task reads a task.
+func (d *Desk) Task(ctx context.Context, key client.ObjectKey) (*reins.AgentTask, error) {
+	task := &reins.AgentTask{}
+	return task, d.Get(ctx, key, task)
+}
+
+// Step finds a step, or says which there are.
+func Step(task *reins.AgentTask, id string) (*reins.StepStatus, error) {
+	if step := task.Status.Step(id); step != nil {
+		return step, nil
+	}
+	var ids []string
+	for i := range task.Status.Steps {
+		ids = append(ids, task.Status.Steps[i].ID)
+	}
+	if len(ids) == 0 {
+		return nil, fmt.Errorf("task %s has no steps", task.Name)
+	}
+	return nil, fmt.Errorf("task %s has no step %q; it has %s", task.Name, id, view.Line(strings.Join(ids, ", ")))
+}
+
+// Cancel ends a task. The UID keeps it from ending a later one of the same name.
+func (d *Desk) Cancel(ctx context.Context, task *reins.AgentTask) error {
+	patch := fmt.Appendf(nil, `{"metadata":{"uid":%q},"spec":{"cancel":true}}`, task.UID)
+	return d.Patch(ctx, task, client.RawPatch(types.MergePatchType, patch))
+}
+
+// Again is a new task with the same request. It takes none of the labels, by which Git and Triggers know their own.
+func Again(task *reins.AgentTask) *reins.AgentTask {
+	again := &reins.AgentTask{
+		ObjectMeta: metav1.ObjectMeta{Namespace: task.Namespace, GenerateName: NamePrefix(task.Name)},
+		Spec:       *task.Spec.DeepCopy(),
+	}
+	if task.GenerateName != "" {
+		again.GenerateName = task.GenerateName
+	}
+	again.Spec.Cancel = false
+	return again
+}
+
+var notInName = regexp.MustCompile(`[^a-z0-9]+`)
+
+// NamePrefix begins a task's name with the first words of a text, so that a list of names can be read.
+func NamePrefix(about string) string {
+	const limit = 36
+	words := strings.Trim(notInName.ReplaceAllString(strings.ToLower(text.Head(about, 1024)), "-"), "-") + "-"
+	words = text.Head(words, limit)
+	if words = words[:strings.LastIndex(words, "-")+1]; len(words) < 2 {
+		return "task-"
+	}
+	return words
+}

@@ -1,0 +1,152 @@
+package view
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"strings"
+	"time"
+
+	"k8s.io/apimachinery/pkg/util/duration"
+
+	reins "reins.dev/reins/api/v1alpha1"
+)
+
+// Prompt is how one kind of request is put to a person.
+type Prompt struct {
+	// Title takes the step's id.
+	Title  string
+	Awaits string
+	// Choices are the decisions that the request takes.
+	Choices []reins.Decision
+}
+
+// Prompts covers every kind of request.
+var Prompts = map[reins.RequestKind]Prompt{
+	reins.RequestApproval: {"Step %s needs approval", "approval",
+		[]reins.Decision{reins.DecisionApprove, reins.DecisionDeny}},
+	reins.RequestQuestion: {"Step %s has a question", "an answer",
+		[]reins.Decision{reins.DecisionAnswer, reins.DecisionDeny}},
+	reins.RequestUnknownOutcome: {"Step %s may or may not have run", "someone to check what happened",
+		[]reins.Decision{reins.DecisionRetry, reins.DecisionMarkDone, reins.DecisionMarkFailed}},
+}
+
+// Wording is what a decision is called.
+type Wording struct {
+	// Verb is the command that makes it, and Word what follows the step there, if anything.
+	Verb, Word string
+	Label      string
+	Past       string
+	// Proceeds is true when the decision lets a command run.
+	Proceeds bool
+}
+
+// Decisions covers every decision.
+var Decisions = map[reins.Decision]Wording{
+	reins.DecisionApprove:    {"approve", "", "Approve", "approved", true},
+	reins.DecisionDeny:       {"deny", "", "Deny", "denied", false},
+	reins.DecisionAnswer:     {"answer", "TEXT", "Answer", "answered", false},
+	reins.DecisionRetry:      {"resolve", "retry", "Run again", "sent to run again", true},
+	reins.DecisionMarkDone:   {"resolve", "done", "Mark as done", "marked as done", true},
+	reins.DecisionMarkFailed: {"resolve", "failed", "Mark as failed", "marked as failed", false},
+}
+
+// Decided says who decided what.
+func Decided(record reins.DecisionRecord) string {
+	return Cause(&reins.Cause{Reason: Decisions[record.Decision].Past + " by " + record.By, Message: record.Comment})
+}
+
+// Waiting lists the steps that need a person.
+func Waiting(task *reins.AgentTask) []*reins.StepStatus {
+	var steps []*reins.StepStatus
+	for i := range task.Status.Steps {
+		if step := &task.Status.Steps[i]; step.NeedsPerson() && task.Status.End == nil {
+			steps = append(steps, step)
+		}
+	}
+	return steps
+}
+
+// Field is one labelled part of a request. Its text is safe to show, and nothing is cut from it.
+type Field struct {
+	Label, Text string
+}
+
+// Card is everything that a person must see to decide a step.
+type Card struct {
+	Title string
+	Risk  reins.Risk
+	// Prose says why; Blocks say exactly what; Facts are the small print.
+	Prose, Blocks, Facts []Field
+}
+
+// NewCard lays out a step's whole request.
+func NewCard(step *reins.StepStatus, request *reins.Request, now time.Time) Card {
+	card := Card{Title: fmt.Sprintf(Prompts[request.Kind].Title, Line(step.ID)), Risk: request.Risk}
+	add := func(to *[]Field, label, s string) {
+		if s = strings.TrimRight(strings.ReplaceAll(s, "\r\n", "\n"), "\n"); s != "" {
+			*to = append(*to, Field{label, Exact(s)})
+		}
+	}
+	add(&card.Prose, "Reason given", step.Reason)
+	if request.Kind == reins.RequestQuestion {
+		add(&card.Prose, "Question", request.Message)
+	} else {
+		add(&card.Prose, "Note", request.Message)
+	}
+
+	add(&card.Blocks, "Command", Command(request.Command...))
+	if request.Args != "{}" {
+		add(&card.Blocks, "Arguments", indented(request.Args))
+	}
+	add(&card.Blocks, "Files handed in", Command(request.Files...))
+	if request.PreviewDigest != "" {
+		add(&card.Blocks, PreviewLabel, cmp.Or(strings.Trim(request.Preview, "\r\n"), "(no output)"))
+	}
+
+	if step.Tool != "" {
+		add(&card.Facts, "Tool", step.Tool)
+		add(&card.Facts, "Identity", cmp.Or(request.ServiceAccountName, "none"))
+		add(&card.Facts, "Image", cmp.Or(request.Image, "toolbox"))
+	}
+	if request.Approvers > 1 {
+		add(&card.Facts, "Approvers", approvers(step, request))
+	}
+	add(&card.Facts, "Expires in", duration.HumanDuration(max(request.Expires.Sub(now), 0)))
+	add(&card.Facts, "Digest", step.Digest)
+	return card
+}
+
+// indented leaves short arguments on their one line.
+func indented(args string) string {
+	var out bytes.Buffer
+	if len(args) <= 80 || json.Indent(&out, []byte(args), "", "  ") != nil {
+		return args
+	}
+	return out.String()
+}
+
+func approvers(step *reins.StepStatus, request *reins.Request) string {
+	var by []string
+	for _, record := range step.Decisions {
+		if record.Serial == request.Serial && record.Decision == reins.DecisionApprove {
+			by = append(by, record.By)
+		}
+	}
+	return fmt.Sprintf("%d needed; so far %s", request.Approvers, cmp.Or(strings.Join(by, ", "), "nobody"))
+}
+
+// PreviewLabel is the label of the one block that may be a diff.
+const PreviewLabel = "Preview"
+
+// DiffSign is 1 for a line that a diff adds, -1 for one that it removes, and else 0.
+func DiffSign(line string) int {
+	switch {
+	case strings.HasPrefix(line, "+") && !strings.HasPrefix(line, "+++"):
+		return 1
+	case strings.HasPrefix(line, "-") && !strings.HasPrefix(line, "---"):
+		return -1
+	}
+	return 0
+}

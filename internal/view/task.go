@@ -1,0 +1,216 @@
+package view
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/duration"
+
+	reins "reins.dev/reins/api/v1alpha1"
+	"reins.dev/reins/internal/text"
+)
+
+const lineLimit = 400
+
+// Line makes untrusted text fit for one line.
+func Line(s string) string { return text.Line(Safe(text.Head(s, 4*lineLimit)), lineLimit) }
+
+// Phase is a phase in words. An object that the manager has not seen yet is pending.
+func Phase(phase reins.Phase) string {
+	if phase == reins.PhaseWaitingHuman {
+		return "Needs you"
+	}
+	return Line(string(cmp.Or(phase, reins.PhasePending)))
+}
+
+// Mark is a phase as one character, so that colour is never the only sign of it.
+func Mark(phase reins.Phase) string {
+	return cmp.Or(map[reins.Phase]string{
+		reins.PhaseRunning: "●", reins.PhaseWaitingHuman: "!", reins.PhaseSucceeded: "✓",
+		reins.PhaseFailed: "✗", reins.PhaseCancelled: "■", reins.PhaseSkipped: "–",
+	}[phase], "○")
+}
+
+// Duration is a length of time to about three figures.
+func Duration(d time.Duration) string {
+	switch {
+	case d < time.Second:
+		return fmt.Sprintf("%dms", max(d, 0).Milliseconds())
+	case d < time.Minute:
+		return fmt.Sprintf("%.1fs", d.Seconds())
+	}
+	return duration.HumanDuration(d)
+}
+
+// Elapsed is the time from start to end, or to now if there is no end yet. Without a start it is empty.
+func Elapsed(start, end *metav1.MicroTime, now time.Time) string {
+	if start == nil {
+		return ""
+	}
+	return Duration(Until(end, now).Sub(start.Time))
+}
+
+// Until is end, or now if there is none yet.
+func Until(end *metav1.MicroTime, now time.Time) time.Time {
+	if end == nil {
+		return now
+	}
+	return end.Time
+}
+
+// Count is a number with its noun.
+func Count[N int | int32 | int64](n N, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return fmt.Sprintf("%d %s", n, noun)
+}
+
+// Tokens says what model calls used and cost.
+func Tokens(tokens reins.Tokens) string {
+	s := fmt.Sprintf("%d tokens in, %d out", tokens.InputTokens, tokens.OutputTokens)
+	if tokens.CachedTokens > 0 {
+		s += fmt.Sprintf(", %d cached", tokens.CachedTokens)
+	}
+	if tokens.Cost != "" {
+		s += ", cost " + Line(tokens.Cost)
+	}
+	if tokens.Estimated {
+		s += " (estimated)"
+	}
+	return s
+}
+
+// Usage says how much of a model a task has used.
+func Usage(usage reins.Usage) string {
+	if usage.ModelCalls == 0 {
+		return "no model calls"
+	}
+	return Count(usage.ModelCalls, "model call") + ", " + Tokens(usage.Tokens)
+}
+
+// Does says in one line what a step does.
+func Does(step *reins.Step) string {
+	switch step.Type {
+	case reins.StepToolCall:
+		return Line(step.Tool + " " + arguments(step))
+	case reins.StepCondition:
+		return Line("if " + step.When)
+	case reins.StepModelCall:
+		return Line("ask the model: " + step.Prompt)
+	case reins.StepAsk:
+		return Line("ask a person: " + step.Message)
+	}
+	if step.Outcome == reins.OutcomeFailed {
+		return "stop as failed"
+	}
+	return "finish"
+}
+
+func arguments(step *reins.Step) string {
+	var args map[string]json.RawMessage
+	if step.Args == nil || json.Unmarshal(step.Args.Raw, &args) != nil {
+		return ""
+	}
+	var pairs []string
+	for _, name := range slices.Sorted(maps.Keys(args)) {
+		value := string(args[name])
+		var word string
+		if json.Unmarshal(args[name], &word) == nil && value != "null" {
+			if value = word; !bareWord.MatchString(word) {
+				value = text.JSON(word)
+			}
+		}
+		pairs = append(pairs, name+"="+value)
+	}
+	return strings.Join(pairs, " ")
+}
+
+// Cause is a reason with its explanation, in one line.
+func Cause(cause *reins.Cause) string {
+	if cause == nil {
+		return ""
+	}
+	return Line(strings.TrimSuffix(cause.Reason+": "+cause.Message, ": "))
+}
+
+// Note says why a step stands as it does, if that needs saying.
+func Note(step *reins.StepStatus) string {
+	switch {
+	case step.Error != nil:
+		return Cause(step.Error)
+	case step.Skipped != "":
+		return Line("skipped: " + step.Skipped)
+	case step.NeedsPerson():
+		return "waits for " + Prompts[step.Request.Kind].Awaits
+	case step.Waiting != nil:
+		return Cause(step.Waiting)
+	case step.Type == reins.StepCondition && step.Result != nil:
+		return Line(step.Result.Stdout)
+	case len(step.Decisions) > 0:
+		return Decided(step.Decisions[len(step.Decisions)-1])
+	case step.Attempts > 1:
+		return Count(step.Attempts, "attempt")
+	}
+	return ""
+}
+
+// Output is what a step printed: its stdout, or else its stderr.
+func Output(step *reins.StepStatus) string {
+	if step.Result == nil {
+		return ""
+	}
+	return strings.TrimRight(cmp.Or(step.Result.Stdout, step.Result.Stderr), "\r\n")
+}
+
+// Glimpse is as much of a step's output as can be taken in at a look.
+func Glimpse(step *reins.StepStatus) string { return Ends(Safe(text.Excerpt(Output(step), 1200)), 8) }
+
+// Ending says why a task ended, unless its answer says it all.
+func Ending(task *reins.AgentTask) string {
+	end := task.Status.End
+	if end == nil || end.Reason == reins.ReasonCompleted || end.Reason == reins.ReasonStopped {
+		return ""
+	}
+	return Cause(end)
+}
+
+// Findings are the steps whose output best explains why a step is wanted: those that it depends on,
+// then the latest. They come in the order planned.
+func Findings(task *reins.AgentTask, wanted *reins.StepStatus) []*reins.StepStatus {
+	const most = 3
+	var near, far []int
+	for i := range slices.Backward(task.Status.Steps) {
+		step := &task.Status.Steps[i]
+		switch {
+		case !step.Done() || step.Type == reins.StepCondition || step.Type == reins.StepStop || Output(step) == "":
+		case slices.Contains(wanted.DependsOn, step.ID):
+			near = append(near, i)
+		default:
+			far = append(far, i)
+		}
+	}
+	chosen := append(near, far...)
+	var steps []*reins.StepStatus
+	for _, i := range slices.Sorted(slices.Values(chosen[:min(most, len(chosen))])) {
+		steps = append(steps, &task.Status.Steps[i])
+	}
+	return steps
+}
+
+// Ends keeps the first and last lines of a text, as many as asked for in all, and says how many are between.
+func Ends(s string, lines int) string {
+	all := strings.Split(s, "\n")
+	if len(all) <= lines+1 {
+		return s
+	}
+	head := (lines + 1) / 2
+	gap := fmt.Sprintf("[... %d more lines ...]", len(all)-lines)
+	return strings.Join(slices.Concat(all[:head], []string{gap}, all[len(all)-(lines-head):]), "\n")
+}
