@@ -1,5 +1,10 @@
 package v1alpha1
 
+import (
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+)
+
 // NotificationEvent is a moment in a task that is worth a message.
 // +kubebuilder:validation:Enum=WaitingHuman;Succeeded;Failed
 type NotificationEvent string
@@ -37,6 +42,16 @@ type Slack struct {
 	URLSecretRef SecretKeyRef `json:"urlSecretRef"`
 }
 
+// Escaping says how a message's text is made harmless.
+// +kubebuilder:validation:Enum=Chat;None
+type Escaping string
+
+// The kinds of escaping.
+const (
+	EscapeChat Escaping = "Chat"
+	EscapeNone Escaping = "None"
+)
+
 // Webhook is an endpoint that takes a POST of JSON.
 // +kubebuilder:validation:XValidation:rule="has(self.url) != has(self.urlSecretRef)",message="set exactly one of url and urlSecretRef"
 type Webhook struct {
@@ -53,4 +68,33 @@ type Webhook struct {
 	// +listType=atomic
 	// +optional
 	Headers []Header `json:"headers,omitempty"`
+	// CABundle holds PEM certificates to trust besides the system's.
+	// +kubebuilder:validation:MaxLength=65536
+	// +optional
+	CABundle string `json:"caBundle,omitempty"`
+	// Body is the JSON to send. Its strings may hold {{ expressions }} over message, such as {{ message.text }}.
+	// Unset sends the message itself.
+	// +kubebuilder:validation:Type=object
+	// +kubebuilder:pruning:PreserveUnknownFields
+	// +optional
+	Body *runtime.RawExtension `json:"body,omitempty"`
+	// Escape is Chat, which swaps the characters that make mentions and links for look-alikes, or None, for
+	// an endpoint that renders no markup. Unset means Chat.
+	// +optional
+	Escape Escaping `json:"escape,omitempty"`
+	// SuccessWhen is a CEL expression over response, the reply's JSON, for services that report errors with HTTP 200.
+	// Unset means that any 2xx status is success.
+	// +kubebuilder:validation:MaxLength=1024
+	// +optional
+	SuccessWhen string `json:"successWhen,omitempty"`
+}
+
+// Subscription records when a notification began to apply to one event. Nothing earlier is announced.
+type Subscription struct {
+	// Name is the notification's name.
+	Name string `json:"name"`
+	// Event is one of its events.
+	Event NotificationEvent `json:"event"`
+	// Since is when the manager first saw the two together.
+	Since metav1.MicroTime `json:"since"`
 }

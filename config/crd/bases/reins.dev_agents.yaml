@@ -596,6 +596,25 @@ spec:
                     webhook:
                       description: Webhook sends to any HTTP endpoint.
                       properties:
+                        body:
+                          description: |-
+                            Body is the JSON to send. Its strings may hold {{ expressions }} over message, such as {{ message.text }}.
+                            Unset sends the message itself.
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
+                        caBundle:
+                          description: CABundle holds PEM certificates to trust besides
+                            the system's.
+                          maxLength: 65536
+                          type: string
+                        escape:
+                          description: |-
+                            Escape is Chat, which swaps the characters that make mentions and links for look-alikes, or None, for
+                            an endpoint that renders no markup. Unset means Chat.
+                          enum:
+                          - Chat
+                          - None
+                          type: string
                         headers:
                           description: Headers are added to the request.
                           items:
@@ -637,6 +656,12 @@ spec:
                           maxItems: 16
                           type: array
                           x-kubernetes-list-type: atomic
+                        successWhen:
+                          description: |-
+                            SuccessWhen is a CEL expression over response, the reply's JSON, for services that report errors with HTTP 200.
+                            Unset means that any 2xx status is success.
+                          maxLength: 1024
+                          type: string
                         url:
                           description: URL is the endpoint.
                           maxLength: 2048

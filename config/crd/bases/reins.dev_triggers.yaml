@@ -16,10 +16,32 @@ spec:
     singular: trigger
   scope: Namespaced
   versions:
-  - name: v1alpha1
+  - additionalPrinterColumns:
+    - jsonPath: .status.conditions[?(@.type=='Ready')].status
+      name: Ready
+      type: string
+    - jsonPath: .status.alerts.started
+      name: Started
+      type: integer
+    - jsonPath: .status.alerts.folded
+      name: Folded
+      type: integer
+    - jsonPath: .status.alerts.suppressed
+      name: Suppressed
+      type: integer
+    - jsonPath: .status.schedule.nextTime
+      name: Next
+      type: string
+    - jsonPath: .metadata.creationTimestamp
+      name: Age
+      type: date
+    - jsonPath: .status.conditions[?(@.type=='Ready')].message
+      name: Message
+      type: string
+    name: v1alpha1
     schema:
       openAPIV3Schema:
-        description: Trigger turns alerts or a schedule into tasks.
+        description: Trigger turns alerts or a schedule into tasks, which it owns.
         properties:
           apiVersion:
             description: |-
@@ -44,9 +66,90 @@ spec:
               alertmanager:
                 description: Alertmanager takes alerts from Alertmanager or Grafana.
                 properties:
+                  cooldown:
+                    description: |-
+                      Cooldown is how long after an incident's task has ended its alerts start no other. Unset means 1h,
+                      or 24h for alerts that have been firing ever since.
+                    maxLength: 32
+                    type: string
+                    x-kubernetes-validations:
+                    - message: must be a positive duration of at most a year, such
+                        as 30s, 5m or 1h30m
+                      rule: self.matches('^([0-9]+([.][0-9]+)?(ms|s|m|h))+$') && duration(self)
+                        > duration('0s') && duration(self) <= duration('8760h')
+                  groupBy:
+                    description: |-
+                      GroupBy lists the labels that tell one incident from another. Unset means alertname, cluster, namespace,
+                      deployment, statefulset, daemonset, cronjob, workload, app, service and job.
+                    items:
+                      maxLength: 256
+                      type: string
+                    maxItems: 32
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  matchers:
+                    description: Matchers must all hold for an alert to count. Unset
+                      takes every alert.
+                    items:
+                      description: Matcher tests one label, as in Alertmanager. A
+                        missing label counts as empty.
+                      properties:
+                        matchType:
+                          description: MatchType is =, !=, =~ or !~. Unset means =.
+                          enum:
+                          - =
+                          - '!='
+                          - =~
+                          - '!~'
+                          type: string
+                        name:
+                          description: Name of the label.
+                          maxLength: 256
+                          minLength: 1
+                          type: string
+                        value:
+                          description: Value is a text, or an RE2 expression that
+                            must match the whole label.
+                          maxLength: 1024
+                          type: string
+                      required:
+                      - name
+                      type: object
+                    maxItems: 32
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  maxQueued:
+                    description: |-
+                      MaxQueued refuses a new incident, with 503, while this many tasks that are at least as severe wait to start.
+                      Unset means 50.
+                    format: int32
+                    maximum: 1000
+                    minimum: 1
+                    type: integer
+                  maxRunning:
+                    description: MaxRunning is how many of the Trigger's tasks run
+                      at once, unless task.queue is set. Unset means 5.
+                    format: int32
+                    minimum: 1
+                    type: integer
+                  severities:
+                    description: Severities are that label's values, most severe first.
+                      Any other ranks last. Unset means critical, error, warning,
+                      info.
+                    items:
+                      maxLength: 63
+                      type: string
+                    maxItems: 16
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  severityLabel:
+                    description: SeverityLabel is the label that ranks alerts. Unset
+                      means severity.
+                    maxLength: 256
+                    type: string
                   tokenSecretRef:
                     description: TokenSecretRef holds the token that senders must
-                      give.
+                      give, as a bearer token or as the password of basic authentication.
                     properties:
                       key:
                         description: Key within the Secret.
@@ -65,18 +168,49 @@ spec:
                 required:
                 - tokenSecretRef
                 type: object
+              historyLimit:
+                description: |-
+                  HistoryLimit is how many finished tasks to keep, besides those that hold a cooldown or owe a notification.
+                  Unset means 50.
+                format: int32
+                maximum: 10000
+                minimum: 1
+                type: integer
               schedule:
                 description: Schedule creates tasks at set times.
                 properties:
                   cron:
-                    description: Cron is a five-field cron expression.
+                    description: Cron is a five-field cron expression, a word such
+                      as @daily, or an interval such as @every 10m.
                     maxLength: 256
+                    minLength: 1
+                    type: string
+                  startingDeadline:
+                    description: |-
+                      StartingDeadline is how late a run may start. Of the runs missed while the manager was down, only the last
+                      is made up for, and only within this time. Unset means 1h.
+                    maxLength: 32
+                    type: string
+                    x-kubernetes-validations:
+                    - message: must be a positive duration of at most a year, such
+                        as 30s, 5m or 1h30m
+                      rule: self.matches('^([0-9]+([.][0-9]+)?(ms|s|m|h))+$') && duration(self)
+                        > duration('0s') && duration(self) <= duration('8760h')
+                  timeZone:
+                    description: TimeZone is an IANA name, such as Asia/Shanghai.
+                      Unset means UTC.
+                    maxLength: 64
                     type: string
                 required:
                 - cron
                 type: object
+              suspend:
+                description: Suspend stops new tasks. The alerts and runs that it
+                  holds back are counted, and not made up for.
+                type: boolean
               task:
-                description: Task is the spec of the tasks to create.
+                description: Task is the spec of the tasks to create. Its input and
+                  session may hold {{ expressions }} over alert and alerts.
                 properties:
                   agent:
                     default: default
@@ -343,6 +477,39 @@ spec:
               observedGeneration: -1
             description: Status says what it has done.
             properties:
+              alerts:
+                description: Alerts says what became of the alerts received.
+                properties:
+                  folded:
+                    description: Folded counts the alerts of an incident whose task
+                      had not ended.
+                    format: int64
+                    type: integer
+                  refused:
+                    description: Refused counts the alerts that the sender was told
+                      to send again, because no task could be stored.
+                    format: int64
+                    type: integer
+                  resolved:
+                    description: Resolved counts the alerts that had stopped firing.
+                    format: int64
+                    type: integer
+                  started:
+                    description: 'Started counts the alerts that started a task: one
+                      for each task.'
+                    format: int64
+                    type: integer
+                  suppressed:
+                    description: Suppressed counts the alerts held back by a cooldown
+                      or by suspend.
+                    format: int64
+                    type: integer
+                  unmatched:
+                    description: Unmatched counts the alerts that the matchers left
+                      out.
+                    format: int64
+                    type: integer
+                type: object
               conditions:
                 description: Conditions are Ready, and Reconciling or Stalled while
                   they are true.
@@ -410,10 +577,38 @@ spec:
                   describes; -1 before the manager has seen the object.
                 format: int64
                 type: integer
+              schedule:
+                description: Schedule says where the schedule stands.
+                properties:
+                  lastSkip:
+                    description: LastSkip says when and why that last happened.
+                    type: string
+                  lastTask:
+                    description: LastTask is that run's task.
+                    type: string
+                  lastTime:
+                    description: LastTime is when the latest run that started was
+                      due.
+                    format: date-time
+                    type: string
+                  nextTime:
+                    description: NextTime is when the next run is due.
+                    format: date-time
+                    type: string
+                  skipped:
+                    description: Skipped counts the times that a due run did not start.
+                      One outage counts once.
+                    format: int64
+                    type: integer
+                type: object
             type: object
         required:
         - spec
         type: object
+        x-kubernetes-validations:
+        - message: the name labels the Trigger's tasks, so it can have at most 63
+            characters
+          rule: size(self.metadata.name) <= 63
     served: true
     storage: true
     subresources:
