@@ -15,6 +15,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"reins.dev/reins/internal/egress"
+	"reins.dev/reins/internal/mask"
 	"reins.dev/reins/internal/model"
 	"reins.dev/reins/internal/text"
 )
@@ -151,11 +152,7 @@ func explain(err error, endpoint model.Endpoint) *model.Error {
 			secrets = append(secrets, token)
 		}
 	}
-	for _, secret := range secrets {
-		if len(secret) > 3 {
-			out.Message = strings.ReplaceAll(out.Message, secret, "***")
-		}
-	}
-	out.Message = text.Line(out.Message, maxMessageBytes)
+	// Masking comes before the last cut, which could leave half a secret.
+	out.Message = text.Line(mask.New(secrets...).String(text.Head(out.Message, 64<<10)), maxMessageBytes)
 	return &out
 }
