@@ -93,7 +93,7 @@ const (
 // that its expressions refer to.
 type StepStatus struct {
 	Step `json:",inline"`
-	// PlanArtifact holds the whole step as JSON, when its args, texts or dependencies were too large to keep here.
+	// PlanArtifact holds the whole step as JSON, when its args or texts were too large to keep here.
 	// +optional
 	PlanArtifact string `json:"planArtifact,omitempty"`
 	// Round is the plan that the step came in, counted from 1.

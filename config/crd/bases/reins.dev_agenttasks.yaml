@@ -317,12 +317,22 @@ spec:
             x-kubernetes-validations:
             - message: 'a task runs once, so only spec.cancel may change: to run something
                 else, create a task with a new name'
-              rule: self.?input == oldSelf.?input && self.?agent == oldSelf.?agent
-                && self.?session == oldSelf.?session && self.?plan.orValue([]) ==
-                oldSelf.?plan.orValue([]) && self.?planOnly.orValue(false) == oldSelf.?planOnly.orValue(false)
-                && self.?limits == oldSelf.?limits && self.?priority.orValue(0) ==
-                oldSelf.?priority.orValue(0) && self.?queue == oldSelf.?queue && self.?workspace
-                == oldSelf.?workspace && self.?alerts.orValue([]) == oldSelf.?alerts.orValue([])
+              rule: '(has(self.input) ? self.input : '''') == (has(oldSelf.input)
+                ? oldSelf.input : '''') && (has(self.agent) ? self.agent : '''') ==
+                (has(oldSelf.agent) ? oldSelf.agent : '''') && (has(self.session)
+                ? self.session : '''') == (has(oldSelf.session) ? oldSelf.session
+                : '''') && (has(self.planOnly) ? self.planOnly : false) == (has(oldSelf.planOnly)
+                ? oldSelf.planOnly : false) && (has(self.priority) ? self.priority
+                : 0) == (has(oldSelf.priority) ? oldSelf.priority : 0) && (has(self.limits)
+                ? has(oldSelf.limits) && self.limits == oldSelf.limits : !has(oldSelf.limits))
+                && (has(self.queue) ? has(oldSelf.queue) && self.queue == oldSelf.queue
+                : !has(oldSelf.queue)) && (has(self.workspace) ? has(oldSelf.workspace)
+                && self.workspace == oldSelf.workspace : !has(oldSelf.workspace))
+                && (has(self.plan) && has(oldSelf.plan) ? self.plan == oldSelf.plan
+                : (!has(self.plan) || size(self.plan) == 0) && (!has(oldSelf.plan)
+                || size(oldSelf.plan) == 0)) && (has(self.alerts) && has(oldSelf.alerts)
+                ? self.alerts == oldSelf.alerts : (!has(self.alerts) || size(self.alerts)
+                == 0) && (!has(oldSelf.alerts) || size(oldSelf.alerts) == 0))'
             - message: a task needs an input or a plan
               rule: (has(self.input) && self.input != '') || (has(self.plan) && size(self.plan)
                 > 0)
@@ -741,7 +751,7 @@ spec:
                       type: string
                     planArtifact:
                       description: PlanArtifact holds the whole step as JSON, when
-                        its args, texts or dependencies were too large to keep here.
+                        its args or texts were too large to keep here.
                       type: string
                     prompt:
                       description: Prompt is what a ModelCall asks the model. The
