@@ -1,0 +1,35 @@
+package trigger
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	reins "reins.dev/reins/api/v1alpha1"
+)
+
+const defaultHistoryLimit = 50
+
+// Surplus returns the finished tasks that a Trigger no longer needs, and when the next cooldown that keeps one ends.
+func Surplus(trigger *reins.Trigger, tasks []reins.AgentTask, now time.Time) (surplus []*reins.AgentTask, again time.Time) {
+	var finished []*reins.AgentTask
+	for i := range tasks {
+		if tasks[i].Done() {
+			finished = append(finished, &tasks[i])
+		}
+	}
+	slices.SortFunc(finished, func(a, b *reins.AgentTask) int { return b.Status.CompletionTime.Compare(a.Status.CompletionTime.Time) })
+	limit := int(cmp.Or(trigger.Spec.HistoryLimit, defaultHistoryLimit))
+	latest := latestByIncident(tasks)
+	for _, task := range finished[min(limit, len(finished)):] {
+		if source := trigger.Spec.Alertmanager; source != nil && latest[task.Labels[reins.LabelIncident]] == task {
+			if end := cooldownEnd(source, task, func(time.Time) bool { return true }); end.After(now) {
+				// Tasks come newest first, so the last such end is the earliest.
+				again = end
+				continue
+			}
+		}
+		surplus = append(surplus, task)
+	}
+	return surplus, again
+}

@@ -1,0 +1,84 @@
+package trigger
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	reins "reins.dev/reins/api/v1alpha1"
+)
+
+// +kubebuilder:rbac:groups=reins.dev,resources=agenttasks,verbs=get;list;watch;create;patch;delete
+// +kubebuilder:rbac:groups=reins.dev,resources=agents,verbs=use
+
+// Store reads and writes the tasks of Triggers. The tasks that it returns are shared with the cache: do not change them.
+type Store struct {
+	// Client reads from the manager's cache, and Live does not.
+	Client client.Client
+	Live   client.Reader
+}
+
+func madeBy(trigger *reins.Trigger) []client.ListOption {
+	return []client.ListOption{client.InNamespace(trigger.Namespace), client.MatchingLabels{reins.LabelTrigger: trigger.Name}}
+}
+
+// Cached returns a Trigger's tasks as the cache last saw them.
+func (s Store) Cached(ctx context.Context, trigger *reins.Trigger) ([]reins.AgentTask, error) {
+	var list reins.AgentTaskList
+	if err := s.Client.List(ctx, &list, append(madeBy(trigger), client.UnsafeDisableDeepCopy)...); err != nil {
+		return nil, fmt.Errorf("listing tasks: %w", err)
+	}
+	return slices.DeleteFunc(list.Items, func(task reins.AgentTask) bool { return !metav1.IsControlledBy(&task, trigger) }), nil
+}
+
+// Current returns a Trigger's tasks as they are. Tasks can be large, so it fetches only those that the cache is behind on.
+func (s Store) Current(ctx context.Context, trigger *reins.Trigger) ([]reins.AgentTask, error) {
+	var heads metav1.PartialObjectMetadataList
+	heads.SetGroupVersionKind(reins.GroupVersion.WithKind("AgentTaskList"))
+	if err := s.Live.List(ctx, &heads, madeBy(trigger)...); err != nil {
+		return nil, fmt.Errorf("listing tasks: %w", err)
+	}
+	cached, err := s.Cached(ctx, trigger)
+	if err != nil {
+		return nil, err
+	}
+	byUID := make(map[types.UID]*reins.AgentTask, len(cached))
+	for i := range cached {
+		byUID[cached[i].UID] = &cached[i]
+	}
+	var tasks []reins.AgentTask
+	for _, head := range heads.Items {
+		if !metav1.IsControlledBy(&head, trigger) {
+			continue
+		}
+		task := byUID[head.UID]
+		if task == nil || task.ResourceVersion != head.ResourceVersion {
+			task = &reins.AgentTask{}
+			if err := s.Live.Get(ctx, client.ObjectKeyFromObject(&head), task); err != nil {
+				if client.IgnoreNotFound(err) == nil {
+					continue
+				}
+				return nil, fmt.Errorf("reading task %s: %w", head.Name, err)
+			}
+		}
+		tasks = append(tasks, *task)
+	}
+	return tasks, nil
+}
+
+// mark writes a decision's annotations, unless the task has changed since it was read.
+func (s Store) mark(ctx context.Context, d decision, now time.Time) error {
+	before := &reins.AgentTask{ObjectMeta: *d.mark.ObjectMeta.DeepCopy()}
+	after := before.DeepCopy()
+	metav1.SetMetaDataAnnotation(&after.ObjectMeta, reins.AnnotationFiring, strings.Join(d.nowFiring, " "))
+	if delete(after.Annotations, reins.AnnotationResolved); d.isResolved {
+		after.Annotations[reins.AnnotationResolved] = now.UTC().Format(time.RFC3339)
+	}
+	return s.Client.Patch(ctx, after, client.MergeFromWithOptions(before, client.MergeFromWithOptimisticLock{}))
+}

@@ -1,0 +1,97 @@
+package trigger
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"strconv"
+	"strings"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	reins "reins.dev/reins/api/v1alpha1"
+	"reins.dev/reins/internal/expr"
+	"reins.dev/reins/internal/mask"
+	"reins.dev/reins/internal/text"
+)
+
+// unknown stands in the input for an expression that fails, such as a label that this alert lacks.
+const unknown = "(unknown)"
+
+var (
+	language  = expr.New("alert", "alerts")
+	notInName = regexp.MustCompile(`[^a-z0-9]+`)
+)
+
+// Check reports what is wrong with a Trigger, beyond what its schema can see.
+func Check(trigger *reins.Trigger) error {
+	if err := language.CheckTemplate(trigger.Spec.Task.Input); err != nil {
+		return fmt.Errorf("task.input: %w", err)
+	}
+	if err := language.CheckTemplate(trigger.Spec.Task.Session); err != nil {
+		return fmt.Errorf("task.session: %w", err)
+	}
+	if source := trigger.Spec.Alertmanager; source != nil {
+		_, err := compileMatchers(source.Matchers)
+		return err
+	}
+	_, err := parseSchedule(trigger.Spec.Schedule)
+	return err
+}
+
+// newTask copies none of the Trigger's labels or annotations, or a GitOps tool would take the task for its own.
+// The plan is left as it is: its expressions are evaluated as it runs, so no alert's text is ever read as one.
+func newTask(trigger *reins.Trigger, name string, alerts []reins.Alert) *reins.AgentTask {
+	task := &reins.AgentTask{
+		ObjectMeta: metav1.ObjectMeta{
+			Namespace: trigger.Namespace, Name: name, Labels: map[string]string{reins.LabelTrigger: trigger.Name},
+			OwnerReferences: []metav1.OwnerReference{{
+				APIVersion: reins.GroupVersion.String(), Kind: "Trigger", Name: trigger.Name, UID: trigger.UID, Controller: new(true),
+			}},
+		},
+		Spec: *trigger.Spec.Task.DeepCopy(),
+	}
+	spec, vars := &task.Spec, expr.AlertVars(alerts)
+	spec.Alerts = alerts
+	if spec.Input != "" {
+		spec.Input = cmp.Or(renderInput(spec.Input, vars), unknown)
+	}
+	// With part of its name missing, a session would share memory between unrelated incidents. So there is none.
+	if spec.Session, _ = language.Render(spec.Session, vars); len(spec.Session) > 253 {
+		spec.Session = text.Head(spec.Session, 200) + "-" + text.Hash(spec.Session)[:16]
+	}
+	return task
+}
+
+func renderInput(template string, vars expr.Vars) string {
+	const limit = 65536
+	var out strings.Builder
+	for _, part := range expr.Split(template) {
+		rendered, err := language.Render(part.Source(), vars)
+		if err != nil {
+			rendered = unknown
+		}
+		if out.WriteString(rendered); out.Len() > limit {
+			break
+		}
+	}
+	return text.Clip(out.String(), limit)
+}
+
+func incidentTask(trigger *reins.Trigger, d decision, masker *mask.Masker) *reins.AgentTask {
+	// Only a label that all of the incident's alerts share can be in the name, or replicas would disagree on it.
+	about := masker.String(string(d.firing[0].Labels[groupBy(trigger)[0]]))
+	name := strings.Join([]string{slug(slug(trigger.Name, 20)+"-"+slug(about, 24), 45), d.key, strconv.Itoa(d.serial)}, "-")
+	task := newTask(trigger, name, keep(d.firing, masker))
+	task.Labels[reins.LabelIncident] = d.key
+	task.Annotations = map[string]string{reins.AnnotationFiring: strings.Join(d.stillFiring(nil), " ")}
+	task.Spec.Priority = d.priority
+	if task.Spec.Queue == nil {
+		task.Spec.Queue = &reins.Queue{Name: "trigger/" + trigger.Name, MaxRunning: cmp.Or(trigger.Spec.Alertmanager.MaxRunning, defaultMaxRunning)}
+	}
+	return task
+}
+
+func slug(s string, limit int) string {
+	return strings.Trim(text.Head(notInName.ReplaceAllString(strings.ToLower(text.Head(s, 256)), "-"), limit), "-")
+}
