@@ -2,6 +2,7 @@ package trigger
 
 import (
 	"cmp"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -45,14 +46,7 @@ func (d decision) writes() bool { return d.outcome == start || d.mark != nil }
 
 // decide says what to do about each incident, given the Trigger's tasks.
 func decide(trigger *reins.Trigger, incidents []*incident, truncated bool, tasks []reins.AgentTask, now time.Time) []decision {
-	source, latest := trigger.Spec.Alertmanager, latestByIncident(tasks)
-	queued := map[int32]int32{}
-	for i := range tasks {
-		if task := &tasks[i]; task.Status.StartTime == nil && !task.Done() {
-			queued[task.Spec.Priority]++
-		}
-	}
-
+	source, latest, queued := trigger.Spec.Alertmanager, latestByIncident(tasks), queuedByPriority(tasks)
 	decisions := make([]decision, len(incidents))
 	for i, in := range incidents {
 		d, task := decision{incident: in}, latest[in.key]
@@ -83,6 +77,21 @@ func follow(in *incident, task *reins.AgentTask, truncated bool) decision {
 		d.mark = task
 	}
 	return d
+}
+
+func queuedByPriority(tasks []reins.AgentTask) map[int32]int32 {
+	queued := map[int32]int32{}
+	for i := range tasks {
+		if task := &tasks[i]; task.Status.StartTime == nil && !task.Done() {
+			queued[task.Spec.Priority]++
+		}
+	}
+	return queued
+}
+
+// crowded reports whether more tasks would take the queue past half of its cap.
+func crowded(trigger *reins.Trigger, tasks []reins.AgentTask, more int) bool {
+	return waitingAhead(queuedByPriority(tasks), math.MinInt32)+int32(more) > cmp.Or(trigger.Spec.Alertmanager.MaxQueued, defaultMaxQueued)/2
 }
 
 // waitingAhead counts the queued tasks that would start before one of the given priority.

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
@@ -44,8 +43,9 @@ func (r *Receiver) settle(
 	if err != nil {
 		return incidents, err
 	}
+	resolves := slices.ContainsFunc(incidents, func(in *incident) bool { return len(in.resolved) > 0 })
 	decisions := decide(trigger, incidents, truncated, tasks, r.now())
-	if !slices.ContainsFunc(decisions, func(d decision) bool { return d.writes() || len(d.resolved) > 0 }) {
+	if !resolves && !slices.ContainsFunc(decisions, decision.writes) {
 		for _, d := range decisions {
 			count(counts, d)
 		}
@@ -58,14 +58,18 @@ func (r *Receiver) settle(
 	}
 	defer release()
 	masker := mask.New(token)
-	for range maxPasses {
-		if tasks, err = r.store.Current(ctx, trigger); err != nil {
+	for pass := range maxPasses {
+		// A write from a stale cache is refused, and decided again. Only the length of the queue could be misjudged.
+		if tasks, err = r.store.Cached(ctx, trigger); pass > 0 || resolves || crowded(trigger, tasks, len(incidents)) {
+			tasks, err = r.store.Current(ctx, trigger)
+		}
+		if err != nil {
 			return incidents, err
 		}
 		var failure error
 		decisions, incidents = decide(trigger, incidents, truncated, tasks, r.now()), nil
 		for _, d := range decisions {
-			if err = r.carryOut(ctx, trigger, d, masker, r.now()); err == nil {
+			if err = r.carryOut(ctx, trigger, d, masker); err == nil {
 				count(counts, d)
 				continue
 			}
@@ -83,12 +87,12 @@ func (r *Receiver) settle(
 
 func lostRace(err error) bool { return apierrors.IsAlreadyExists(err) || apierrors.IsConflict(err) }
 
-func (r *Receiver) carryOut(ctx context.Context, trigger *reins.Trigger, d decision, masker *mask.Masker, now time.Time) error {
+func (r *Receiver) carryOut(ctx context.Context, trigger *reins.Trigger, d decision, masker *mask.Masker) error {
 	var err error
 	if d.outcome == start {
 		err = r.store.Client.Create(ctx, incidentTask(trigger, d, masker))
 	} else if d.mark != nil {
-		err = r.store.mark(ctx, d, now)
+		err = r.store.mark(ctx, d, r.now())
 	}
 	if err != nil {
 		return fmt.Errorf("storing a task: %w", err)

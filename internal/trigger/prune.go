@@ -8,7 +8,12 @@ import (
 	reins "reins.dev/reins/api/v1alpha1"
 )
 
-const defaultHistoryLimit = 50
+const (
+	defaultHistoryLimit = 50
+	// successionTime keeps an incident's last task a little past its cooldown. Alerts that never paused start the next
+	// task just then, and every replica must still see the last one to give the next the same number.
+	successionTime = 10 * time.Second
+)
 
 // Surplus returns the finished tasks that a Trigger no longer needs, and when the next cooldown that keeps one ends.
 func Surplus(trigger *reins.Trigger, tasks []reins.AgentTask, now time.Time) (surplus []*reins.AgentTask, again time.Time) {
@@ -23,7 +28,7 @@ func Surplus(trigger *reins.Trigger, tasks []reins.AgentTask, now time.Time) (su
 	latest := latestByIncident(tasks)
 	for _, task := range finished[min(limit, len(finished)):] {
 		if source := trigger.Spec.Alertmanager; source != nil && latest[task.Labels[reins.LabelIncident]] == task {
-			if end := cooldownEnd(source, task, func(time.Time) bool { return true }); end.After(now) {
+			if end := cooldownEnd(source, task, func(time.Time) bool { return true }).Add(successionTime); end.After(now) {
 				// Tasks come newest first, so the last such end is the earliest.
 				again = end
 				continue

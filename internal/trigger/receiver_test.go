@@ -322,5 +322,5 @@ func TestPruningKeepsCooldowns(t *testing.T) {
 	r.send(storm.Firing("alertname", "open"))
 	surplus, again := Surplus(r.trigger, r.tasks(), r.clock)
 	r.Expect(surplus).To(ConsistOf(HaveField("Name", MatchRegexp(`^pages-a-\w+-1$`)), HaveField("Name", HavePrefix("pages-b-"))))
-	r.Expect(again).To(BeTemporally("==", epoch.Add(140*time.Minute)))
+	r.Expect(again).To(BeTemporally("==", epoch.Add(140*time.Minute+successionTime)))
 }
