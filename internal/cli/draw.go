@@ -101,7 +101,7 @@ func (a *app) present(ctx context.Context, s *screen, task *reins.AgentTask, ste
 	}
 	s.println("\n" + s.paint(yellow, title))
 	for _, field := range slices.Concat(card.Prose, card.Blocks) {
-		if field.Label == view.PreviewLabel {
+		if field.Diff() {
 			s.block(field.Label, field.Text, diffStyle)
 		} else {
 			s.block(field.Label, field.Text, plain)

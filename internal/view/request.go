@@ -102,7 +102,7 @@ func NewCard(step *reins.StepStatus, request *reins.Request, now time.Time) Card
 	}
 	add(&card.Blocks, "Files handed in", Command(request.Files...))
 	if request.PreviewDigest != "" {
-		add(&card.Blocks, PreviewLabel, cmp.Or(strings.Trim(request.Preview, "\r\n"), "(no output)"))
+		add(&card.Blocks, previewLabel, cmp.Or(strings.Trim(request.Preview, "\r\n"), "(no output)"))
 	}
 
 	if step.Tool != "" {
@@ -137,8 +137,10 @@ func approvers(step *reins.StepStatus, request *reins.Request) string {
 	return fmt.Sprintf("%d needed; so far %s", request.Approvers, cmp.Or(strings.Join(by, ", "), "nobody"))
 }
 
-// PreviewLabel is the label of the one block that may be a diff.
-const PreviewLabel = "Preview"
+const previewLabel = "Preview"
+
+// Diff reports whether the field's lines may be those of a diff.
+func (f Field) Diff() bool { return f.Label == previewLabel }
 
 // DiffSign is 1 for a line that a diff adds, -1 for one that it removes, and else 0.
 func DiffSign(line string) int {
@@ -149,4 +151,16 @@ func DiffSign(line string) int {
 		return -1
 	}
 	return 0
+}
+
+// Wait is when a step's latest request was open. One that still is open lasts until now.
+func Wait(step *reins.StepStatus, now time.Time) (start, end time.Time) {
+	start, end = step.Request.Time.Time, Until(step.CompletionTime, now)
+	if last := len(step.Decisions) - 1; last >= 0 && step.Request.Granted {
+		// An Approval's time is in whole seconds, so it can seem to come before its request.
+		if end = step.Decisions[last].Time.Time; end.Before(start) {
+			end = start
+		}
+	}
+	return start, end
 }

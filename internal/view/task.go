@@ -13,6 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/duration"
 
 	reins "reins.dev/reins/api/v1alpha1"
+	"reins.dev/reins/internal/model"
 	"reins.dev/reins/internal/text"
 )
 
@@ -213,4 +214,19 @@ func Ends(s string, lines int) string {
 	head := (lines + 1) / 2
 	gap := fmt.Sprintf("[... %d more lines ...]", len(all)-lines)
 	return strings.Join(slices.Concat(all[:head], []string{gap}, all[len(all)-(lines-head):]), "\n")
+}
+
+// Reply is what came back from a model call.
+func Reply(exchange model.Exchange) string {
+	if exchange.Error != nil {
+		return "error: " + exchange.Error.Message
+	}
+	if exchange.Reply == nil {
+		return ""
+	}
+	reply := exchange.Reply.Text
+	for _, call := range exchange.Reply.Calls {
+		reply += "\n" + call.Name + " " + call.Arguments
+	}
+	return strings.TrimSpace(reply)
 }

@@ -1,0 +1,99 @@
+package web
+
+import (
+	"context"
+	"net/http"
+	"net/url"
+	"strconv"
+	"strings"
+
+	reins "reins.dev/reins/api/v1alpha1"
+	"reins.dev/reins/internal/desk"
+)
+
+const (
+	pageRows  = 50
+	inboxRows = 12
+)
+
+type listView struct {
+	Inbox, Rows []desk.Row
+	Search      string
+	Phase       reins.Phase
+	Filters     []filter
+	// First and Last count from 1 among the Matches.
+	First, Last, Matches, Total int
+	Newer, Older                string
+}
+
+// filter is a link to the tasks of one phase, or of all.
+type filter struct {
+	Phase reins.Phase
+	Count int
+	Link  string
+}
+
+func (s *Server) serveList(w http.ResponseWriter, r *http.Request) {
+	fill := func(_ context.Context, p *page, rows []desk.Row) {
+		p.Title, p.List = "Tasks", newListView(rows, r.URL.Query())
+		p.List.Inbox = rows[:min(p.Waiting, inboxRows)]
+	}
+	if wantsStream(r) {
+		s.stream(w, r, fill, nil, nil)
+	} else {
+		s.servePage(w, r, fill)
+	}
+}
+
+func newListView(rows []desk.Row, query url.Values) *listView {
+	v := &listView{Search: query.Get("q"), Phase: reins.Phase(query.Get("phase")), Total: len(rows)}
+	link := func(phase reins.Phase, from int) string {
+		return "?" + url.Values{"q": {v.Search}, "phase": {string(phase)}, "from": {strconv.Itoa(from)}}.Encode()
+	}
+	words := strings.Fields(strings.ToLower(v.Search))
+	counts := map[reins.Phase]int{}
+	var matches []desk.Row
+	for _, row := range rows {
+		if !mentions(row, words) {
+			continue
+		}
+		counts[""]++
+		if counts[row.Phase]++; v.Phase == "" || v.Phase == row.Phase {
+			matches = append(matches, row)
+		}
+	}
+	for _, phase := range []reins.Phase{
+		"", reins.PhaseWaitingHuman, reins.PhaseRunning, reins.PhasePending, reins.PhaseFailed, reins.PhaseSucceeded, reins.PhaseCancelled,
+	} {
+		if counts[phase] > 0 || phase == v.Phase || phase == "" {
+			v.Filters = append(v.Filters, filter{phase, counts[phase], link(phase, 0)})
+		}
+	}
+
+	from, _ := strconv.Atoi(query.Get("from"))
+	if from < 0 || from >= len(matches) {
+		from = 0
+	}
+	v.First, v.Last, v.Matches = from+1, min(from+pageRows, len(matches)), len(matches)
+	v.Rows = matches[from:v.Last]
+	if from > 0 {
+		v.Newer = link(v.Phase, max(from-pageRows, 0))
+	}
+	if v.Last < len(matches) {
+		v.Older = link(v.Phase, v.Last)
+	}
+	return v
+}
+
+func mentions(row desk.Row, words []string) bool {
+	if len(words) == 0 {
+		return true
+	}
+	all := strings.ToLower(strings.Join([]string{row.Namespace, row.Name, row.Agent, row.Message}, " "))
+	for _, word := range words {
+		if !strings.Contains(all, word) {
+			return false
+		}
+	}
+	return true
+}
