@@ -19,6 +19,13 @@ var alertsTotal = promauto.With(metrics.Registry).NewCounterVec(prometheus.Count
 	Name: "reins_alerts_total", Help: "Alerts received, by what became of them.",
 }, []string{"outcome"})
 
+// A series that begins at its first event shows no increase for it.
+func init() {
+	for outcome := range byOutcome(&reins.AlertCounts{}) {
+		alertsTotal.WithLabelValues(outcome)
+	}
+}
+
 func byOutcome(c *reins.AlertCounts) map[string]*int64 {
 	return map[string]*int64{
 		"started": &c.Started, "folded": &c.Folded, "suppressed": &c.Suppressed,

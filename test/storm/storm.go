@@ -66,13 +66,18 @@ func (r Report) String() string {
 		r.Requests, r.Retries, r.AlertsPerSecond, r.Median.Round(10*time.Microsecond), r.P99.Round(10*time.Microsecond))
 }
 
-// Replicas returns the manager's ready pods, and the address on each of the Trigger that Manifests made in a namespace.
+// URL is the address, on one replica, of the Trigger that Manifests made in a namespace.
+func URL(replica corev1.Pod, namespace string) string {
+	return fmt.Sprintf("http://%s:8082/alertmanager/%s/storm", replica.Status.PodIP, namespace)
+}
+
+// Replicas returns the manager's ready pods, and the URL on each.
 func Replicas(ctx context.Context, c client.Reader, namespace string) (pods []corev1.Pod, urls []string, err error) {
 	var list corev1.PodList
 	err = c.List(ctx, &list, client.InNamespace(harness.SystemNamespace), client.MatchingLabels{"app.kubernetes.io/name": "reins", "reins.dev/shard": ""})
 	for _, pod := range list.Items {
 		if pod.DeletionTimestamp == nil && len(pod.Status.ContainerStatuses) > 0 && pod.Status.ContainerStatuses[0].Ready {
-			pods, urls = append(pods, pod), append(urls, fmt.Sprintf("http://%s:8082/alertmanager/%s/storm", pod.Status.PodIP, namespace))
+			pods, urls = append(pods, pod), append(urls, URL(pod, namespace))
 		}
 	}
 	return pods, urls, err
