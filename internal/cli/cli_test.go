@@ -1,0 +1,114 @@
+package cli
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	reins "reins.dev/reins/api/v1alpha1"
+	"reins.dev/reins/internal/runner/frame"
+)
+
+func TestReadVerdict(t *testing.T) {
+	for _, tc := range []struct {
+		kind       reins.RequestKind
+		line, want string
+	}{
+		{reins.RequestApproval, "Y", "Approve:"},
+		{reins.RequestApproval, "no, not at night", "Deny:not at night"},
+		{reins.RequestApproval, "yes but not in production", ""},
+		{reins.RequestApproval, "yikes", ""},
+		{reins.RequestQuestion, "no idea", "Answer:no idea"},
+		{reins.RequestQuestion, "/deny ask Sam", "Deny:ask Sam"},
+		{reins.RequestUnknownOutcome, "yes", ""},
+		{reins.RequestUnknownOutcome, "done", "MarkDone:"},
+	} {
+		got := ""
+		if verdict, ok := readVerdict(&reins.StepStatus{Request: &reins.Request{Kind: tc.kind}}, tc.line); ok {
+			got = fmt.Sprintf("%s:%s", verdict.Decision, verdict.Comment)
+		}
+		if got != tc.want {
+			t.Errorf("%s %q: got %q, want %q", tc.kind, tc.line, got, tc.want)
+		}
+	}
+}
+
+func TestWhatWasTypedAheadAnswersNothing(t *testing.T) {
+	k := newKeyboard(strings.NewReader("y\ny\n"))
+	k.terminal = true
+	for len(k.lines()) < 2 {
+		time.Sleep(time.Millisecond)
+	}
+	if line := <-k.fresh(); line != "" {
+		t.Fatalf("got %q", line)
+	}
+}
+
+func TestDecodeTask(t *testing.T) {
+	const task = "apiVersion: reins.dev/v1alpha1\nkind: AgentTask\nspec:\n  input: 为什么\n"
+	for manifest, fault := range map[string]string{
+		task: "",
+		"\ufeff" + strings.ReplaceAll("---\n# note\n---\n"+task+"---\n", "\n", "\r\n"):  "",
+		`{"apiVersion":"reins.dev/v1alpha1","kind":"AgentTask","spec":{"input":"为什么"}}`: "",
+		task + "  plann: []\n": `unknown field "spec.plann"`,
+		task + "---\n" + task:  "one AgentTask",
+		"":                     "one AgentTask",
+	} {
+		got, err := decodeTask([]byte(manifest))
+		if fault == "" && (err != nil || got.Spec.Input != "为什么") || fault != "" && (err == nil || !strings.Contains(err.Error(), fault)) {
+			t.Errorf("%q: got %v, want %q", manifest, err, fault)
+		}
+	}
+}
+
+func TestALiveFrameFitsAndShowsTheActiveStep(t *testing.T) {
+	for _, active := range []int{0, 50, 99} {
+		task := &reins.AgentTask{}
+		for i := range 100 {
+			step := reins.StepStatus{Step: reins.Step{ID: fmt.Sprintf("step%03d", i)}, Round: int32(i / 3)}
+			if i < active {
+				step.CompletionTime = &metav1.MicroTime{}
+			}
+			task.Status.Steps = append(task.Status.Steps, step)
+		}
+		lines := newScreen(io.Discard).liveFrame(task, 12, time.Now())
+		if all := strings.Join(lines, "\n"); len(lines) > 12 || !strings.Contains(all, fmt.Sprintf("step%03d", active)) {
+			t.Errorf("with step %d active:\n%s", active, all)
+		}
+	}
+}
+
+func TestColumnsLineUpWideCharacters(t *testing.T) {
+	if got := columns([][]string{{"结账", "", "a"}, {"x", "", "b"}}); !slices.Equal(got, []string{"结账  a", "x     b"}) {
+		t.Fatalf("got %q", got)
+	}
+}
+
+func TestSaveFilesStaysInItsFolderAndKeepsWhatIsThere(t *testing.T) {
+	outside := t.TempDir()
+	folder := filepath.Join(outside, "task")
+	if err := saveFiles(folder, []frame.File{{Path: "a/b", Data: []byte("old")}}, false); err != nil {
+		t.Fatal(err)
+	}
+	if err := os.Symlink(outside, filepath.Join(folder, "link")); err != nil {
+		t.Fatal(err)
+	}
+	for _, path := range []string{"a/b", "../escaped", filepath.Join(outside, "escaped"), "link/escaped"} {
+		if err := saveFiles(folder, []frame.File{{Path: "first"}, {Path: path}}, path != "a/b"); err == nil {
+			t.Errorf("%s was written", path)
+		}
+	}
+	kept, _ := os.ReadFile(filepath.Join(folder, "a/b"))
+	around, _ := os.ReadDir(outside)
+	within, _ := os.ReadDir(folder)
+	if string(kept) != "old" || len(around) != 1 || len(within) != 2 {
+		t.Fatalf("got %q, %v around and %v within", kept, around, within)
+	}
+}

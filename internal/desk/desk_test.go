@@ -1,0 +1,63 @@
+package desk_test
+
+import (
+	"strings"
+	"testing"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	reins "reins.dev/reins/api/v1alpha1"
+	"reins.dev/reins/internal/desk"
+)
+
+func TestNamePrefix(t *testing.T) {
+	for about, want := range map[string]string{
+		"\ufeff  Why is checkout   failing?\r\n": "why-is-checkout-failing-",
+		"结账为什么失败":                                "task-",
+		"为什么 checkout 失败":                        "checkout-",
+		strings.Repeat("x", 99):                  "task-",
+		strings.Repeat("word ", 99):              strings.Repeat("word-", 7),
+	} {
+		if got := desk.NamePrefix(about); got != want {
+			t.Errorf("NamePrefix(%q) = %q, want %q", about, got, want)
+		}
+	}
+}
+
+func TestOpen(t *testing.T) {
+	approve := desk.Verdict{Step: "go", Digest: "sha256:1", Decision: reins.DecisionApprove}
+	for name, tc := range map[string]struct {
+		change func(*reins.AgentTaskStatus, *desk.Verdict)
+		fault  string
+	}{
+		"open":         {func(*reins.AgentTaskStatus, *desk.Verdict) {}, ""},
+		"no such step": {func(_ *reins.AgentTaskStatus, v *desk.Verdict) { v.Step = "og" }, `no step "og"; it has go`},
+		"changed":      {func(s *reins.AgentTaskStatus, _ *desk.Verdict) { s.Steps[0].Digest = "sha256:2" }, "another request"},
+		"granted":      {func(s *reins.AgentTaskStatus, _ *desk.Verdict) { s.Steps[0].Request.Granted = true }, "does not wait"},
+		"ending":       {func(s *reins.AgentTaskStatus, _ *desk.Verdict) { s.End = &reins.Cause{Reason: "Cancelled"} }, "is ending: Cancelled"},
+		"wrong verb": {func(s *reins.AgentTaskStatus, _ *desk.Verdict) {
+			s.Steps[0].Request.Kind = reins.RequestUnknownOutcome
+		}, "use resolve"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			task, verdict := &reins.AgentTask{Status: reins.AgentTaskStatus{Steps: []reins.StepStatus{
+				{Step: reins.Step{ID: "go"}, Digest: "sha256:1", Request: &reins.Request{Kind: reins.RequestApproval}},
+			}}}, approve
+			tc.change(&task.Status, &verdict)
+			_, err := desk.Open(task, verdict)
+			if (err == nil) != (tc.fault == "") || err != nil && !strings.Contains(err.Error(), tc.fault) {
+				t.Fatalf("got %v, want %q", err, tc.fault)
+			}
+		})
+	}
+}
+
+func TestAgainBelongsToNoTriggerAndIsNotCancelled(t *testing.T) {
+	again := desk.Again(&reins.AgentTask{
+		ObjectMeta: metav1.ObjectMeta{Name: "why", Labels: map[string]string{reins.LabelTrigger: "pages"}},
+		Spec:       reins.AgentTaskSpec{Input: "Why?", Cancel: true},
+	})
+	if again.Name != "" || again.GenerateName != "why-" || again.Labels != nil || again.Spec.Cancel || again.Spec.Input != "Why?" {
+		t.Fatalf("got %+v", again)
+	}
+}

@@ -1,0 +1,152 @@
+package web
+
+import (
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"net/url"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"golang.org/x/net/html"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"pgregory.net/rapid"
+
+	reins "reins.dev/reins/api/v1alpha1"
+	"reins.dev/reins/internal/desk"
+)
+
+func TestGuard(t *testing.T) {
+	handler := guard("127.0.0.1:7", "/secret", http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { fmt.Fprint(w, r.URL.Path) }))
+	for _, tc := range []struct {
+		method, url, header, value string
+		allowed                    bool
+	}{
+		{"GET", "http://127.0.0.1:7/secret/x", "", "", true},
+		{"GET", "http://localhost:7/secret/x", "", "", true},
+		{"POST", "http://127.0.0.1:7/secret/x", "Sec-Fetch-Site", "same-origin", true},
+		{"GET", "http://127.0.0.1:7/", "", "", false},
+		{"GET", "http://127.0.0.1:7/secrets/x", "", "", false},
+		{"GET", "http://rebound.example:7/secret/x", "", "", false},
+		{"POST", "http://127.0.0.1:7/secret/x", "Sec-Fetch-Site", "same-site", false},
+		{"POST", "http://127.0.0.1:7/secret/x", "Origin", "http://127.0.0.1:8", false},
+	} {
+		request, reply := httptest.NewRequestWithContext(t.Context(), tc.method, tc.url, nil), httptest.NewRecorder()
+		request.Header.Set(tc.header, tc.value)
+		handler.ServeHTTP(reply, request)
+		if allowed := reply.Body.String() == "/x"; allowed != tc.allowed {
+			t.Errorf("%+v: got %d %s", tc, reply.Code, reply.Body)
+		}
+	}
+}
+
+var markdownCases = map[string]string{
+	"**bold** `code`":                "<strong>bold</strong> <code>code</code>",
+	"<script>alert(1)</script>":      "&lt;script&gt;alert(1)&lt;/script&gt;",
+	"node: <none>":                   "node: &lt;none&gt;",
+	"[x](javascript:alert(1))":       "<p><em>x</em></p>",
+	"<javascript:alert(1)>":          "<p><em>javascript:alert(1)</em></p>",
+	"[x](../../cancel)":              "<p><em>x</em></p>",
+	"![chart](https://a.example/?s)": `<a href="https://a.example/?s"`,
+	"[![](x)](https://a.example)":    `rel="noopener noreferrer"><em>x</em></a>`,
+	"&#x202e;a":                      `\u202ea`,
+	"a | b\r\n--|--\r\n1 | 2":        "<td>2</td>",
+}
+
+func TestMarkdown(t *testing.T) {
+	for source, want := range markdownCases {
+		if got := string(markdown(source)); !strings.Contains(got, want) {
+			t.Errorf("%q gives %q, want %q in it", source, got, want)
+		}
+	}
+}
+
+func FuzzMarkdown(f *testing.F) {
+	for source := range markdownCases {
+		f.Add(source)
+	}
+	tags := strings.Fields("p br hr h1 h2 h3 h4 h5 h6 em strong code pre blockquote ul ol li a table thead tbody tr th td")
+	attributes := strings.Fields("href title target rel align start class")
+	f.Fuzz(func(t *testing.T, source string) {
+		for tokens := html.NewTokenizer(strings.NewReader(string(markdown(source)))); tokens.Next() != html.ErrorToken; {
+			token := tokens.Token()
+			if token.Type != html.TextToken && !slices.Contains(tags, token.Data) {
+				t.Fatalf("%q gives %s", source, token)
+			}
+			for _, attribute := range token.Attr {
+				if !slices.Contains(attributes, attribute.Key) || attribute.Key == "href" && !webAddress.MatchString(attribute.Val) {
+					t.Fatalf("%q gives %s", source, token)
+				}
+			}
+		}
+	})
+}
+
+func TestAGraphRunsLeftToRightWithNoOverlap(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		task, round := &reins.AgentTask{}, int32(1)
+		for i := range rapid.IntRange(1, 30).Draw(t, "steps") {
+			round += rapid.SampledFrom([]int32{0, 0, 0, 1}).Draw(t, "next round")
+			step := reins.StepStatus{Round: round, Step: reins.Step{ID: fmt.Sprint(i), Type: reins.StepToolCall}}
+			for _, earlier := range rapid.SliceOfN(rapid.IntRange(0, i), 0, 3).Draw(t, "after") {
+				if earlier < i {
+					step.DependsOn = append(step.DependsOn, fmt.Sprint(earlier))
+				}
+			}
+			task.Status.Steps = append(task.Status.Steps, step)
+		}
+		g := newGraph(task)
+		for _, a := range g.Nodes {
+			if a.X+a.Width > g.Width || a.Y+nodeHeight > g.Height {
+				t.Fatalf("%s is outside the graph", a.Label)
+			}
+			for _, b := range g.Nodes {
+				if a != b && a.X == b.X && a.Y == b.Y {
+					t.Fatalf("%s covers %s", a.Label, b.Label)
+				}
+				if a.Step != nil && b.Step != nil && (a.Step.Round < b.Step.Round || slices.Contains(b.Step.DependsOn, a.Step.ID)) && a.X >= b.X {
+					t.Fatalf("%s is not left of %s", a.Label, b.Label)
+				}
+			}
+		}
+	})
+}
+
+func TestALongWaitLeavesRoomForTheWork(t *testing.T) {
+	at := func(seconds int64) *metav1.MicroTime { return &metav1.MicroTime{Time: time.Unix(seconds, 0)} }
+	call := reins.Step{Type: reins.StepToolCall}
+	got := newTimeline(&reins.AgentTask{Status: reins.AgentTaskStatus{
+		Calls: []reins.ModelCall{{StartTime: *at(0), CompletionTime: at(3)}},
+		Steps: []reins.StepStatus{
+			{Step: call, StartTime: at(3), CompletionTime: at(5)}, {Step: call, StartTime: at(4), CompletionTime: at(6)},
+			{Step: call, Digest: "d", Request: &reins.Request{Time: *at(6)}},
+		},
+	}}, at(3606).Time)
+	model, steps, people := got.Tracks[0], got.Tracks[1], got.Tracks[2]
+	summary := fmt.Sprintf("%v %v %v, %d lanes, %.1f%% %.1f%%", model.Busy, steps.Busy, people.Busy, steps.Lanes, model.Bars[0].Width, people.Bars[0].Width)
+	if want := "3s 3s 1h0m0s, 2 lanes, 37.5% 25.0%"; summary != want || !got.Squeezed {
+		t.Fatalf("got %s, want %s", summary, want)
+	}
+}
+
+func TestTheListSearchesAllTasksAndShowsAPage(t *testing.T) {
+	rows := make([]desk.Row, 5000)
+	for i := range rows {
+		rows[i].Name, rows[i].Phase = fmt.Sprint("task-", i), []reins.Phase{reins.PhaseSucceeded, reins.PhaseFailed}[i%2]
+	}
+	rows[4999].Message = "Checkout 结账 is down"
+	for query, want := range map[string]string{
+		"":                       "1-50 of 5000 from task-0",
+		"from=4990":              "4991-5000 of 5000 from task-4990",
+		"phase=Failed&from=9999": "1-50 of 2500 from task-1",
+		"q=结账++CHECKOUT&from=-1": "1-1 of 1 from task-4999",
+	} {
+		values, _ := url.ParseQuery(query)
+		v := newListView(rows, values)
+		if got := fmt.Sprintf("%d-%d of %d from %s", v.First, v.Last, v.Matches, v.Rows[0].Name); got != want {
+			t.Errorf("%q: got %s, want %s", query, got, want)
+		}
+	}
+}
