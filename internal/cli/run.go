@@ -155,16 +155,21 @@ func (a *app) start(ctx context.Context, task *reins.AgentTask, how launch) erro
 
 // seeThrough follows a task and prints how it ended, which is also the exit code.
 func (a *app) seeThrough(ctx context.Context, progress *screen, task *reins.AgentTask, format string) error {
-	task, err := a.watch(ctx, progress, task)
-	if err != nil {
+	ended, err := a.watch(ctx, progress, task)
+	if errors.Is(err, exitInterrupted) {
+		a.err.println("The task goes on without you.")
+		a.err.println("  " + a.hint(task.Namespace, "show", task.Name, "--watch"))
+		a.err.println("  " + a.hint(task.Namespace, "cancel", task.Name))
+	}
+	switch {
+	case err != nil:
 		return err
+	case format != "":
+		err = a.printObject(format, ended)
+	default:
+		err = a.printAnswer(ctx, progress, ended)
 	}
-	if format != "" {
-		err = a.printObject(format, task)
-	} else {
-		err = a.printAnswer(ctx, progress, task)
-	}
-	return cmp.Or(err, outcome(task))
+	return cmp.Or(err, outcome(ended))
 }
 
 func (a *app) printAnswer(ctx context.Context, progress *screen, task *reins.AgentTask) error {

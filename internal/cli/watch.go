@@ -33,9 +33,7 @@ func (a *app) watch(ctx context.Context, s *screen, task *reins.AgentTask) (*rei
 	}
 	err := w.run(ctx)
 	if ctx.Err() != nil {
-		a.err.println("\nThe task goes on without you.")
-		a.err.println("  " + a.hint(task.Namespace, "show", task.Name, "--watch"))
-		a.err.println("  " + a.hint(task.Namespace, "cancel", task.Name))
+		s.println()
 		return nil, exitInterrupted
 	}
 	return w.task, err
