@@ -3893,9 +3893,20 @@ rules:
   - apiGroups:
     - reins.dev
     resources:
+    - agents
+    verbs:
+    - use
+  - apiGroups:
+    - reins.dev
+    resources:
     - agenttasks
     verbs:
     - create
+    - delete
+    - get
+    - list
+    - patch
+    - watch
   - apiGroups:
     - reins.dev
     resources:
@@ -3903,6 +3914,12 @@ rules:
     verbs:
     - create
     - get
+  - apiGroups:
+    - reins.dev
+    resources:
+    - triggers/status
+    verbs:
+    - patch
 ---
 # Source: reins/templates/config.yaml
 apiVersion: rbac.authorization.k8s.io/v1

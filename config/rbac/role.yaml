@@ -13,9 +13,20 @@ rules:
 - apiGroups:
   - reins.dev
   resources:
+  - agents
+  verbs:
+  - use
+- apiGroups:
+  - reins.dev
+  resources:
   - agenttasks
   verbs:
   - create
+  - delete
+  - get
+  - list
+  - patch
+  - watch
 - apiGroups:
   - reins.dev
   resources:
@@ -23,3 +34,9 @@ rules:
   verbs:
   - create
   - get
+- apiGroups:
+  - reins.dev
+  resources:
+  - triggers/status
+  verbs:
+  - patch

@@ -12,6 +12,17 @@ check_host() { docker info >/dev/null 2>&1 || die "Docker does not answer, and t
 create() {
   kind create cluster --config "$ROOT/hack/cluster/kind.yaml"
   docker exec $NODE crictl pull docker.io/library/busybox:1.35 >&2
+  route_to_pods 2>/dev/null || say "The host has no route to pods, which the alert tests need: that takes Linux, and root or sudo"
+}
+
+# The ranges are kind's defaults for pods and Services.
+route_to_pods() {
+  local address as_root=(env)
+  [ "$EUID" = 0 ] || as_root=(sudo --non-interactive)
+  address=$(docker inspect --format '{{.NetworkSettings.Networks.kind.IPAddress}}' $NODE)
+  for range in 10.244.0.0/16 10.96.0.0/16; do
+    [[ $(ip route show $range) == *"via $address "* ]] || "${as_root[@]}" ip route add $range via "$address" || return
+  done
 }
 
 destroy() { kind delete cluster; }

@@ -2,62 +2,36 @@ package main
 
 import (
 	"context"
-	"crypto/rand"
+	"errors"
 	"fmt"
-	"io"
 	"net/http"
-	"strings"
 	"time"
 
-	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	reins "reins.dev/reins/api/v1alpha1"
 	"reins.dev/reins/test/harness"
+	"reins.dev/reins/test/storm"
 )
 
-// A sender posts one alert, about one pod of an incident.
-type sender func(ctx context.Context, incident, pod int) error
+// addTrigger applies the storm's Trigger and its Agent, and returns the Trigger's URL on each replica.
+func (b *bench) addTrigger(ctx context.Context) ([]string, error) {
+	if err := b.ApplyYAML(ctx, b.namespace, storm.Manifests); err != nil {
+		return nil, err
+	}
+	if _, err := harness.Kubectl(ctx, "", "--namespace", b.namespace, "wait", "--for=condition=Ready", "triggers.reins.dev/storm"); err != nil {
+		return nil, err
+	}
+	_, urls, err := storm.Replicas(ctx, b, b.namespace)
+	if err == nil && len(urls) == 0 {
+		err = errors.New("no replica of the manager is ready")
+	}
+	return urls, err
+}
 
-func (b *bench) addTrigger(ctx context.Context, task reins.AgentTaskSpec) (sender, error) {
-	token := rand.Text()
-	if err := b.Create(ctx, &corev1.Secret{ObjectMeta: b.named("hook"), StringData: map[string]string{"token": token}}); err != nil {
-		return nil, err
-	}
-	trigger := &reins.Trigger{ObjectMeta: b.named("pages"), Spec: reins.TriggerSpec{
-		Alertmanager: &reins.AlertSource{TokenSecretRef: reins.SecretKeyRef{Name: "hook", Key: "token"}}, Task: task,
-	}}
-	if err := b.ready(ctx, trigger, &trigger.Status.Health); err != nil {
-		return nil, err
-	}
-	var service corev1.Service
-	if err := b.Get(ctx, client.ObjectKey{Namespace: harness.SystemNamespace, Name: "reins-receiver"}, &service); err != nil {
-		return nil, err
-	}
-	url := "http://" + service.Spec.ClusterIP + "/alertmanager/" + b.namespace + "/pages"
-	poster := &http.Client{Timeout: 30 * time.Second, Transport: &http.Transport{MaxIdleConnsPerHost: 64}}
-
-	return func(ctx context.Context, incident, pod int) error {
-		request, err := http.NewRequestWithContext(ctx, http.MethodPost, url, strings.NewReader(fmt.Sprintf(
-			`{"version":"4","status":"firing","alerts":[{"status":"firing","startsAt":%q,"fingerprint":"%08x%08x",`+
-				`"labels":{"alertname":"Incident%[2]d","pod":"pod-%[3]d"},"annotations":{"summary":"The pod is restarting."}}]}`,
-			trigger.CreationTimestamp.UTC().Format(time.RFC3339), incident, pod)))
-		if err != nil {
-			return err
-		}
-		request.Header = http.Header{"Authorization": {"Bearer " + token}, "Content-Type": {"application/json"}}
-		response, err := poster.Do(request)
-		if err != nil {
-			return err
-		}
-		defer response.Body.Close()
-		body, err := io.ReadAll(response.Body)
-		if response.StatusCode >= http.StatusMultipleChoices {
-			return fmt.Errorf("the receiver answered %s: %s", response.Status, body)
-		}
-		return err
-	}, nil
+func (b *bench) merge(ctx context.Context, object client.Object, patch string) error {
+	return b.Patch(ctx, object, client.RawPatch(types.MergePatchType, []byte(patch)))
 }
 
 func measureAlert(ctx context.Context, b *bench) error {
@@ -73,17 +47,24 @@ func measureAlert(ctx context.Context, b *bench) error {
 	if err := b.addAgent(ctx, "default", reins.AgentSpec{Model: spec}); err != nil {
 		return err
 	}
-	send, err := b.addTrigger(ctx, reins.AgentTaskSpec{Input: "Investigate {{ alert.labels.alertname }}"})
+	urls, err := b.addTrigger(ctx)
 	if err != nil {
 		return err
 	}
+	if err := b.merge(ctx, &reins.Trigger{ObjectMeta: b.named("storm")},
+		`{"spec":{"task":{"agent":"default","plan":null,"input":"Investigate {{ alert.labels.alertname }}"}}}`); err != nil {
+		return err
+	}
+	sender := &http.Client{Transport: &http.Transport{}}
+	defer sender.CloseIdleConnections()
 
 	const quiet = 150 * time.Millisecond // for the last sample's task to end
 	var latencies, floors []time.Duration
 	for i := range samples {
 		time.Sleep(quiet)
 		start := time.Now()
-		if err := send(ctx, i, 0); err != nil {
+		alert := storm.Payload(storm.Firing("alertname", fmt.Sprint("Incident", i)))
+		if _, err := storm.Post(ctx, sender, urls[i%len(urls)], storm.Token, alert); err != nil {
 			return err
 		}
 		select {
@@ -100,7 +81,7 @@ func measureAlert(ctx context.Context, b *bench) error {
 		if err := b.Create(ctx, task); err != nil {
 			return err
 		}
-		if err := b.Patch(ctx, task, client.RawPatch(types.MergePatchType, []byte(`{"metadata":{"labels":{"written":"twice"}}}`))); err != nil {
+		if err := b.merge(ctx, task, `{"metadata":{"labels":{"written":"twice"}}}`); err != nil {
 			return err
 		}
 		floors = append(floors, time.Since(start))
@@ -112,34 +93,23 @@ func measureAlert(ctx context.Context, b *bench) error {
 }
 
 func measureReceiver(ctx context.Context, b *bench) error {
-	const alerts, incidents = 10_000, 20
-	if err := b.addAgent(ctx, "default", reins.AgentSpec{}); err != nil {
-		return err
-	}
-	send, err := b.addTrigger(ctx, reins.AgentTaskSpec{Plan: []reins.Step{{ID: "end", Type: reins.StepStop, Message: "Seen."}}})
+	urls, err := b.addTrigger(ctx)
 	if err != nil {
 		return err
 	}
-	latencies := make([]time.Duration, alerts)
-	start := time.Now()
-	if err := inParallel(ctx, alerts, func(ctx context.Context, i int) error {
-		sent := time.Now()
-		err := send(ctx, i%incidents, i/incidents)
-		latencies[i] = time.Since(sent)
-		return err
-	}); err != nil {
+	load := storm.Storm{URLs: urls, Alerts: 10_000, Incidents: 20, PerRequest: 10, Senders: 8}
+	seen, err := load.Run(ctx)
+	if err != nil {
 		return err
 	}
-	rate := alerts / time.Since(start).Seconds()
-
 	var tasks reins.AgentTaskList
 	if err := b.List(ctx, &tasks, client.InNamespace(b.namespace)); err != nil {
 		return err
 	}
-	if len(tasks.Items) != incidents {
-		return fmt.Errorf("%d incidents gave %d tasks", incidents, len(tasks.Items))
+	if len(tasks.Items) != load.Incidents {
+		return fmt.Errorf("%d incidents gave %d tasks", load.Incidents, len(tasks.Items))
 	}
-	b.report("Receiver (10,000 requests, 20 incidents, 16 senders)",
-		fmt.Sprintf("%.0f/s; median %s, p99 %s", rate, millis(median(latencies)), millis(quantile(latencies, 0.99))), "-")
+	b.report("Receiver (10,000 alerts twice, 10 a request, 8 senders)",
+		fmt.Sprintf("%.0f alerts/s; median %s, p99 %s", seen.AlertsPerSecond, millis(seen.Median), millis(seen.P99)), "-")
 	return nil
 }

@@ -9,7 +9,6 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
-	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"reins.dev/reins/test/harness"
@@ -43,7 +42,7 @@ func (b *bench) timeArgo(ctx context.Context, w workload) (time.Duration, error)
 	// By default, Argo's pods do not meet the restricted level.
 	namespace := &corev1.Namespace{}
 	namespace.Name = b.namespace
-	if err := b.Patch(ctx, namespace, client.RawPatch(types.MergePatchType, []byte(`{"metadata":{"labels":null}}`))); err != nil {
+	if err := b.merge(ctx, namespace, `{"metadata":{"labels":null}}`); err != nil {
 		return 0, err
 	}
 	if err := b.ApplyYAML(ctx, b.namespace, argoExecutorRole); err != nil {
