@@ -151,7 +151,7 @@ func floorPod(script string, image image, stdin bool) corev1.PodSpec {
 	container := func(name string, command ...string) []corev1.Container {
 		return []corev1.Container{{
 			Name: name, Image: busybox, Command: command, Resources: stepResources,
-			VolumeMounts: []corev1.VolumeMount{{Name: "workspace", MountPath: "/workspace"}},
+			WorkingDir: "/dev/shm", // writable with no volume, which the kubelet would wait for
 			SecurityContext: &corev1.SecurityContext{
 				AllowPrivilegeEscalation: new(false), Capabilities: &corev1.Capabilities{Drop: []corev1.Capability{"ALL"}},
 			},
@@ -164,11 +164,13 @@ func floorPod(script string, image image, stdin bool) corev1.PodSpec {
 			RunAsNonRoot: new(true), RunAsUser: new(int64(65532)), SeccompProfile: &corev1.SeccompProfile{Type: corev1.SeccompProfileTypeRuntimeDefault},
 		},
 		Containers: container("step", "sh", "-c", script),
-		Volumes:    []corev1.Volume{{Name: "workspace", VolumeSource: corev1.VolumeSource{EmptyDir: &corev1.EmptyDirVolumeSource{}}}},
 	}
 	pod.Containers[0].Stdin = stdin
 	if image.reference != "" {
-		pod.InitContainers = container("copy", "cp", "/bin/busybox", "/workspace/")
+		pod.InitContainers = container("copy", "cp", "/bin/busybox", "/shared/")
+		pod.Volumes = []corev1.Volume{{Name: "shared", VolumeSource: corev1.VolumeSource{EmptyDir: &corev1.EmptyDirVolumeSource{}}}}
+		mounts := []corev1.VolumeMount{{Name: "shared", MountPath: "/shared"}}
+		pod.InitContainers[0].VolumeMounts, pod.Containers[0].VolumeMounts = mounts, mounts
 	}
 	return pod
 }

@@ -56,7 +56,7 @@ func workloads() []workload {
 			s.script = "head -c 786000 /dev/urandom | base64 -w 0" // just under 1 MiB, and it does not compress
 		})},
 		{name: "files", tasks: 1, steps: each(chained(apart(5)), func(i int, s *step) {
-			s.script = "head -c 262144 /dev/urandom >/workspace/" + s.id
+			s.script = "head -c 262144 /dev/urandom >" + s.id
 			if i > 0 {
 				s.check = "test -s " + id(i-1) + " && "
 			}
