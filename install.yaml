@@ -858,6 +858,34 @@ spec:
                   describes; -1 before the manager has seen the object.
                 format: int64
                 type: integer
+              subscriptions:
+                description: Subscriptions say since when each notification applies.
+                items:
+                  description: Subscription records when a notification began to apply
+                    to one event. Nothing earlier is announced.
+                  properties:
+                    event:
+                      description: Event is one of its events.
+                      enum:
+                      - WaitingHuman
+                      - Succeeded
+                      - Failed
+                      type: string
+                    name:
+                      description: Name is the notification's name.
+                      type: string
+                    since:
+                      description: Since is when the manager first saw the two together.
+                      format: date-time
+                      type: string
+                  required:
+                  - event
+                  - name
+                  - since
+                  type: object
+                maxItems: 24
+                type: array
+                x-kubernetes-list-type: atomic
               today:
                 description: Today is what the Agent's tasks used on the latest day
                   that they used anything.
@@ -1666,6 +1694,43 @@ spec:
                             for a result.
                           format: date-time
                           type: string
+                        exitCodes:
+                          description: ExitCodes are the Tool's at the time of the
+                            release.
+                          properties:
+                            fatal:
+                              description: Fatal lists the codes that end the whole
+                                task, such as a denied permission.
+                              items:
+                                format: int32
+                                maximum: 255
+                                minimum: 1
+                                type: integer
+                              maxItems: 32
+                              type: array
+                              x-kubernetes-list-type: set
+                            retry:
+                              description: Retry lists the codes of faults that may
+                                pass. An idempotent step gets three attempts.
+                              items:
+                                format: int32
+                                maximum: 255
+                                minimum: 1
+                                type: integer
+                              maxItems: 32
+                              type: array
+                              x-kubernetes-list-type: set
+                            success:
+                              description: Success lists the codes that count as success.
+                              items:
+                                format: int32
+                                maximum: 255
+                                minimum: 1
+                                type: integer
+                              maxItems: 32
+                              type: array
+                              x-kubernetes-list-type: set
+                          type: object
                         idempotent:
                           description: Idempotent is true when the Tool allowed retries
                             at the time of the release.
@@ -1797,6 +1862,9 @@ spec:
                         stderr:
                           description: Stderr is the standard error.
                           type: string
+                        stderrTruncated:
+                          description: StderrTruncated says the same of stderr.
+                          type: boolean
                         stdout:
                           description: 'Stdout is the standard output: for a Condition
                             "true" or "false", for a ModelCall the reply, for an Ask
@@ -2944,8 +3012,8 @@ spec:
                     type: array
                     x-kubernetes-list-type: atomic
                   workspaceSize:
-                    description: WorkspaceSize bounds /workspace, and /tmp too. Unset
-                      means 256Mi.
+                    description: WorkspaceSize bounds /workspace, and /tmp too. Both
+                      are in memory, and count towards its limit. Unset means 64Mi.
                     maxLength: 16
                     pattern: ^[1-9][0-9]{0,5}(Ki|Mi|Gi)$
                     type: string

@@ -136,6 +136,11 @@ type AgentStatus struct {
 	// Today is what the Agent's tasks used on the latest day that they used anything.
 	// +optional
 	Today DailyUsage `json:"today,omitzero"`
+	// Subscriptions say since when each notification applies.
+	// +kubebuilder:validation:MaxItems=24
+	// +listType=atomic
+	// +optional
+	Subscriptions []Subscription `json:"subscriptions,omitempty"`
 }
 
 // DailyUsage counts one day's tokens.

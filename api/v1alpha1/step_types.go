@@ -187,6 +187,9 @@ type Release struct {
 	// Idempotent is true when the Tool allowed retries at the time of the release.
 	// +optional
 	Idempotent bool `json:"idempotent,omitempty"`
+	// ExitCodes are the Tool's at the time of the release.
+	// +optional
+	ExitCodes ExitCodes `json:"exitCodes,omitzero"`
 }
 
 // Result is what a step put out.
@@ -205,6 +208,9 @@ type Result struct {
 	// Truncated is true when stdout passed the cap, so that its middle is lost.
 	// +optional
 	Truncated bool `json:"truncated"`
+	// StderrTruncated says the same of stderr.
+	// +optional
+	StderrTruncated bool `json:"stderrTruncated,omitempty"`
 	// Artifact holds the whole result as JSON, when stdout and stderr here are only excerpts.
 	// +optional
 	Artifact string `json:"artifact,omitempty"`

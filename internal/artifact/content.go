@@ -3,6 +3,7 @@ package artifact
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -14,6 +15,9 @@ import (
 	"reins.dev/reins/internal/runner/frame"
 	"reins.dev/reins/internal/text"
 )
+
+// ErrMissing means that an Artifact has been deleted.
+var ErrMissing = errors.New("part of the task's record is gone")
 
 // Content is what one name stands for, for ever.
 type Content struct {

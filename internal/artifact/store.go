@@ -9,6 +9,7 @@ import (
 	"slices"
 	"sync"
 
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	reins "reins.dev/reins/api/v1alpha1"
@@ -56,7 +57,11 @@ func (s *Store) fetch(ctx context.Context, key client.ObjectKey) ([]byte, error)
 	var packed bytes.Buffer
 	for i, parts := 0, 1; i < parts; i++ {
 		var part reins.Artifact
-		if err := s.client.Get(ctx, client.ObjectKey{Namespace: key.Namespace, Name: partName(key.Name, i)}, &part); err != nil {
+		err := s.client.Get(ctx, client.ObjectKey{Namespace: key.Namespace, Name: partName(key.Name, i)}, &part)
+		if apierrors.IsNotFound(err) {
+			return nil, fmt.Errorf("%w: %w", ErrMissing, err)
+		}
+		if err != nil {
 			return nil, err
 		}
 		parts = max(parts, int(part.Spec.Parts))

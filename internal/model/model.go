@@ -9,6 +9,9 @@ import (
 	reins "reins.dev/reins/api/v1alpha1"
 )
 
+// DefaultTimeout bounds a call to a model that sets no timeout.
+const DefaultTimeout = 120 * time.Second
+
 // Endpoint is a model with its Secrets read.
 type Endpoint struct {
 	reins.Model

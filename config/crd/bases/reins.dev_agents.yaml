@@ -818,6 +818,34 @@ spec:
                   describes; -1 before the manager has seen the object.
                 format: int64
                 type: integer
+              subscriptions:
+                description: Subscriptions say since when each notification applies.
+                items:
+                  description: Subscription records when a notification began to apply
+                    to one event. Nothing earlier is announced.
+                  properties:
+                    event:
+                      description: Event is one of its events.
+                      enum:
+                      - WaitingHuman
+                      - Succeeded
+                      - Failed
+                      type: string
+                    name:
+                      description: Name is the notification's name.
+                      type: string
+                    since:
+                      description: Since is when the manager first saw the two together.
+                      format: date-time
+                      type: string
+                  required:
+                  - event
+                  - name
+                  - since
+                  type: object
+                maxItems: 24
+                type: array
+                x-kubernetes-list-type: atomic
               today:
                 description: Today is what the Agent's tasks used on the latest day
                   that they used anything.

@@ -781,6 +781,43 @@ spec:
                             for a result.
                           format: date-time
                           type: string
+                        exitCodes:
+                          description: ExitCodes are the Tool's at the time of the
+                            release.
+                          properties:
+                            fatal:
+                              description: Fatal lists the codes that end the whole
+                                task, such as a denied permission.
+                              items:
+                                format: int32
+                                maximum: 255
+                                minimum: 1
+                                type: integer
+                              maxItems: 32
+                              type: array
+                              x-kubernetes-list-type: set
+                            retry:
+                              description: Retry lists the codes of faults that may
+                                pass. An idempotent step gets three attempts.
+                              items:
+                                format: int32
+                                maximum: 255
+                                minimum: 1
+                                type: integer
+                              maxItems: 32
+                              type: array
+                              x-kubernetes-list-type: set
+                            success:
+                              description: Success lists the codes that count as success.
+                              items:
+                                format: int32
+                                maximum: 255
+                                minimum: 1
+                                type: integer
+                              maxItems: 32
+                              type: array
+                              x-kubernetes-list-type: set
+                          type: object
                         idempotent:
                           description: Idempotent is true when the Tool allowed retries
                             at the time of the release.
@@ -912,6 +949,9 @@ spec:
                         stderr:
                           description: Stderr is the standard error.
                           type: string
+                        stderrTruncated:
+                          description: StderrTruncated says the same of stderr.
+                          type: boolean
                         stdout:
                           description: 'Stdout is the standard output: for a Condition
                             "true" or "false", for a ModelCall the reply, for an Ask

@@ -589,8 +589,8 @@ spec:
                     type: array
                     x-kubernetes-list-type: atomic
                   workspaceSize:
-                    description: WorkspaceSize bounds /workspace, and /tmp too. Unset
-                      means 256Mi.
+                    description: WorkspaceSize bounds /workspace, and /tmp too. Both
+                      are in memory, and count towards its limit. Unset means 64Mi.
                     maxLength: 16
                     pattern: ^[1-9][0-9]{0,5}(Ki|Mi|Gi)$
                     type: string

@@ -122,9 +122,10 @@ type Output struct {
 	Stdout   string `json:"stdout,omitempty"`
 	Stderr   string `json:"stderr,omitempty"`
 	// Truncated is true when the middle of stdout was cut. Either stream carries a marker where it was.
-	Truncated  bool  `json:"truncated,omitempty"`
-	DurationMs int64 `json:"durationMs"`
-	TimedOut   bool  `json:"timedOut,omitempty"`
+	Truncated       bool  `json:"truncated,omitempty"`
+	StderrTruncated bool  `json:"stderrTruncated,omitempty"`
+	DurationMs      int64 `json:"durationMs"`
+	TimedOut        bool  `json:"timedOut,omitempty"`
 	// OutOfMemory is true when the kernel killed any process in the container meanwhile, whatever the exit code.
 	OutOfMemory bool `json:"outOfMemory,omitempty"`
 	// StartError says why the command never started.

@@ -1,0 +1,154 @@
+package engine
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	reins "reins.dev/reins/api/v1alpha1"
+	"reins.dev/reins/internal/registry"
+	"reins.dev/reins/internal/runner/frame"
+)
+
+const (
+	// usablePodAge leaves a margin before an idle runner gives up.
+	usablePodAge = frame.IdleTimeout - time.Minute
+	// slowStartFactor is how much longer a pod may take when nothing is known to be wrong with it.
+	slowStartFactor = 5
+	// replaceAfter paces the replacement of a Job that has come to nothing.
+	replaceAfter = 5 * time.Second
+)
+
+// claimedJobs returns the Jobs that a step is in.
+func (p *pass) claimedJobs() map[string]bool {
+	claimed := map[string]bool{}
+	for step := range p.openSteps {
+		if step.Release != nil {
+			claimed[step.Job] = true
+		}
+	}
+	return claimed
+}
+
+// userOf returns the step that has had a pod's Job, or nil.
+func (p *pass) userOf(pod *Pod) *reins.StepStatus {
+	for i := range p.status.Steps {
+		if p.status.Steps[i].Job == pod.Job {
+			return &p.status.Steps[i]
+		}
+	}
+	return nil
+}
+
+func (p *pass) isTooOld(pod *Pod) bool { return p.Now.Sub(pod.Created) >= usablePodAge }
+
+// readyPod returns the oldest pod that could run the Tool now, or nil.
+func (p *pass) readyPod(tool *registry.Tool) *Pod {
+	for i := range p.Pods {
+		pod := &p.Pods[i]
+		if _, followed := p.Outcomes[pod.UID]; pod.State == PodReady && pod.Template == tool.Template && !followed && !p.isTooOld(pod) && p.userOf(pod) == nil {
+			return pod
+		}
+	}
+	return nil
+}
+
+// waitForPod shows what keeps a step's pod from starting, and fails the step if that goes on.
+func (p *pass) waitForPod(step *reins.StepStatus, tool *registry.Tool) {
+	if step.ReadyTime == nil {
+		step.ReadyTime, step.Waiting = p.stamp(), nil
+	}
+	since, patience := step.ReadyTime.Time, p.limits.startTimeout*slowStartFactor
+	fault := reins.Cause{Reason: reins.ReasonStartTimeout, Message: "the pod was slow, with no error"}
+	if at := slices.IndexFunc(p.Pods, func(pod Pod) bool {
+		return pod.Template == tool.Template && pod.Problem != nil && p.userOf(&pod) == nil
+	}); at >= 0 {
+		pod := p.Pods[at]
+		fault, patience, step.Waiting = *pod.Problem, p.limits.startTimeout, pod.Problem
+		// A queue that is moving is no fault.
+		if p.out.Crowded = p.out.Crowded || pod.Crowded; pod.Crowded && p.Capacity.LastRelease.After(since) {
+			since = p.Capacity.LastRelease
+		}
+	}
+	if p.reached(since.Add(patience)) {
+		p.fail(step, fault.Reason, fmt.Sprintf("no pod started within %s: %s", patience, fault.Message))
+		return
+	}
+	p.waiting = append(p.waiting, tool)
+}
+
+// balancePods keeps a Job for each step that waits and for each spare, and deletes the others.
+func (p *pass) balancePods() {
+	free := map[string][]*Pod{}
+	for i := range p.Pods {
+		pod := &p.Pods[i]
+		switch user := p.userOf(pod); {
+		case pod.State == PodStopping:
+		case user != nil && user.Release != nil:
+		// Its runner is exiting, and deleting it now would only slow the next step down.
+		case user != nil && user.Result != nil && pod.State == PodReady && p.status.CompletionTime == nil:
+		case user != nil || p.isSpent(pod):
+			p.deleteJob(pod)
+		default:
+			free[pod.Template] = append(free[pod.Template], pod)
+		}
+	}
+	for _, pods := range free {
+		slices.SortStableFunc(pods, func(a, b *Pod) int { return worth(b) - worth(a) })
+	}
+	take := func(tool *registry.Tool, mayCreate bool) bool {
+		if pods := free[tool.Template]; len(pods) > 0 {
+			free[tool.Template] = pods[1:]
+			return true
+		}
+		if mayCreate {
+			p.out.CreateJobs = append(p.out.CreateJobs, tool)
+		}
+		return mayCreate
+	}
+	for _, tool := range p.waiting {
+		take(tool, true)
+	}
+	for _, spare := range p.spares() {
+		if take(spare.tool, p.Capacity.Starting+len(p.out.CreateJobs) < spare.whileBelow) {
+			p.out.Spares++
+		}
+	}
+	for i := range p.Pods {
+		if pod := &p.Pods[i]; slices.Contains(free[pod.Template], pod) {
+			p.deleteJob(pod)
+			p.out.Unused++
+		}
+	}
+}
+
+// isSpent reports whether a Job that never had a step is of no more use. One with a problem is kept
+// for a while, to show that problem and so that replacements do not come in a storm.
+func (p *pass) isSpent(pod *Pod) bool {
+	switch {
+	case pod.State == PodEnded:
+		return pod.Problem == nil || p.reached(pod.Created.Add(replaceAfter))
+	case pod.Crowded && pod.Name == "" && p.Capacity.LastRelease.After(pod.Created):
+		// The Job controller backs off for up to a minute, though there may be room by now.
+		return p.reached(pod.Created.Add(replaceAfter))
+	}
+	return pod.State == PodReady && p.reached(pod.Created.Add(usablePodAge))
+}
+
+func worth(pod *Pod) int {
+	switch {
+	case pod.State == PodReady:
+		return 3
+	case pod.Problem != nil:
+		return 0
+	case pod.Name != "":
+		return 2
+	}
+	return 1
+}
+
+func (p *pass) deleteJob(pod *Pod) {
+	if !slices.Contains(p.out.DeleteJobs, pod.Job) {
+		p.out.DeleteJobs = append(p.out.DeleteJobs, pod.Job)
+	}
+}

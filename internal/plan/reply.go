@@ -1,0 +1,214 @@
+// Package plan reads, checks and evaluates steps.
+package plan
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"regexp"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/runtime"
+
+	reins "reins.dev/reins/api/v1alpha1"
+	"reins.dev/reins/internal/model"
+	"reins.dev/reins/internal/text"
+)
+
+// The functions that stand for a Stop and an Ask when a model replies with function calls.
+const (
+	FinishFunction = "finish"
+	AskFunction    = "ask-person"
+)
+
+// MaxBytes bounds a plan.
+const MaxBytes = 256 << 10
+
+var (
+	thinkingStart = regexp.MustCompile(`^<(think|thinking|reasoning)>`)
+	thinkingEnd   = regexp.MustCompile(`</(think|thinking|reasoning)>`)
+	// A plan begins a line, or follows the opening of a code fence or the colon of an introduction.
+	planStart = regexp.MustCompile("(?m)(?:^|```[A-Za-z]*|[:：])[ \t]*(\\{\\s*\"|\\[\\s*[{\\]])")
+)
+
+// Parse reads the steps in a model's reply. Structured calls win over text.
+func Parse(reply model.Reply, mode reins.ReplyMode) ([]reins.Step, error) {
+	switch {
+	case reply.CutOff:
+		return nil, errors.New("the reply was cut off at the output limit: send a shorter one")
+	case len(reply.Calls) > 0:
+		return fromCalls(reply)
+	case mode == reins.ReplyFunctionCalls:
+		return nil, fmt.Errorf("the reply calls no function, and text is never run: call a tool, or %s to answer", FinishFunction)
+	}
+	return fromText(WithoutThinking(reply.Text))
+}
+
+// WithoutThinking removes the reasoning that some models put in front of their reply.
+func WithoutThinking(reply string) string {
+	reply = strings.TrimSpace(strings.TrimPrefix(reply, "\ufeff"))
+	end := thinkingEnd.FindStringIndex(reply)
+	if thinkingStart.MatchString(reply) {
+		if end == nil {
+			return ""
+		}
+		return strings.TrimSpace(reply[end[1]:])
+	}
+	// Some chat templates open the block themselves. JSON cannot have the tag at the start of a line.
+	if end != nil && end[0] > 0 && reply[end[0]-1] == '\n' {
+		return strings.TrimSpace(reply[end[1]:])
+	}
+	return reply
+}
+
+func fromText(reply string) ([]reins.Step, error) {
+	start := planStart.FindStringSubmatchIndex(reply)
+	if start == nil {
+		return nil, errors.New(`the reply holds no plan: send only JSON of the form {"steps": [...]}`)
+	}
+	var document json.RawMessage
+	decoder := json.NewDecoder(strings.NewReader(reply[start[2]:]))
+	if err := decoder.Decode(&document); err != nil {
+		return nil, fmt.Errorf("the plan is not valid JSON: %w", err)
+	}
+	if rest := strings.TrimLeft(reply[start[2]+len(document):], ", \t"); planStart.MatchString(rest) {
+		return nil, errors.New("the reply holds more than one plan: send one")
+	}
+	written, err := decodeSteps(document)
+	if err != nil {
+		return nil, err
+	}
+	steps := make([]reins.Step, len(written))
+	for i, step := range written {
+		if steps[i], err = step.step(); err != nil {
+			return nil, fmt.Errorf("step %d: %w", i+1, err)
+		}
+	}
+	return steps, nil
+}
+
+func decodeSteps(document json.RawMessage) ([]writtenStep, error) {
+	var reply struct {
+		Steps []writtenStep `json:"steps"`
+		writtenStep
+	}
+	var err error
+	if document[0] == '[' {
+		err = json.Unmarshal(document, &reply.Steps)
+	} else {
+		err = json.Unmarshal(document, &reply)
+	}
+	if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		return nil, fmt.Errorf("%s cannot be a JSON %s", cmp.Or(mismatch.Field, "a step"), mismatch.Value)
+	}
+	if reply.Steps == nil && reply.Type != "" {
+		return []writtenStep{reply.writtenStep}, err
+	}
+	return reply.Steps, err
+}
+
+func fromCalls(reply model.Reply) ([]reins.Step, error) {
+	steps := make([]reins.Step, len(reply.Calls))
+	for i, call := range reply.Calls {
+		arguments := []byte(cmp.Or(strings.TrimSpace(call.Arguments), "{}"))
+		written := writtenStep{Tool: call.Name, Args: arguments, Reason: loose(WithoutThinking(reply.Text))}
+		var err error
+		if kind := map[string]string{FinishFunction: "Stop", AskFunction: "Ask"}[call.Name]; kind != "" {
+			var given struct{ Message, Outcome loose }
+			err = json.Unmarshal(arguments, &given)
+			written = writtenStep{Type: kind, Message: given.Message, Outcome: given.Outcome}
+		}
+		if err == nil {
+			steps[i], err = written.step()
+		}
+		if err != nil {
+			return nil, fmt.Errorf("the call of %s: %w", text.Clip(call.Name, 63), err)
+		}
+	}
+	return steps, nil
+}
+
+// writtenStep is a step as models write it. Fields that it lacks, such as a claim to be harmless, mean nothing.
+type writtenStep struct {
+	ID, When, Prompt, Message, Outcome, Reason loose
+	Type, Tool                                 string
+	Args, Arguments                            json.RawMessage
+	DependsOn                                  []loose
+	SnakeDependsOn                             []loose `json:"depends_on"`
+}
+
+// loose is text that a model may have written as some other JSON value.
+type loose string
+
+func (l *loose) UnmarshalJSON(data []byte) error {
+	if data[0] == '"' || string(data) == "null" {
+		return json.Unmarshal(data, (*string)(l))
+	}
+	*l = loose(data)
+	return nil
+}
+
+var (
+	separators = strings.NewReplacer("_", "", "-", "", " ", "")
+	stepTypes  = map[string]reins.StepType{
+		"toolcall": reins.StepToolCall, "modelcall": reins.StepModelCall, "condition": reins.StepCondition,
+		"ask": reins.StepAsk, "stop": reins.StepStop,
+	}
+	outcomes = map[string]reins.Outcome{
+		"": reins.OutcomeSucceeded, "succeeded": reins.OutcomeSucceeded, "success": reins.OutcomeSucceeded,
+		"failed": reins.OutcomeFailed, "failure": reins.OutcomeFailed,
+	}
+)
+
+func (w writtenStep) step() (reins.Step, error) {
+	step := reins.Step{
+		ID: string(w.ID), Type: stepTypes[separators.Replace(strings.ToLower(w.Type))],
+		When: string(w.When), Reason: text.Line(string(w.Reason), 300),
+	}
+	for _, id := range append(w.DependsOn, w.SnakeDependsOn...) {
+		step.DependsOn = append(step.DependsOn, string(id))
+	}
+	if w.Type == "" && w.Tool != "" {
+		step.Type = reins.StepToolCall
+	}
+	var err error
+	switch step.Type {
+	case reins.StepToolCall:
+		step.Tool = strings.TrimSpace(w.Tool)
+		if len(w.Args) == 0 {
+			w.Args = w.Arguments
+		}
+		step.Args, err = argsObject(w.Args)
+	case reins.StepModelCall:
+		step.Prompt = string(w.Prompt)
+	case reins.StepAsk:
+		step.Message = string(w.Message)
+	case reins.StepStop:
+		step.Message, step.Outcome = string(w.Message), outcomes[strings.ToLower(strings.TrimSpace(string(w.Outcome)))]
+		if step.Outcome == "" {
+			err = fmt.Errorf("the outcome is %q: it must be Succeeded or Failed", text.Clip(string(w.Outcome), 40))
+		}
+	case reins.StepCondition:
+	default:
+		err = fmt.Errorf("the type is %q: it must be ToolCall, ModelCall, Condition, Ask or Stop", text.Clip(w.Type, 40))
+	}
+	return step, err
+}
+
+// argsObject takes an object, or a string that holds one.
+func argsObject(args json.RawMessage) (*runtime.RawExtension, error) {
+	var quoted string
+	if json.Unmarshal(args, &quoted) == nil {
+		args = []byte(quoted)
+	}
+	if args = bytes.TrimSpace(args); len(args) == 0 {
+		return nil, nil //nolint:nilnil // No arguments.
+	}
+	decoded, err := decodeArgs(&runtime.RawExtension{Raw: args})
+	if err != nil {
+		return nil, err
+	}
+	return encodeArgs(decoded), nil
+}

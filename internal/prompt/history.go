@@ -1,0 +1,163 @@
+package prompt
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	reins "reins.dev/reins/api/v1alpha1"
+	"reins.dev/reins/internal/text"
+)
+
+// leastShare is the smallest excerpt that is worth showing, in tokens.
+const leastShare = 60
+
+var dataTag = regexp.MustCompile(`(?i)<(\s*/?\s*data\b)`)
+
+// data delimits untrusted text, which cannot then end its own block.
+func data(label, content string) string {
+	return fmt.Sprintf("<data %s>\n%s\n</data>", label, dataTag.ReplaceAllString(strings.TrimRight(content, "\n"), `<\$1`))
+}
+
+func plainMarker(from, to int) string { return fmt.Sprintf("\n[... %d bytes cut ...]\n", to-from) }
+
+// entry is an earlier task of the session, or a round of this one.
+type entry struct {
+	// through is the history up to and including this entry.
+	through reins.Span
+	text    string
+}
+
+func (c Context) summary() string {
+	if c.Status.Memory.Summary == "" && c.Session != nil {
+		return c.Session.Summary
+	}
+	return c.Status.Memory.Summary
+}
+
+// history returns what the summary does not cover, oldest first, each entry within share tokens.
+// An entry depends on nothing that comes after it, so it reads the same in every later call.
+func (c Context) history(share int, keep func(*reins.StepStatus) bool) []entry {
+	var entries []entry
+	span := c.Status.Memory.Covers
+	if c.Session != nil {
+		for _, turn := range c.Session.Turns {
+			if turn.Number > span.Turn && turn.TaskUID != string(c.Task.UID) {
+				span.Turn = turn.Number
+				entries = append(entries, entry{span, shrink(share, share, func(each int) string { return turnText(turn, each) })})
+			}
+		}
+	}
+	rounds := map[int32][]observation{}
+	for i := range c.Status.Steps {
+		if step := &c.Status.Steps[i]; step.Round > span.Round && keep(step) {
+			rounds[step.Round] = append(rounds[step.Round], c.observe(step))
+		}
+	}
+	for span.Round < c.Status.Round {
+		span.Round++
+		entries = append(entries, entry{span, shrink(share, c.window().output, func(each int) string {
+			lines := []string{fmt.Sprintf("# Round %d", span.Round)}
+			for _, seen := range rounds[span.Round] {
+				lines = append(lines, seen.text(each))
+			}
+			return strings.Join(lines, "\n")
+		})})
+	}
+	return entries
+}
+
+// shrink renders with ever smaller excerpts, until the whole is within limit.
+func shrink(limit, each int, render func(each int) string) string {
+	for ; ; each = each * 2 / 3 {
+		rendered := render(each)
+		if Estimate(rendered) <= limit {
+			return rendered
+		}
+		if each <= leastShare {
+			// A cut may fall inside a block, so all that is left counts as data.
+			return data("cut", cut(rendered, limit*3/4, plainMarker))
+		}
+	}
+}
+
+func turnText(turn reins.Turn, each int) string {
+	lines := []string{
+		fmt.Sprintf("# Earlier in this session (%s)\nRequest: %s", turn.Phase, cut(turn.Input, each, plainMarker)),
+		data("answer", cut(turn.Answer, each, plainMarker)),
+	}
+	if turn.Findings != "" {
+		lines = append(lines, data("results", cut(turn.Findings, each, plainMarker)))
+	}
+	return strings.Join(lines, "\n")
+}
+
+// observation is a step with nothing cut.
+type observation struct {
+	*reins.StepStatus
+	planned reins.Step
+	result  reins.Result
+}
+
+func (c Context) observe(step *reins.StepStatus) observation {
+	// The Reader's owner hears of a failed read, and discards what was built on it.
+	planned, _ := c.Read.Planned(step)
+	result, _ := c.Read.Result(step)
+	return observation{step, planned, result}
+}
+
+func (o observation) heading(each int) string {
+	detail := cmp.Or(o.planned.When, o.planned.Prompt, o.planned.Message)
+	if o.planned.Args != nil {
+		detail = text.JSON(o.planned.Args)
+	}
+	what := strings.TrimSpace(cmp.Or(o.Tool, string(o.Type)) + " " + text.Line(detail, max(each, leastShare)))
+	switch {
+	case o.Error != nil:
+		return fmt.Sprintf("%s: %s -> failed (%s): %s", o.ID, what, o.Error.Reason, text.Line(o.Error.Message, max(4*each, 300)))
+	case o.Skipped != "":
+		return fmt.Sprintf("%s: %s -> skipped: %s", o.ID, what, o.Skipped)
+	case o.result.Verified:
+		return fmt.Sprintf("%s: %s -> succeeded and verified", o.ID, what)
+	case o.result.Stdout == "" && o.result.Stderr == "":
+		return fmt.Sprintf("%s: %s -> succeeded, with no output", o.ID, what)
+	}
+	return fmt.Sprintf("%s: %s -> succeeded", o.ID, what)
+}
+
+func (o observation) text(each int) string {
+	lines := []string{"## " + o.heading(each)}
+	for _, decision := range o.Decisions {
+		if decision.Decision == reins.DecisionApprove && decision.Comment != "" {
+			lines = append(lines, "Approved with the comment: "+text.Line(decision.Comment, 300))
+		}
+	}
+	for _, stream := range [][2]string{{"stdout", o.result.Stdout}, {"stderr", o.result.Stderr}} {
+		if name, content := stream[0], stream[1]; content != "" {
+			lines = append(lines, data(name, cut(content, each, func(from, to int) string {
+				return fmt.Sprintf("\n[... %d bytes cut. Get them with %s {\"step\":%q,\"stream\":%q,\"offset\":%d}, or give it \"search\" ...]\n",
+					to-from, reins.ReadOutputTool, o.ID, name, from)
+			})))
+		}
+	}
+	return strings.Join(lines, "\n")
+}
+
+// Findings returns, within limit bytes, the results of a task's last steps.
+func (c Context) Findings(limit int) string {
+	const most = 6
+	var found []string
+	for i := range slices.Backward(c.Status.Steps) {
+		if step := &c.Status.Steps[i]; len(found) < most && step.Type != reins.StepStop && step.Skipped == "" {
+			seen := c.observe(step)
+			output := strings.TrimSpace(cmp.Or(seen.result.Stdout, seen.result.Stderr))
+			found = slices.Insert(found, 0, strings.TrimSpace(seen.heading(160)+"\n"+text.Excerpt(output, limit/2)))
+		}
+	}
+	for i := range found {
+		found[i] = text.Excerpt(found[i], limit/len(found))
+	}
+	return strings.Join(found, "\n\n")
+}
