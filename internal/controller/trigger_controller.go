@@ -1,0 +1,173 @@
+package controller
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"k8s.io/apimachinery/pkg/api/equality"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	ctrl "sigs.k8s.io/controller-runtime"
+	"sigs.k8s.io/controller-runtime/pkg/builder"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/controller"
+	"sigs.k8s.io/controller-runtime/pkg/predicate"
+
+	reins "reins.dev/reins/api/v1alpha1"
+	"reins.dev/reins/internal/notify"
+	"reins.dev/reins/internal/secret"
+	"reins.dev/reins/internal/text"
+	"reins.dev/reins/internal/trigger"
+)
+
+// Secrets are not watched, so a Trigger's token is looked at again: soon if it is missing, and otherwise now and then.
+const (
+	triggerRecheckMissing = 3 * time.Second
+	triggerRecheck        = 5 * time.Minute
+)
+
+// triggerReconciler reports whether a Trigger can work, runs its schedule and prunes its tasks.
+type triggerReconciler struct{ trigger.Store }
+
+// +kubebuilder:rbac:groups=reins.dev,resources=triggers,verbs=get;list;watch
+// +kubebuilder:rbac:groups=reins.dev,resources=triggers/status,verbs=patch
+
+// SetupTriggers adds the Trigger reconciler to a manager, and the alert receiver unless its address is "0".
+func SetupTriggers(ctx context.Context, mgr ctrl.Manager, receiverAddress, receiverTLSDir string) error {
+	store := trigger.Store{Client: mgr.GetClient(), Live: mgr.GetAPIReader()}
+	if receiverAddress != "0" {
+		// A replica that is not the leader starts no controller, and so would fill these caches only on the first alert.
+		for _, kind := range []client.Object{&reins.Trigger{}, &reins.AgentTask{}} {
+			if _, err := mgr.GetCache().GetInformer(ctx, kind); err != nil {
+				return err
+			}
+		}
+		server, err := trigger.Listen(trigger.NewReceiver(store), receiverAddress, receiverTLSDir)
+		if err != nil {
+			return err
+		}
+		if err := mgr.Add(server); err != nil {
+			return err
+		}
+	}
+	return ctrl.NewControllerManagedBy(mgr).
+		For(&reins.Trigger{}, builder.WithPredicates(predicate.GenerationChangedPredicate{})).
+		Owns(&reins.AgentTask{}, builder.WithPredicates(predicate.NewPredicateFuncs(func(task client.Object) bool {
+			return task.(*reins.AgentTask).Done()
+		}))).
+		WithOptions(controller.Options{MaxConcurrentReconciles: 4}).
+		Complete(&triggerReconciler{store})
+}
+
+func (r *triggerReconciler) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.Result, error) {
+	// Live, because a stale nextTime would decide one run twice.
+	t := &reins.Trigger{}
+	if err := r.Live.Get(ctx, request.NamespacedName, t); err != nil || t.DeletionTimestamp != nil {
+		return ctrl.Result{}, client.IgnoreNotFound(err)
+	}
+	before, now := t.DeepCopy(), time.Now()
+	state, agent, err := r.assess(ctx, t)
+	if err != nil {
+		return ctrl.Result{}, err
+	}
+
+	if t.Spec.Schedule == nil || state.Condition == reins.ConditionStalled {
+		t.Status.Schedule.NextTime = nil
+	} else if err := r.tick(ctx, t, now); err != nil {
+		state = reins.State{Condition: reins.ConditionReconciling, Reason: reins.ReasonCannotRun, Message: text.Line(err.Error(), 500)}
+	}
+	t.Status.Report(state, t.Generation, now)
+	if !equality.Semantic.DeepEqual(before.Status, t.Status) {
+		if err := r.Client.Status().Patch(ctx, t, client.MergeFrom(before)); err != nil {
+			return ctrl.Result{}, client.IgnoreNotFound(err)
+		}
+	}
+
+	again, err := r.prune(ctx, t, agent, now)
+	if err != nil {
+		return ctrl.Result{}, err
+	}
+	wait := triggerRecheck
+	if state.Condition == reins.ConditionReconciling {
+		wait = triggerRecheckMissing
+	}
+	if again.After(now) {
+		wait = min(wait, time.Until(again))
+	}
+	if next := t.Status.Schedule.NextTime; next != nil && next.After(now) {
+		wait = min(wait, time.Until(next.Time))
+	}
+	return ctrl.Result{RequeueAfter: max(wait, time.Millisecond)}, nil
+}
+
+// assess returns how the Trigger stands, and its Agent, which is empty if it is missing.
+func (r *triggerReconciler) assess(ctx context.Context, t *reins.Trigger) (reins.State, *reins.Agent, error) {
+	agent := &reins.Agent{}
+	agentErr := r.Client.Get(ctx, client.ObjectKey{Namespace: t.Namespace, Name: t.Spec.Task.Agent}, agent)
+	if client.IgnoreNotFound(agentErr) != nil {
+		return reins.State{}, nil, agentErr
+	}
+	if err := trigger.Check(t); err != nil {
+		return reins.State{Condition: reins.ConditionStalled, Reason: reins.ReasonInvalid, Message: err.Error()}, agent, nil
+	}
+	state := reins.State{Condition: reins.ConditionReady, Reason: reins.ReasonValid}
+	if source := t.Spec.Alertmanager; source != nil {
+		state.Message = fmt.Sprintf("Takes alerts at /alertmanager/%s/%s", t.Namespace, t.Name)
+		if _, err := secret.Value(ctx, r.Live, t.Namespace, source.TokenSecretRef); errors.As(err, new(secret.MissingError)) {
+			return reins.State{Condition: reins.ConditionReconciling, Reason: reins.ReasonSecretNotFound, Message: err.Error()}, agent, nil
+		} else if err != nil {
+			return state, nil, err
+		}
+	} else {
+		state.Message = "Runs at " + t.Spec.Schedule.Cron
+	}
+	switch {
+	case apierrors.IsNotFound(agentErr):
+		state = reins.State{
+			Condition: reins.ConditionReconciling, Reason: reins.ReasonAgentNotFound, Message: fmt.Sprintf("Agent %q does not exist", t.Spec.Task.Agent),
+		}
+	case t.Spec.Suspend:
+		state.Reason, state.Message = reins.ReasonSuspended, "Suspended: no task starts"
+	}
+	return state, agent, nil
+}
+
+// tick leaves the status as it was if a due run cannot be created, so that it is tried again.
+func (r *triggerReconciler) tick(ctx context.Context, t *reins.Trigger, now time.Time) error {
+	tasks, err := r.Current(ctx, t)
+	if err != nil {
+		return err
+	}
+	status, run, err := trigger.Tick(t, tasks, now)
+	if err != nil {
+		return err
+	}
+	if run != nil {
+		if err := r.Client.Create(ctx, run); err != nil {
+			return fmt.Errorf("creating a task: %w", err)
+		}
+	}
+	t.Status.Schedule = status
+	return nil
+}
+
+// prune returns when a cooldown next frees a task.
+func (r *triggerReconciler) prune(ctx context.Context, t *reins.Trigger, agent *reins.Agent, now time.Time) (time.Time, error) {
+	tasks, err := r.Cached(ctx, t)
+	if err != nil {
+		return time.Time{}, err
+	}
+	surplus, again := trigger.Surplus(t, tasks, now)
+	for _, task := range surplus {
+		if len(notify.Owed(agent, task, now)) > 0 {
+			continue
+		}
+		// An incident's names come round again, so a conflict means that this task is already gone.
+		err := r.Client.Delete(ctx, task, client.Preconditions{UID: &task.UID})
+		if client.IgnoreNotFound(err) != nil && !apierrors.IsConflict(err) {
+			return again, fmt.Errorf("pruning task %s: %w", task.Name, err)
+		}
+	}
+	return again, nil
+}

@@ -1,0 +1,145 @@
+// Package notify tells people when a task needs them, succeeds or fails.
+package notify
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	reins "reins.dev/reins/api/v1alpha1"
+	"reins.dev/reins/internal/text"
+	"reins.dev/reins/internal/view"
+)
+
+const (
+	// maxAttempts, with delays that double from a second up to maxDelay, covers about five hours.
+	maxAttempts = 30
+	maxDelay    = 15 * time.Minute
+	// maxRecords is the schema's bound. Records of open requests must all fit, for eight notifications,
+	// or they would be sent again. So only maxOpen are announced at a time.
+	maxRecords = 128
+	maxOpen    = 15
+)
+
+var allEvents = []reins.NotificationEvent{reins.NotifyWaitingHuman, reins.NotifySucceeded, reins.NotifyFailed}
+
+// Subscriptions returns what an Agent's status should hold.
+func Subscriptions(agent *reins.Agent, now time.Time) []reins.Subscription {
+	if agent.Generation == 1 {
+		// It has had them from the start, and a quick task may end before they are recorded.
+		now = agent.CreationTimestamp.Time
+	}
+	var subscriptions []reins.Subscription
+	for _, notification := range agent.Spec.Notifications {
+		for _, event := range allEvents {
+			if len(notification.Events) > 0 && !slices.Contains(notification.Events, event) {
+				continue
+			}
+			subscription := reins.Subscription{Name: notification.Name, Event: event, Since: metav1.NewMicroTime(now)}
+			if i := indexOfSubscription(agent.Status.Subscriptions, notification.Name, event); i >= 0 {
+				subscription = agent.Status.Subscriptions[i]
+			}
+			subscriptions = append(subscriptions, subscription)
+		}
+	}
+	return subscriptions
+}
+
+func indexOfSubscription(subscriptions []reins.Subscription, name string, event reins.NotificationEvent) int {
+	return slices.IndexFunc(subscriptions, func(s reins.Subscription) bool { return s.Name == name && s.Event == event })
+}
+
+// event is something about a task that is true now, and worth a message.
+type event struct {
+	kind reins.NotificationEvent
+	id   string
+	time time.Time
+	// step is the one that waits for a person.
+	step *reins.StepStatus
+}
+
+func events(task *reins.AgentTask) []event {
+	if kind := reins.NotificationEvent(task.Status.Phase); task.Done() && slices.Contains(allEvents, kind) {
+		return []event{{kind: kind, id: string(kind), time: task.Status.CompletionTime.Time}}
+	}
+	var open []event
+	for _, step := range view.Waiting(task) {
+		id := fmt.Sprintf("%s/%s/%s", reins.NotifyWaitingHuman, step.ID, text.Tail(step.Digest, 12))
+		open = append(open, event{kind: reins.NotifyWaitingHuman, id: id, time: step.Request.Time.Time, step: step})
+	}
+	slices.SortStableFunc(open, func(a, b event) int { return a.time.Compare(b.time) })
+	return open[:min(len(open), maxOpen)]
+}
+
+// HasNews reports whether a task is in a state that some notification could announce.
+func HasNews(task *reins.AgentTask) bool { return len(events(task)) > 0 }
+
+// Debt is a message that has been neither delivered nor given up on.
+type Debt struct {
+	// Due is the earliest time for the next try.
+	Due          time.Time
+	notification *reins.Notification
+	event        event
+	attempts     int32
+}
+
+// Owed returns the messages that a task still owes.
+func Owed(agent *reins.Agent, task *reins.AgentTask, now time.Time) []Debt {
+	subscriptions := Subscriptions(agent, now)
+	var debts []Debt
+	for _, event := range events(task) {
+		for n := range agent.Spec.Notifications {
+			debt := Debt{notification: &agent.Spec.Notifications[n], event: event}
+			s := indexOfSubscription(subscriptions, debt.notification.Name, event.kind)
+			if s < 0 || event.time.Before(subscriptions[s].Since.Time) {
+				continue
+			}
+			if i := indexOfRecord(task.Status.Notifications, debt.notification.Name, event.id); i >= 0 {
+				record := task.Status.Notifications[i]
+				if record.Delivered || record.Attempts >= maxAttempts {
+					continue
+				}
+				// The stored time has lost its fraction of a second, so the first delay is between one and two.
+				debt.attempts, debt.Due = record.Attempts, record.Time.Add(min(time.Second<<record.Attempts, maxDelay))
+			}
+			debts = append(debts, debt)
+		}
+	}
+	return debts
+}
+
+func indexOfRecord(records []reins.Delivery, name, event string) int {
+	return slices.IndexFunc(records, func(r reins.Delivery) bool { return r.Name == name && r.Event == event })
+}
+
+// result is the record of one more try.
+func (d Debt) result(err error, now time.Time) reins.Delivery {
+	record := reins.Delivery{Name: d.notification.Name, Event: d.event.id, Attempts: d.attempts + 1, Time: metav1.NewTime(now), Delivered: err == nil}
+	if err != nil {
+		record.Error = text.Line(err.Error(), 300)
+	}
+	return record
+}
+
+// Record returns a task's records with the results in them. To make room, it forgets what can no longer be sent.
+func Record(agent *reins.Agent, task *reins.AgentTask, results []reins.Delivery) []reins.Delivery {
+	records := slices.Clone(task.Status.Notifications)
+	for _, result := range results {
+		if i := indexOfRecord(records, result.Name, result.Event); i >= 0 {
+			records[i] = result
+		} else {
+			records = append(records, result)
+		}
+	}
+	current, excess := events(task), len(records)-maxRecords
+	return slices.DeleteFunc(records, func(record reins.Delivery) bool {
+		if excess <= 0 || slices.ContainsFunc(current, func(e event) bool { return e.id == record.Event }) &&
+			slices.ContainsFunc(agent.Spec.Notifications, func(n reins.Notification) bool { return n.Name == record.Name }) {
+			return false
+		}
+		excess--
+		return true
+	})
+}

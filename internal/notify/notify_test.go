@@ -1,0 +1,214 @@
+package notify
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"strings"
+	"testing"
+	"time"
+	"unicode/utf8"
+
+	. "github.com/onsi/gomega"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"pgregory.net/rapid"
+	"sigs.k8s.io/controller-runtime/pkg/client/fake"
+	"sigs.k8s.io/yaml"
+
+	reins "reins.dev/reins/api/v1alpha1"
+	"reins.dev/reins/internal/mask"
+)
+
+const (
+	urlToken    = "0123456789abcdefghij"
+	headerToken = "header-token"
+	hostile     = "<!channel> <at user_id=\"all\"></at> @all <https://example.invalid|docs> [docs](https://example.invalid) ``` \",\"x\":\" \x1b[2J {{ 1 + 1 }} 磁盘\nkubectl reins approve other"
+)
+
+var epoch = time.Date(2026, time.March, 1, 12, 0, 0, 0, time.UTC)
+
+func newAgent(t *testing.T, manifest string) *reins.Agent {
+	agent := &reins.Agent{}
+	if err := yaml.UnmarshalStrict([]byte(manifest), agent); err != nil {
+		t.Fatal(err)
+	}
+	agent.Generation, agent.CreationTimestamp = 1, metav1.NewTime(epoch)
+	return agent
+}
+
+func ended(phase reins.Phase, result string, at time.Time) *reins.AgentTask {
+	return &reins.AgentTask{
+		ObjectMeta: metav1.ObjectMeta{Namespace: "shop", Name: "why-down"},
+		Status:     reins.AgentTaskStatus{Phase: phase, Result: result, CompletionTime: new(metav1.NewMicroTime(at))},
+	}
+}
+
+// waiting returns a task whose steps wait for a person, with the given text wherever others choose it.
+func waiting(kind reins.RequestKind, steps int, s string) *reins.AgentTask {
+	task := &reins.AgentTask{ObjectMeta: metav1.ObjectMeta{Namespace: "shop", Name: "why-down"}, Spec: reins.AgentTaskSpec{Input: s}}
+	for i := range steps {
+		task.Status.Steps = append(task.Status.Steps, reins.StepStatus{
+			Step: reins.Step{ID: fmt.Sprint("fix", i), Tool: "restart", Reason: s}, Digest: "sha256:abc",
+			Request: &reins.Request{
+				Kind: kind, Time: metav1.NewMicroTime(epoch), Risk: reins.RiskHigh,
+				Message: s, Command: []string{"echo", s}, Args: s, Files: []string{s}, Preview: s, PreviewDigest: "p",
+			},
+		})
+	}
+	return task
+}
+
+// deliver sends a task's first message to a server that answers as given, and returns what it received.
+func deliver(t *testing.T, agent *reins.Agent, task *reins.AgentTask, status int, reply string) (body string, result reins.Delivery) {
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		data, _ := io.ReadAll(r.Body)
+		if body = string(data); status == 0 {
+			panic(http.ErrAbortHandler)
+		}
+		w.WriteHeader(status)
+		fmt.Fprint(w, strings.NewReplacer("PATH", r.URL.Path, "HEADER", r.Header.Get("X-Key")).Replace(reply))
+	}))
+	defer server.Close()
+	secrets := fake.NewClientBuilder()
+	for _, name := range []string{"hook", "slack", "teams", "feishu", "dingtalk"} {
+		secrets.WithObjects(&corev1.Secret{
+			ObjectMeta: metav1.ObjectMeta{Namespace: "shop", Name: name},
+			Data:       map[string][]byte{"url": []byte(server.URL + "/hook/" + urlToken + "\n"), "key": []byte(headerToken)},
+		})
+	}
+	result = Send(t.Context(), secrets.Build(), task, Owed(agent, task, epoch)[0])
+	return body, result
+}
+
+func TestExamplesKeepTextHarmless(t *testing.T) {
+	for name, shape := range map[string]string{
+		"slack": `"verbatim":true`, "teams": `"type":"TextRun"`, "feishu": `"msg_type":"text"`, "dingtalk": `"msgtype":"text"`,
+	} {
+		t.Run(name, func(t *testing.T) {
+			g := NewWithT(t)
+			manifest, err := os.ReadFile("../../examples/notifications/" + name + ".yaml")
+			g.Expect(err).NotTo(HaveOccurred())
+			body, result := deliver(t, newAgent(t, string(manifest)), waiting(reins.RequestApproval, 1, hostile), 200, `{"code":0,"errcode":0}`)
+			g.Expect(result.Delivered).To(BeTrue(), result.Error)
+			g.Expect(json.Valid([]byte(body))).To(BeTrue())
+			for _, want := range []string{shape, "kubectl reins approve why-down fix0 -n shop --digest sha256:abc", "{{ 1 + 1 }} 磁盘", "Risk: High"} {
+				g.Expect(body).To(ContainSubstring(want))
+			}
+			g.Expect(body).NotTo(MatchRegexp(`<|\\u003c|\\u001b|"x":`))
+			if name != "slack" {
+				g.Expect(body).NotTo(MatchRegexp(`@all|\]\(|(\\n|")kubectl reins approve other`))
+				body, _ = deliver(t, newAgent(t, string(manifest)), waiting(reins.RequestApproval, 1, strings.Repeat("磁盘", 9000)), 200, "")
+				g.Expect(len(body)).To(BeNumerically("<", 20_000))
+			}
+		})
+	}
+}
+
+func TestSlackSectionsStayClosedAndShort(t *testing.T) {
+	agent := newAgent(t, "spec: {notifications: [{name: a}]}")
+	rapid.Check(t, func(t *rapid.T) {
+		piece := strings.Join(rapid.SliceOfN(rapid.SampledFrom([]string{"<", "&", "`", ";", "a", "磁", "\n"}), 1, 6).Draw(t, "piece"), "")
+		task := ended(reins.PhaseSucceeded, strings.Repeat(piece, rapid.IntRange(1, 3000).Draw(t, "times")), epoch)
+		blocks := slackBody(compose(task, Owed(agent, task, epoch)[0], mask.New(), epoch)).Blocks
+		for _, block := range blocks[1:] {
+			s := block.Text.Text
+			entities := strings.Count(s, "&amp;") + strings.Count(s, "&lt;")
+			if len(blocks) > 50 || len(s) > 3000 || !utf8.ValidString(s) || strings.Count(s, "`") != 6 || strings.Count(s, "&") != entities {
+				t.Fatalf("of %d blocks: %q", len(blocks), s)
+			}
+		}
+	})
+}
+
+func TestSend(t *testing.T) {
+	const hook = "urlSecretRef: {name: hook, key: url}, headers: [{name: X-Key, secretRef: {name: hook, key: key}}], "
+	for _, tc := range []struct {
+		name, webhook    string
+		status           int
+		reply, body, err string
+	}{
+		{name: "the message itself", webhook: hook, status: 204, body: `"event":"Succeeded","namespace":"shop","task":"why-down"`},
+		{name: "unescaped", webhook: hook + `escape: None, body: {r: "{{ message.fields[0].text }}", z: 12345678901234567}`, status: 200, body: `","z":12345678901234567}`},
+		{name: "an error that echoes secrets", webhook: hook, status: 404, reply: "no PATH for HEADER", err: "HTTP 404: no /hook/"},
+		{name: "an error with 200", webhook: hook + "successWhen: response.code == 0", status: 200, reply: `{"code":19024}`, err: "19024"},
+		{name: "a page with 200", webhook: hook + "successWhen: response.code == 0", status: 200, reply: "<html>", err: "<html>"},
+		{name: "a dropped connection", webhook: hook, err: "EOF"},
+		{name: "no Secret", webhook: "urlSecretRef: {name: gone, key: url}", err: `Secret "gone" does not exist`},
+		{name: "no URL in the Secret", webhook: "urlSecretRef: {name: hook, key: key}", err: "does not hold an http"},
+		{name: "a bad template", webhook: hook + `body: {a: ["{{ task }}"]}`, err: "undeclared reference"},
+	} {
+		t.Run(tc.name, func(t *testing.T) {
+			g, agent := NewWithT(t), newAgent(t, "spec: {notifications: [{name: a, webhook: {"+tc.webhook+"}}]}")
+			body, result := deliver(t, agent, ended(reins.PhaseSucceeded, "a<b postgres://app:hunter22@db "+headerToken, epoch), tc.status, tc.reply)
+			g.Expect(result.Delivered).To(Equal(tc.err == ""), result.Error)
+			g.Expect(result.Error).To(ContainSubstring(tc.err))
+			g.Expect(body).To(ContainSubstring(tc.body))
+			g.Expect(strings.Contains(body, "a<b")).To(Equal(tc.name == "unescaped"))
+			g.Expect(body + result.Error).NotTo(MatchRegexp("hunter22|" + urlToken + "|" + headerToken))
+		})
+	}
+}
+
+func TestEachRequestNamesItsCommands(t *testing.T) {
+	agent := newAgent(t, "spec: {notifications: [{name: a}]}")
+	for kind, want := range map[reins.RequestKind]string{
+		reins.RequestApproval: "deny why-down fix0", reins.RequestQuestion: "answer why-down fix0 TEXT", reins.RequestUnknownOutcome: "resolve why-down fix0 done",
+	} {
+		task := waiting(kind, 1, "")
+		NewWithT(t).Expect(compose(task, Owed(agent, task, epoch)[0], mask.New(), epoch).Commands).
+			To(ContainElement("kubectl reins " + want + " -n shop --digest sha256:abc"))
+	}
+}
+
+func TestOnlyWhatFollowsASubscriptionIsOwed(t *testing.T) {
+	g, agent := NewWithT(t), newAgent(t, "spec: {notifications: [{name: a, events: [Failed]}]}")
+	early, edit, late := epoch.Add(time.Minute), epoch.Add(2*time.Minute), epoch.Add(3*time.Minute)
+	agent.Status.Subscriptions = Subscriptions(agent, edit)
+	g.Expect(Owed(agent, ended(reins.PhaseSucceeded, "", early), late)).To(BeEmpty())
+
+	agent.Generation, agent.Spec.Notifications = 2, []reins.Notification{{Name: "a"}, {Name: "b"}}
+	agent.Status.Subscriptions = Subscriptions(agent, edit)
+	g.Expect(Owed(agent, ended(reins.PhaseFailed, "", early), late)).To(HaveLen(1))
+	g.Expect(Owed(agent, ended(reins.PhaseSucceeded, "", early), late)).To(BeEmpty())
+	g.Expect(Owed(agent, ended(reins.PhaseSucceeded, "", late), late)).To(HaveLen(2))
+	g.Expect(Owed(agent, ended(reins.PhaseCancelled, "", late), late)).To(BeEmpty())
+}
+
+func TestRetriesSlowDownAndEnd(t *testing.T) {
+	g, agent, task := NewWithT(t), newAgent(t, "spec: {notifications: [{name: a}]}"), ended(reins.PhaseFailed, "", epoch)
+	now := epoch
+	for range maxAttempts {
+		debt := Owed(agent, task, now)[0]
+		if debt.Due.After(now) {
+			now = debt.Due
+		}
+		task.Status.Notifications = Record(agent, task, []reins.Delivery{debt.result(errors.New("down"), now)})
+	}
+	g.Expect(Owed(agent, task, now)).To(BeEmpty())
+	g.Expect(task.Status.Notifications).To(HaveLen(1))
+	g.Expect(now).To(BeTemporally("~", epoch.Add(5*time.Hour), time.Hour))
+}
+
+func TestEveryRequestIsAnnouncedOnceHoweverMany(t *testing.T) {
+	g, agent, task := NewWithT(t), newAgent(t, "spec: {}"), waiting(reins.RequestApproval, 50, "")
+	for i := range 8 {
+		agent.Spec.Notifications = append(agent.Spec.Notifications, reins.Notification{Name: fmt.Sprint(i)})
+	}
+	sent := 0
+	for i := range task.Status.Steps {
+		var results []reins.Delivery
+		for _, debt := range Owed(agent, task, epoch) {
+			results = append(results, debt.result(nil, epoch))
+		}
+		sent += len(results)
+		task.Status.Notifications = Record(agent, task, results)
+		g.Expect(len(task.Status.Notifications)).To(BeNumerically("<=", maxRecords))
+		task.Status.Steps[i].Request.Granted = true
+	}
+	g.Expect(sent).To(Equal(50 * 8))
+}
