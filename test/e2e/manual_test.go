@@ -1,0 +1,179 @@
+package e2e_test
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+	"github.com/yuin/goldmark"
+	"github.com/yuin/goldmark/ast"
+	"github.com/yuin/goldmark/extension"
+	"github.com/yuin/goldmark/text"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
+	utilyaml "k8s.io/apimachinery/pkg/util/yaml"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/yaml"
+
+	reins "reins.dev/reins/api/v1alpha1"
+	"reins.dev/reins/test/harness"
+)
+
+// foreignKinds are those that the manual shows and that neither Kubernetes nor Reins defines.
+var foreignKinds = []string{
+	"Application.argoproj.io", "Kustomization.kustomize.config.k8s.io", "Kustomization.kustomize.toolkit.fluxcd.io",
+}
+
+// manualFiles lists the files of the manual that have one of the given extensions.
+func manualFiles(extensions ...string) (files []string) {
+	GinkgoHelper()
+	for _, root := range []string{"README.md", "docs", "examples"} {
+		Expect(fs.WalkDir(os.DirFS(harness.Path()), root, func(path string, _ fs.DirEntry, err error) error {
+			if slices.Contains(extensions, filepath.Ext(path)) {
+				files = append(files, path)
+			}
+			return err
+		})).To(Succeed())
+	}
+	return files
+}
+
+// manualPage is what the tests need of a file.
+type manualPage struct{ manifests, links, anchors []string }
+
+var (
+	notInAnchor  = regexp.MustCompile(`[^\pL\pN _-]`)
+	hereDocument = regexp.MustCompile(`(?ms)<<'?EOF'?[^\n]*\n(.*?)^EOF$`)
+)
+
+func readManualPage(path string) (page manualPage) {
+	GinkgoHelper()
+	source, err := os.ReadFile(harness.Path(path))
+	Expect(err).NotTo(HaveOccurred())
+	if filepath.Ext(path) != ".md" {
+		return manualPage{manifests: []string{string(source)}}
+	}
+	document := goldmark.New(goldmark.WithExtensions(extension.Table)).Parser().Parse(text.NewReader(source))
+	Expect(ast.Walk(document, func(node ast.Node, entering bool) (ast.WalkStatus, error) {
+		if !entering {
+			return ast.WalkContinue, nil
+		}
+		switch node := node.(type) {
+		case *ast.FencedCodeBlock:
+			code := string(node.Lines().Value(source))
+			if string(node.Language(source)) == "yaml" {
+				page.manifests = append(page.manifests, code)
+			}
+			for _, match := range hereDocument.FindAllStringSubmatch(code, -1) {
+				page.manifests = append(page.manifests, match[1])
+			}
+		case *ast.Link:
+			page.links = append(page.links, string(node.Destination))
+		case *ast.Image:
+			page.links = append(page.links, string(node.Destination))
+		case *ast.Heading:
+			title := notInAnchor.ReplaceAllString(strings.ToLower(string(node.Lines().Value(source))), "")
+			page.anchors = append(page.anchors, strings.ReplaceAll(title, " ", "-"))
+		}
+		return ast.WalkContinue, nil
+	})).To(Succeed())
+	return page
+}
+
+func (page manualPage) objects(path string) (objects []*unstructured.Unstructured) {
+	GinkgoHelper()
+	for _, manifests := range page.manifests {
+		for reader := utilyaml.NewYAMLReader(bufio.NewReader(strings.NewReader(manifests))); ; {
+			document, err := reader.Read()
+			if errors.Is(err, io.EOF) {
+				break
+			}
+			Expect(err).NotTo(HaveOccurred(), path)
+			if !bytes.Contains(document, []byte("apiVersion")) {
+				continue
+			}
+			object := &unstructured.Unstructured{}
+			Expect(yaml.UnmarshalStrict(document, &object.Object)).To(Succeed(), path)
+			if object.GetAPIVersion() != "" && !slices.Contains(foreignKinds, object.GroupVersionKind().GroupKind().String()) {
+				objects = append(objects, object)
+			}
+		}
+	}
+	return objects
+}
+
+// judged reports whether the manager checks objects of this kind further than the API server can.
+func judged(object *unstructured.Unstructured) bool {
+	return object.GetAPIVersion() == reins.GroupVersion.String() && slices.Contains([]string{"Tool", "Agent", "Trigger"}, object.GetKind())
+}
+
+var _ = Describe("The manual", Label("manual"), func() {
+	It("holds only manifests that the cluster and the manager take", func() {
+		s := newSpace()
+		var faults []string
+		applied := map[*unstructured.Unstructured]string{}
+		for _, path := range manualFiles(".md", ".yaml", ".yml") {
+			for _, object := range readManualPage(path).objects(path) {
+				where := fmt.Sprintf("%s: %s %s", path, object.GetKind(), object.GetName())
+				options := []client.CreateOption{client.FieldValidation("Strict")}
+				if object.SetNamespace(s.name); !judged(object) {
+					options = append(options, client.DryRunAll)
+				} else if err := cluster.Get(ctx, s.key(object.GetName()), object.DeepCopy()); err == nil {
+					// Many pages show an Agent named default.
+					object.SetName(fmt.Sprint(object.GetName(), "-", len(applied)))
+				}
+				// A name is found to be taken only after the object has passed every check.
+				if err := cluster.Create(ctx, object, options...); client.IgnoreAlreadyExists(err) != nil {
+					faults = append(faults, fmt.Sprint(where, ": ", err))
+				} else if judged(object) {
+					applied[object] = where
+				}
+			}
+		}
+		Expect(applied).NotTo(BeEmpty())
+		for object, where := range applied {
+			var seen struct {
+				Status reins.Health `json:"status"`
+			}
+			Eventually(func(g Gomega) {
+				g.Expect(cluster.Get(ctx, client.ObjectKeyFromObject(object), object)).To(Succeed())
+				g.Expect(runtime.DefaultUnstructuredConverter.FromUnstructured(object.Object, &seen)).To(Succeed())
+				g.Expect(seen.Status.Ready().Reason).NotTo(BeEmpty())
+			}).Should(Succeed(), where)
+			if ready := seen.Status.Ready(); ready.Reason == reins.ReasonInvalid {
+				faults = append(faults, where+": "+ready.Message)
+			}
+		}
+		Expect(faults).To(BeEmpty())
+	})
+
+	It("links only to files and headings that exist", func() {
+		var broken []string
+		for _, path := range manualFiles(".md") {
+			for _, link := range readManualPage(path).links {
+				if strings.Contains(link, ":") {
+					continue
+				}
+				target, anchor, _ := strings.Cut(link, "#")
+				if target == "" {
+					target = filepath.Base(path)
+				}
+				target = filepath.Join(filepath.Dir(path), target)
+				if _, err := os.Stat(harness.Path(target)); err != nil || anchor != "" && !slices.Contains(readManualPage(target).anchors, anchor) {
+					broken = append(broken, path+": "+link)
+				}
+			}
+		}
+		Expect(broken).To(BeEmpty())
+	})
+})
