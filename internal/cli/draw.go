@@ -26,9 +26,12 @@ func (s *screen) headline(task *reins.AgentTask, now time.Time) string {
 }
 
 func (s *screen) stepCells(step *reins.StepStatus, now time.Time) []string {
-	does := ansi.Truncate(view.Does(&step.Step), 56, "…")
+	room := 72
+	if width, _ := s.size(); s.terminal {
+		room = width * 2 / 5
+	}
 	return []string{
-		s.mark(step.Phase) + " " + view.Line(step.ID), does,
+		s.mark(step.Phase) + " " + view.Line(step.ID), ansi.Truncate(view.Does(&step.Step), room, "…"),
 		s.paint(faint, view.Elapsed(step.StartTime, step.CompletionTime, now)),
 		s.paint(phaseStyles[step.Phase], view.Note(step)),
 	}
@@ -36,20 +39,27 @@ func (s *screen) stepCells(step *reins.StepStatus, now time.Time) []string {
 
 // tree draws steps under their rounds.
 func (s *screen) tree(steps []reins.StepStatus, now time.Time) []string {
-	rows := make([][]string, len(steps))
+	rows, troubles := make([][]string, len(steps)), make([]string, len(steps))
 	for i := range steps {
 		rows[i] = s.stepCells(&steps[i], now)
+		// What goes wrong gets a line of its own, where the edge of the screen does not cut it off.
+		if last := len(rows[i]) - 1; steps[i].Error != nil || steps[i].Waiting != nil {
+			troubles[i], rows[i] = rows[i][last], rows[i][:last]
+		}
 	}
 	var lines []string
 	for i, line := range columns(rows) {
 		if i == 0 || steps[i-1].Round != steps[i].Round {
 			lines = append(lines, s.paint(faint, fmt.Sprintf("  Round %d", steps[i].Round)))
 		}
-		branch := "  ├ "
+		branch, stem := "  ├ ", "  │   "
 		if i+1 == len(steps) || steps[i+1].Round != steps[i].Round {
-			branch = "  └ "
+			branch, stem = "  └ ", "      "
 		}
 		lines = append(lines, s.paint(faint, branch)+line)
+		if troubles[i] != "" {
+			lines = append(lines, s.paint(faint, stem)+troubles[i])
+		}
 	}
 	return lines
 }

@@ -96,6 +96,17 @@ func Usage(usage reins.Usage) string {
 	return Count(usage.ModelCalls, "model call") + ", " + Tokens(usage.Tokens)
 }
 
+// Rounds cuts a task's steps into its rounds.
+func Rounds(steps []reins.StepStatus) (rounds [][]reins.StepStatus) {
+	start := 0
+	for i := range steps {
+		if i+1 == len(steps) || steps[i+1].Round != steps[i].Round {
+			rounds, start = append(rounds, steps[start:i+1]), i+1
+		}
+	}
+	return rounds
+}
+
 // Does says in one line what a step does.
 func Does(step *reins.Step) string {
 	switch step.Type {

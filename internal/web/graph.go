@@ -46,18 +46,14 @@ type edge struct {
 func newGraph(task *reins.AgentTask) graph {
 	var g graph
 	var ends []*node
-	for steps := task.Status.Steps; len(steps) > 0; {
-		size := slices.IndexFunc(steps, func(step reins.StepStatus) bool { return step.Round != steps[0].Round })
-		if size < 0 {
-			size = len(steps)
-		}
+	for _, steps := range view.Rounds(task.Status.Steps) {
 		var start []*node
 		if len(ends) > 0 || len(task.Spec.Plan) == 0 {
 			start = []*node{{Label: "model", Width: turnWidth, after: ends}}
 		}
-		round := linkRound(steps[:size], start)
+		round := linkRound(steps, start)
 		ends = slices.DeleteFunc(slices.Clone(round), func(n *node) bool { return n.awaited })
-		g.Nodes, steps = slices.Concat(g.Nodes, start, round), steps[size:]
+		g.Nodes = slices.Concat(g.Nodes, start, round)
 	}
 	g.place()
 	return g

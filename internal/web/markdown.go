@@ -10,7 +10,6 @@ import (
 	"github.com/yuin/goldmark/ast"
 	"github.com/yuin/goldmark/extension"
 	"github.com/yuin/goldmark/parser"
-	"github.com/yuin/goldmark/renderer/html"
 	"github.com/yuin/goldmark/text"
 	"github.com/yuin/goldmark/util"
 
@@ -29,7 +28,6 @@ var converter = goldmark.New(
 		parser.WithASTTransformers(util.Prioritized(tameLinks{}, 0)),
 	)),
 	goldmark.WithExtensions(extension.NewTable(extension.WithTableCellAlignMethod(extension.TableCellAlignAttribute))),
-	goldmark.WithRendererOptions(html.WithHardWraps()),
 )
 
 func is(value any) func(util.PrioritizedValue) bool {
