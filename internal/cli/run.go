@@ -77,11 +77,10 @@ func (a *app) agentFlags(cmd *cobra.Command, spec *reins.AgentTaskSpec) {
 func (a *app) newTask(file, request string) (*reins.AgentTask, error) {
 	task := &reins.AgentTask{}
 	if request == "-" {
-		data, err := a.read(request, maxManifestBytes)
-		if err != nil {
+		var err error
+		if request, err = a.readText(request); err != nil {
 			return nil, err
 		}
-		request = strings.ReplaceAll(strings.TrimPrefix(string(data), "\ufeff"), "\r\n", "\n")
 	}
 	if request = strings.TrimSpace(request); request == "" && file == "" {
 		return nil, errors.New(`say what you want, as in: kubectl reins run "Why is checkout failing?"`)

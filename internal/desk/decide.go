@@ -25,11 +25,15 @@ func (d *Desk) Contents(ctx context.Context, task *reins.AgentTask) artifact.Rea
 
 // Card is a step's whole request. If the whole of it cannot be read, nothing is shown to decide on.
 func (d *Desk) Card(ctx context.Context, task *reins.AgentTask, step *reins.StepStatus) (view.Card, error) {
-	request, err := d.Contents(ctx, task).Request(step)
+	read, whole := d.Contents(ctx, task), *step
+	request, err := read.Request(step)
+	if err == nil {
+		whole.Step, err = read.Planned(step)
+	}
 	if err != nil {
 		return view.Card{}, fmt.Errorf("the request of step %s cannot be shown whole: %w", step.ID, err)
 	}
-	return view.NewCard(step, &request, time.Now()), nil
+	return view.NewCard(&whole, &request, time.Now()), nil
 }
 
 // Verdict is a decision on the request that a person saw.
@@ -47,7 +51,9 @@ func Open(task *reins.AgentTask, verdict Verdict) (*reins.StepStatus, error) {
 	if err != nil {
 		return nil, err
 	}
-	if !slices.Contains(view.Waiting(task), step) {
+	// A denial wins right up to the release, also over an approval that was already given.
+	revokes := verdict.Decision == reins.DecisionDeny && step.Request != nil && step.Digest != "" && step.Release == nil && !step.Done()
+	if !revokes && !slices.Contains(view.Waiting(task), step) {
 		state := view.Cause(&reins.Cause{Reason: string(step.Phase), Message: view.Note(step)})
 		if !step.Done() && task.Status.End != nil {
 			state = "the task is ending: " + view.Cause(task.Status.End)

@@ -34,7 +34,10 @@ func TestOpen(t *testing.T) {
 		"no such step": {func(_ *reins.AgentTaskStatus, v *desk.Verdict) { v.Step = "og" }, `no step "og"; it has go`},
 		"changed":      {func(s *reins.AgentTaskStatus, _ *desk.Verdict) { s.Steps[0].Digest = "sha256:2" }, "another request"},
 		"granted":      {func(s *reins.AgentTaskStatus, _ *desk.Verdict) { s.Steps[0].Request.Granted = true }, "does not wait"},
-		"ending":       {func(s *reins.AgentTaskStatus, _ *desk.Verdict) { s.End = &reins.Cause{Reason: "Cancelled"} }, "is ending: Cancelled"},
+		"revoked": {func(s *reins.AgentTaskStatus, v *desk.Verdict) {
+			s.Steps[0].Request.Granted, v.Decision = true, reins.DecisionDeny
+		}, ""},
+		"ending": {func(s *reins.AgentTaskStatus, _ *desk.Verdict) { s.End = &reins.Cause{Reason: "Cancelled"} }, "is ending: Cancelled"},
 		"wrong verb": {func(s *reins.AgentTaskStatus, _ *desk.Verdict) {
 			s.Steps[0].Request.Kind = reins.RequestUnknownOutcome
 		}, "use resolve"},

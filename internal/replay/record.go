@@ -3,6 +3,7 @@ package replay
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -28,6 +29,8 @@ type Record struct {
 	// Agent and Tools are as they were at the export. The Agent is missing if it had been deleted.
 	Agent *reins.Agent `json:"agent,omitempty"`
 	Tools []reins.Tool `json:"tools,omitempty"`
+	// Session is what the task's session still remembered, at the export, of the tasks before it.
+	Session *reins.SessionSpec `json:"session,omitempty"`
 	// Approvals include those that were ignored.
 	Approvals []reins.Approval `json:"approvals,omitempty"`
 	Calls     []Call           `json:"calls,omitempty"`
@@ -48,7 +51,24 @@ func Export(ctx context.Context, cluster client.Reader, read artifact.Reader, ta
 	if err := record.readContents(read); err != nil {
 		return nil, err
 	}
-	return record, record.readObjects(ctx, cluster)
+	return record, errors.Join(record.readObjects(ctx, cluster), record.readSession(ctx, cluster))
+}
+
+func (r *Record) readSession(ctx context.Context, cluster client.Reader) error {
+	spec := &r.Task.Spec
+	if spec.Session == "" {
+		return nil
+	}
+	var sessions reins.SessionList
+	err := cluster.List(ctx, &sessions, client.InNamespace(r.Task.Namespace))
+	for _, session := range sessions.Items {
+		if memory := session.Spec; memory.Agent == spec.Agent && memory.Session == spec.Session {
+			if own := slices.IndexFunc(memory.Turns, func(turn reins.Turn) bool { return turn.TaskUID == string(r.Task.UID) }); own >= 0 {
+				memory.Turns, r.Session = memory.Turns[:own], &memory
+			}
+		}
+	}
+	return err
 }
 
 func (r *Record) readContents(read artifact.Reader) (err error) {
@@ -64,7 +84,7 @@ func (r *Record) readContents(read artifact.Reader) (err error) {
 	}
 	for number := int32(1); number <= status.Usage.ModelCalls; number++ {
 		exchange, err := read.Exchange(r.Task, number)
-		if client.IgnoreNotFound(err) != nil {
+		if err != nil && !errors.Is(err, artifact.ErrMissing) {
 			return err
 		}
 		r.Calls = append(r.Calls, Call{number, exchange})

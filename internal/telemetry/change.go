@@ -4,6 +4,7 @@ import (
 	"time"
 
 	reins "reins.dev/reins/api/v1alpha1"
+	"reins.dev/reins/internal/view"
 )
 
 // change is what happened in one write of a task's status.
@@ -15,10 +16,15 @@ type change struct {
 	calls []*reins.ModelCall
 	steps []*reins.StepStatus
 	// released are the steps that were handed to a pod for their first attempt.
-	released []*reins.StepStatus
+	released []release
 	// asked are the steps with a new request. closed are those whose request is over, as they were while it was open.
 	asked, closed []*reins.StepStatus
 	decisions     []decision
+}
+
+type release struct {
+	ahead  bool
+	waited time.Duration
 }
 
 type decision struct {
@@ -64,7 +70,8 @@ func (c *change) compareStep(was, step *reins.StepStatus) {
 		c.steps = append(c.steps, step)
 	}
 	if was.Attempts == 0 && step.Attempts > 0 && step.Job != "" {
-		c.released = append(c.released, step)
+		// A step that found its pod waiting was never stored as ready.
+		c.released = append(c.released, release{step.StartedAhead, c.at.Sub(view.Until(was.ReadyTime, c.at))})
 	}
 	if same := was.NeedsPerson() && step.NeedsPerson() && was.Request.Serial == step.Request.Serial; !same {
 		if was.NeedsPerson() {

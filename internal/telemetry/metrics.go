@@ -74,10 +74,7 @@ func (m *meters) record(c change) {
 		}
 	}
 	for _, step := range c.released {
-		ready := cmp.Or(step.ReadyTime, step.StartTime)
-		if ready != nil {
-			observe(m.startTime, c.at.Sub(ready.Time), strconv.FormatBool(step.StartedAhead))
-		}
+		observe(m.startTime, step.waited, strconv.FormatBool(step.ahead))
 	}
 	for _, step := range c.steps {
 		m.stepsEnded.WithLabelValues(string(step.Phase)).Inc()

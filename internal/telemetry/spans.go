@@ -99,7 +99,7 @@ func (t *tracer) step(ctx context.Context, task *reins.AgentTask, step *reins.St
 	if step.Type == reins.StepToolCall {
 		name = "execute_tool " + step.Tool
 	}
-	start := cmp.Or(step.StartTime, step.ReadyTime, step.CompletionTime)
+	start := cmp.Or(step.StartTime, step.CompletionTime)
 	_, span := t.Start(about(ctx, task.UID, "step/"+step.ID), name, trace.WithTimestamp(start.Time))
 	span.SetAttributes(attribute.String("reins.step.id", step.ID), attribute.Int("reins.step.round", int(step.Round)))
 	if step.Type == reins.StepToolCall {

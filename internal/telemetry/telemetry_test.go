@@ -41,7 +41,9 @@ func life(uid types.UID) []*reins.AgentTask {
 			s.Steps[0].Request.Granted, s.Steps[0].ReadyTime = true, now
 			s.Steps[0].Decisions = []reins.DecisionRecord{{Approval: "a", Decision: reins.DecisionApprove, Comment: private}}
 		},
-		func(now *metav1.MicroTime) { s.Steps[0].Attempts, s.Steps[0].Job, s.Steps[0].StartTime = 1, "job", now },
+		func(now *metav1.MicroTime) {
+			s.Steps[0].Attempts, s.Steps[0].Job, s.Steps[0].StartTime, s.Steps[0].ReadyTime = 1, "job", now, nil
+		},
 		func(now *metav1.MicroTime) {
 			s.Steps[0].CompletionTime, s.Steps[0].Phase = now, reins.PhaseFailed
 			s.Steps[0].Result, s.Steps[0].Error = &reins.Result{Stdout: private}, &reins.Cause{Reason: reins.ReasonExitCode, Message: private}

@@ -105,8 +105,13 @@ func NewCard(step *reins.StepStatus, request *reins.Request, now time.Time) Card
 		add(&card.Blocks, previewLabel, cmp.Or(strings.Trim(request.Preview, "\r\n"), "(no output)"))
 	}
 
-	if step.Tool != "" {
-		add(&card.Facts, "Tool", step.Tool)
+	add(&card.Facts, "Tool", step.Tool)
+	if request.Kind == reins.RequestUnknownOutcome {
+		if add(&card.Facts, "Job", step.Job); step.Args != nil {
+			add(&card.Blocks, "Arguments as planned", indented(string(step.Args.Raw)))
+		}
+	}
+	if request.Kind == reins.RequestApproval {
 		add(&card.Facts, "Identity", cmp.Or(request.ServiceAccountName, "none"))
 		add(&card.Facts, "Image", cmp.Or(request.Image, "toolbox"))
 	}
@@ -156,11 +161,13 @@ func DiffSign(line string) int {
 // Wait is when a step's latest request was open. One that still is open lasts until now.
 func Wait(step *reins.StepStatus, now time.Time) (start, end time.Time) {
 	start, end = step.Request.Time.Time, Until(step.CompletionTime, now)
-	if last := len(step.Decisions) - 1; last >= 0 && step.Request.Granted {
-		// An Approval's time is in whole seconds, so it can seem to come before its request.
-		if end = step.Decisions[last].Time.Time; end.Before(start) {
-			end = start
-		}
+	last := len(step.Decisions) - 1
+	if last < 0 || !step.Request.Granted && step.Decisions[last].Decision != reins.DecisionRetry || step.NeedsPerson() {
+		return start, end
+	}
+	// An Approval's time is in whole seconds, so it can seem to come before its request.
+	if end = step.Decisions[last].Time.Time; end.Before(start) {
+		end = start
 	}
 	return start, end
 }

@@ -187,7 +187,8 @@ func Glimpse(step *reins.StepStatus) string { return Ends(Safe(text.Excerpt(Outp
 // Ending says why a task ended, unless its answer says it all.
 func Ending(task *reins.AgentTask) string {
 	end := task.Status.End
-	if end == nil || end.Reason == reins.ReasonCompleted || end.Reason == reins.ReasonStopped {
+	if end == nil || end.Reason == reins.ReasonCompleted || end.Reason == reins.ReasonStopped ||
+		end.Message != "" && strings.Contains(task.Status.Result, end.Message) {
 		return ""
 	}
 	return Cause(end)

@@ -55,14 +55,19 @@ func newTimeline(task *reins.AgentTask, now time.Time) timeline {
 			asked, decided = view.Wait(step, now)
 			people.add("person", step.ID, asked, decided)
 		}
-		if step.Type != reins.StepToolCall || step.StartTime == nil || step.NeedsPerson() {
+		if step.Type != reins.StepToolCall || step.StartTime == nil && step.ReadyTime == nil {
 			continue
 		}
-		start := slices.MaxFunc([]time.Time{step.StartTime.Time, decided}, time.Time.Compare)
-		if step.ReadyTime != nil && step.ReadyTime.Time.Before(start) {
-			steps.add("starting", step.ID+" waits for its pod", step.ReadyTime.Time, start)
+		start, end := view.Until(step.StartTime, now), view.Until(step.CompletionTime, now)
+		if step.Request != nil && step.Request.Kind == reins.RequestUnknownOutcome {
+			end, decided = step.Request.Time.Time, time.Time{}
 		}
-		steps.add(string(step.Phase), step.ID, start, view.Until(step.CompletionTime, now))
+		if ready := readyAt(task, step, decided); !ready.IsZero() && ready.Before(start) {
+			steps.add("starting", step.ID+" waits to start", ready, start)
+		}
+		if step.StartTime != nil {
+			steps.add(string(step.Phase), step.ID, start, end)
+		}
 	}
 
 	t := timeline{Tracks: []*track{model, steps, people}}
@@ -74,6 +79,22 @@ func newTimeline(task *reins.AgentTask, now time.Time) timeline {
 	}
 	t.scale(people)
 	return t
+}
+
+// readyAt is when the last thing that a step waited for came: the start, its plan, another step or a decision.
+func readyAt(task *reins.AgentTask, step *reins.StepStatus, decided time.Time) time.Time {
+	moments := []time.Time{decided, view.Until(task.Status.StartTime, decided)}
+	for _, call := range task.Status.Calls {
+		if call.Purpose == reins.PurposePlan && call.Round < step.Round {
+			moments = append(moments, view.Until(call.CompletionTime, decided))
+		}
+	}
+	for _, id := range step.DependsOn {
+		if earlier := task.Status.Step(id); earlier != nil {
+			moments = append(moments, view.Until(earlier.CompletionTime, decided))
+		}
+	}
+	return slices.MaxFunc(moments, time.Time.Compare)
 }
 
 // pack gives each bar the first lane that is free, and adds up the time that they cover.
