@@ -70,7 +70,7 @@ func deeds(task *reins.AgentTask, read artifact.Reader, rounds [][]reins.StepSta
 		planned, _ := read.Planned(&step)
 		d := deed{signature(task, read, &step), step.ID + ": " + view.Does(&planned)}
 		if step.Type == reins.StepStop {
-			d.key = string(step.Outcome) // Its message is compared as the answer.
+			d.key = string(cmp.Or(step.Outcome, reins.OutcomeSucceeded)) // Its message is compared as the answer.
 		}
 		if withOutcomes {
 			outcome := " -> " + cmp.Or(step.Error, &reins.Cause{Reason: string(step.Phase)}).Reason
