@@ -3955,15 +3955,71 @@ rules:
   - apiGroups:
     - ""
     resources:
+    - events
+    verbs:
+    - list
+    - watch
+  - apiGroups:
+    - ""
+    resources:
+    - persistentvolumeclaims
+    verbs:
+    - create
+  - apiGroups:
+    - ""
+    resources:
+    - pods
+    verbs:
+    - get
+    - list
+    - watch
+  - apiGroups:
+    - ""
+    resources:
+    - pods/attach
+    verbs:
+    - create
+    - get
+  - apiGroups:
+    - ""
+    resources:
+    - pods/log
     - secrets
     verbs:
     - get
+  - apiGroups:
+    - batch
+    resources:
+    - jobs
+    verbs:
+    - create
+    - delete
+    - list
+    - watch
+  - apiGroups:
+    - events.k8s.io
+    resources:
+    - events
+    verbs:
+    - create
+    - patch
   - apiGroups:
     - reins.dev
     resources:
     - agents
     verbs:
+    - list
     - use
+    - watch
+  - apiGroups:
+    - reins.dev
+    resources:
+    - agents/status
+    - approvals/status
+    - tools/status
+    - triggers/status
+    verbs:
+    - patch
   - apiGroups:
     - reins.dev
     resources:
@@ -3978,6 +4034,20 @@ rules:
   - apiGroups:
     - reins.dev
     resources:
+    - agenttasks/status
+    verbs:
+    - update
+  - apiGroups:
+    - reins.dev
+    resources:
+    - approvals
+    verbs:
+    - list
+    - patch
+    - watch
+  - apiGroups:
+    - reins.dev
+    resources:
     - artifacts
     verbs:
     - create
@@ -3985,9 +4055,18 @@ rules:
   - apiGroups:
     - reins.dev
     resources:
-    - triggers/status
+    - sessions
     verbs:
-    - patch
+    - create
+    - get
+    - update
+  - apiGroups:
+    - reins.dev
+    resources:
+    - tools
+    verbs:
+    - list
+    - watch
 ---
 # Source: reins/templates/config.yaml
 apiVersion: rbac.authorization.k8s.io/v1

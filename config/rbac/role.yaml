@@ -7,15 +7,71 @@ rules:
 - apiGroups:
   - ""
   resources:
+  - events
+  verbs:
+  - list
+  - watch
+- apiGroups:
+  - ""
+  resources:
+  - persistentvolumeclaims
+  verbs:
+  - create
+- apiGroups:
+  - ""
+  resources:
+  - pods
+  verbs:
+  - get
+  - list
+  - watch
+- apiGroups:
+  - ""
+  resources:
+  - pods/attach
+  verbs:
+  - create
+  - get
+- apiGroups:
+  - ""
+  resources:
+  - pods/log
   - secrets
   verbs:
   - get
+- apiGroups:
+  - batch
+  resources:
+  - jobs
+  verbs:
+  - create
+  - delete
+  - list
+  - watch
+- apiGroups:
+  - events.k8s.io
+  resources:
+  - events
+  verbs:
+  - create
+  - patch
 - apiGroups:
   - reins.dev
   resources:
   - agents
   verbs:
+  - list
   - use
+  - watch
+- apiGroups:
+  - reins.dev
+  resources:
+  - agents/status
+  - approvals/status
+  - tools/status
+  - triggers/status
+  verbs:
+  - patch
 - apiGroups:
   - reins.dev
   resources:
@@ -30,6 +86,20 @@ rules:
 - apiGroups:
   - reins.dev
   resources:
+  - agenttasks/status
+  verbs:
+  - update
+- apiGroups:
+  - reins.dev
+  resources:
+  - approvals
+  verbs:
+  - list
+  - patch
+  - watch
+- apiGroups:
+  - reins.dev
+  resources:
   - artifacts
   verbs:
   - create
@@ -37,6 +107,15 @@ rules:
 - apiGroups:
   - reins.dev
   resources:
-  - triggers/status
+  - sessions
   verbs:
-  - patch
+  - create
+  - get
+  - update
+- apiGroups:
+  - reins.dev
+  resources:
+  - tools
+  verbs:
+  - list
+  - watch

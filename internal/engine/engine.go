@@ -65,6 +65,11 @@ func Next(in Input) (Decision, error) {
 		if !equality.Semantic.DeepEqual(p.status, &in.Task.Status) {
 			p.status.UpdateTime = p.stamp()
 		}
+	} else {
+		p.status.ObservedGeneration = in.Task.Generation
+		for i := range p.status.Conditions {
+			p.status.Conditions[i].ObservedGeneration = in.Task.Generation
+		}
 	}
 	return p.out, p.readErr
 }

@@ -225,3 +225,12 @@ func (p *pass) judgeApprovals() {
 		}
 	}
 }
+
+// Dismiss gives the verdicts on Approvals that have no task to go to.
+func Dismiss(approvals []Approval, why string) []Verdict {
+	verdicts := make([]Verdict, len(approvals))
+	for i, approval := range approvals {
+		verdicts[i] = Verdict{approval.Approval, false, why}
+	}
+	return verdicts
+}

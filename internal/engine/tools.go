@@ -156,7 +156,7 @@ func (p *pass) release(step *reins.StepStatus, act *action, pod *Pod, previewOnl
 	step.Release = &reins.Release{
 		Pod: pod.Name, PodUID: pod.UID, Time: *p.stamp(), Preview: previewOnly, Action: act.hash, Idempotent: act.Tool.Idempotent(),
 		ExitCodes: *act.Tool.Spec.ExitCodes.DeepCopy(),
-		Deadline: metav1.NewMicroTime(p.Now.Add(act.Tool.LongestRun() + resultGrace)),
+		Deadline:  metav1.NewMicroTime(p.Now.Add(act.Tool.LongestRun() + resultGrace)),
 	}
 	if step.Job = pod.Job; !previewOnly {
 		step.StartedAhead = step.ReadyTime == nil || pod.Created.Before(step.ReadyTime.Time)

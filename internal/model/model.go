@@ -4,6 +4,7 @@ package model
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"time"
 
 	reins "reins.dev/reins/api/v1alpha1"
@@ -103,9 +104,22 @@ type Error struct {
 
 func (e *Error) Error() string { return e.Message }
 
-// Exchange is a call and its end, as kept in the call's Artifact. Either Reply or Error is set.
+// Exchange is a call and its end, as kept in the call's Artifact. If Error is set, Reply holds at most usage.
 type Exchange struct {
 	Request Request `json:"request"`
 	Reply   *Reply  `json:"reply,omitempty"`
 	Error   *Error  `json:"error,omitempty"`
+}
+
+// Converse makes a call, and returns it with its end. A reply that came with an error is kept for its usage.
+func Converse(ctx context.Context, caller Caller, endpoint Endpoint, request Request) *Exchange {
+	reply, err := caller.Call(ctx, endpoint, request)
+	exchange := &Exchange{Request: request}
+	if err == nil || reply.Usage != (Usage{}) {
+		exchange.Reply = &reply
+	}
+	if err != nil && !errors.As(err, &exchange.Error) {
+		exchange.Error = &Error{Class: Transient, Message: err.Error()}
+	}
+	return exchange
 }

@@ -3,6 +3,7 @@ package secret
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 
@@ -11,6 +12,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	reins "reins.dev/reins/api/v1alpha1"
+	"reins.dev/reins/internal/model"
 )
 
 // +kubebuilder:rbac:groups="",resources=secrets,verbs=get
@@ -52,4 +54,15 @@ func Headers(ctx context.Context, live client.Reader, namespace string, headers 
 		}
 	}
 	return values, nil
+}
+
+// Endpoint returns a model with its Secrets read.
+func Endpoint(ctx context.Context, live client.Reader, namespace string, spec *reins.Model) (model.Endpoint, error) {
+	endpoint := model.Endpoint{Model: *spec}
+	var keyErr, headerErr error
+	if spec.APIKeySecretRef != nil {
+		endpoint.APIKey, keyErr = Value(ctx, live, namespace, *spec.APIKeySecretRef)
+	}
+	endpoint.HeaderValues, headerErr = Headers(ctx, live, namespace, spec.Headers)
+	return endpoint, errors.Join(keyErr, headerErr)
 }

@@ -1,0 +1,110 @@
+// Package controller wires the engine, the sandbox and the models to the cluster.
+package controller
+
+import (
+	"context"
+	"errors"
+	"sync/atomic"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/client-go/util/workqueue"
+	"sigs.k8s.io/controller-runtime/pkg/cache"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/controller/priorityqueue"
+	"sigs.k8s.io/controller-runtime/pkg/manager"
+	"sigs.k8s.io/controller-runtime/pkg/reconcile"
+	"sigs.k8s.io/controller-runtime/pkg/source"
+
+	reins "reins.dev/reins/api/v1alpha1"
+	"reins.dev/reins/internal/ledger"
+	"reins.dev/reins/internal/model"
+	"reins.dev/reins/internal/registry"
+	"reins.dev/reins/internal/sandbox"
+)
+
+// Observer hears of each change to a task, once it is stored.
+type Observer interface {
+	Observe(before, after *reins.AgentTask)
+}
+
+// Options are what the controllers of tasks, Agents and Tools need besides the manager.
+type Options struct {
+	ToolboxImage string
+	Streams      sandbox.Streams
+	Models       model.Caller
+	Observers    []Observer
+}
+
+// Configure sets what the manager caches: of the given namespaces or else of all, and never a Secret.
+func Configure(options *manager.Options, namespaces []string) {
+	options.Cache.DefaultTransform = cache.TransformStripManagedFields()
+	options.Cache.ByObject = sandbox.CacheOptions()
+	options.Cache.ByObject[&reins.AgentTask{}] = cache.ByObject{Transform: trimTask}
+	options.Client.Cache = &client.CacheOptions{DisableFor: []client.Object{&corev1.Secret{}, &reins.Artifact{}, &reins.Session{}}}
+	if len(namespaces) > 0 {
+		options.Cache.DefaultNamespaces = map[string]cache.Config{}
+		for _, namespace := range namespaces {
+			options.Cache.DefaultNamespaces[namespace] = cache.Config{}
+		}
+	}
+}
+
+// trimTask keeps little of a task that has ended, so that memory does not grow with history.
+// Such a copy must never be written back.
+func trimTask(object any) (any, error) {
+	task, ok := object.(*reins.AgentTask)
+	if !ok {
+		return object, nil
+	}
+	task.ManagedFields = nil
+	delete(task.Annotations, corev1.LastAppliedConfigAnnotation)
+	if status := task.Status; task.Done() {
+		task.Spec.Input, task.Spec.Plan, task.Spec.Alerts = "", nil, nil
+		task.Status = reins.AgentTaskStatus{
+			Health: reins.Health{ObservedGeneration: status.ObservedGeneration}, Phase: status.Phase, End: &reins.Cause{Reason: status.Ready().Reason},
+			StartTime: status.StartTime, CompletionTime: status.CompletionTime, Notifications: status.Notifications,
+		}
+	}
+	return task, nil
+}
+
+// Setup adds the controllers of tasks, Agents and Tools. Their background work ends with ctx.
+func Setup(ctx context.Context, mgr manager.Manager, options Options) error {
+	tools, tasks, agents := registry.New(), &waker{}, &waker{}
+	book := ledger.New(tasks.wake)
+	return errors.Join(
+		setupTasks(ctx, mgr, options, tools, book, tasks, agents),
+		setupAgents(mgr, tools, book, agents),
+		setupTools(mgr, tools))
+}
+
+type queue = workqueue.TypedRateLimitingInterface[reconcile.Request]
+
+// waker adds to a controller's queue from outside its watches. Until the controller starts, it does nothing:
+// every object is reconciled then anyway.
+type waker struct {
+	queue atomic.Pointer[priorityqueue.PriorityQueue[reconcile.Request]]
+}
+
+func (w *waker) source() source.Source {
+	return source.Func(func(_ context.Context, q queue) error { return w.attach(q) })
+}
+
+func (w *waker) attach(q queue) error {
+	prioritised, ok := q.(priorityqueue.PriorityQueue[reconcile.Request])
+	if !ok {
+		return errors.New("the controller needs a priority queue")
+	}
+	w.queue.Store(&prioritised)
+	return nil
+}
+
+func (w *waker) wake(key client.ObjectKey, urgency int) {
+	w.add(key, priorityqueue.AddOpts{Priority: &urgency})
+}
+
+func (w *waker) add(key client.ObjectKey, options priorityqueue.AddOpts) {
+	if q := w.queue.Load(); q != nil {
+		(*q).AddWithOpts(options, reconcile.Request{NamespacedName: key})
+	}
+}

@@ -1,0 +1,43 @@
+package controller
+
+import (
+	"context"
+	"regexp"
+	"strings"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
+
+	reins "reins.dev/reins/api/v1alpha1"
+	"reins.dev/reins/internal/text"
+)
+
+// +kubebuilder:rbac:groups=reins.dev,resources=sessions,verbs=get;create;update
+
+var notInName = regexp.MustCompile(`[^a-z0-9]+`)
+
+// sessionOf names a Session after its Agent's UID, so that not even a new Agent of the same name inherits it.
+func sessionOf(agent *reins.Agent, name string) *reins.Session {
+	readable := strings.Trim(text.Head(notInName.ReplaceAllString(strings.ToLower(name), "-"), 40), "-")
+	return &reins.Session{ObjectMeta: metav1.ObjectMeta{
+		Namespace: agent.Namespace, Name: strings.TrimPrefix(readable+"-"+text.Hash(agent.UID, name)[:20], "-"),
+	}}
+}
+
+func (r *taskReconciler) readSession(ctx context.Context, agent *reins.Agent, name string) (*reins.SessionSpec, error) {
+	session := sessionOf(agent, name)
+	if err := r.live.Get(ctx, client.ObjectKeyFromObject(session), session); err != nil {
+		return nil, client.IgnoreNotFound(err)
+	}
+	return &session.Spec, nil
+}
+
+func (r *taskReconciler) storeSession(ctx context.Context, agent *reins.Agent, memory *reins.SessionSpec) error {
+	session := sessionOf(agent, memory.Session)
+	_, err := controllerutil.CreateOrUpdate(ctx, r.client, session, func() error {
+		session.Spec = *memory
+		return controllerutil.SetOwnerReference(agent, session, r.client.Scheme())
+	})
+	return err
+}

@@ -1,0 +1,132 @@
+package controller
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	batchv1 "k8s.io/api/batch/v1"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/client-go/util/workqueue"
+	"sigs.k8s.io/controller-runtime/pkg/builder"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/controller"
+	"sigs.k8s.io/controller-runtime/pkg/event"
+	"sigs.k8s.io/controller-runtime/pkg/handler"
+	"sigs.k8s.io/controller-runtime/pkg/manager"
+	"sigs.k8s.io/controller-runtime/pkg/predicate"
+	"sigs.k8s.io/controller-runtime/pkg/reconcile"
+
+	reins "reins.dev/reins/api/v1alpha1"
+	"reins.dev/reins/internal/artifact"
+	"reins.dev/reins/internal/ledger"
+	"reins.dev/reins/internal/registry"
+	"reins.dev/reins/internal/sandbox"
+	"reins.dev/reins/internal/trust"
+)
+
+const (
+	taskWorkers = 16
+	// openByAgent indexes the tasks that have not ended.
+	openByAgent = "openByAgent"
+	// unjudgedByTask indexes the Approvals that have no verdict.
+	unjudgedByTask = "unjudgedByTask"
+)
+
+func setupTasks(ctx context.Context, mgr manager.Manager, options Options, tools *registry.Registry, book *ledger.Ledger, tasks, agents *waker) error {
+	box, err := sandbox.New(ctx, mgr, options.Streams, options.ToolboxImage, book.Wake)
+	if err = errors.Join(err, addTaskIndexes(ctx, mgr.GetFieldIndexer())); err != nil {
+		return err
+	}
+	r := &taskReconciler{
+		background: ctx, client: mgr.GetClient(), live: mgr.GetAPIReader(), artifacts: artifact.NewStore(mgr.GetClient()),
+		tools: tools, ledger: book, sandbox: box, models: options.Models, agents: agents,
+		guard:     trust.NewGuard(mgr.GetClient(), mgr.GetAPIReader()),
+		observers: append([]Observer{eventObserver{mgr.GetEventRecorder("reins")}}, options.Observers...),
+	}
+	// Sources start in any order, so each handler makes sure that wakes reach the queue.
+	on := func(changed func(ctx context.Context, object client.Object, deleted bool)) handler.Funcs {
+		notice := func(ctx context.Context, q queue, object client.Object, deleted bool) {
+			if tasks.attach(q) == nil {
+				changed(ctx, object, deleted)
+			}
+		}
+		return handler.Funcs{
+			CreateFunc: func(ctx context.Context, e event.CreateEvent, q queue) { notice(ctx, q, e.Object, false) },
+			UpdateFunc: func(ctx context.Context, e event.UpdateEvent, q queue) { notice(ctx, q, e.ObjectNew, false) },
+			DeleteFunc: func(ctx context.Context, e event.DeleteEvent, q queue) { notice(ctx, q, e.Object, true) },
+		}
+	}
+	specChanged := builder.WithPredicates(predicate.GenerationChangedPredicate{})
+	return builder.ControllerManagedBy(mgr).Named("agenttask").
+		WatchesRawSource(tasks.source()).
+		Watches(&reins.AgentTask{}, on(r.noticeTask)).
+		Watches(&reins.Agent{}, on(r.noticeAgent), specChanged).
+		Watches(&reins.Tool{}, on(r.noticeTool), specChanged).
+		Watches(&reins.Approval{}, on(r.noticeApproval)).
+		Watches(&batchv1.Job{}, on(box.Notice)).
+		Watches(&corev1.Pod{}, on(box.Notice)).
+		Watches(&corev1.Event{}, on(box.Notice)).
+		WithOptions(controller.Options{
+			MaxConcurrentReconciles: taskWorkers,
+			ReconciliationTimeout:   time.Minute,
+			RateLimiter:             workqueue.NewTypedItemExponentialFailureRateLimiter[reconcile.Request](20*time.Millisecond, 10*time.Second),
+		}).
+		Complete(r)
+}
+
+func addTaskIndexes(ctx context.Context, indexer client.FieldIndexer) error {
+	return errors.Join(
+		indexer.IndexField(ctx, &reins.AgentTask{}, openByAgent, func(object client.Object) []string {
+			if task, ok := object.(*reins.AgentTask); ok && !task.Done() {
+				return []string{task.Spec.Agent}
+			}
+			return nil
+		}),
+		indexer.IndexField(ctx, &reins.Approval{}, unjudgedByTask, func(object client.Object) []string {
+			if approval, ok := object.(*reins.Approval); ok && len(approval.Status.Conditions) == 0 {
+				return []string{approval.Spec.Task}
+			}
+			return nil
+		}))
+}
+
+func (r *taskReconciler) noticeTask(_ context.Context, object client.Object, deleted bool) {
+	key := client.ObjectKeyFromObject(object)
+	task, _ := object.(*reins.AgentTask)
+	if !deleted {
+		r.ledger.Arrive(task)
+	}
+	// History is not worked through at start-up. A Job or an Approval that is left wakes its own task.
+	if _, known := r.states.Load(key); known || deleted || !task.Done() || task.Status.ObservedGeneration != task.Generation || r.ledger.Has(key) {
+		r.ledger.Wake(key)
+	}
+}
+
+func (r *taskReconciler) noticeAgent(ctx context.Context, agent client.Object, _ bool) {
+	var tasks reins.AgentTaskList
+	// A synced cache cannot fail to list.
+	_ = r.client.List(ctx, &tasks, client.InNamespace(agent.GetNamespace()), client.MatchingFields{openByAgent: agent.GetName()}, client.UnsafeDisableDeepCopy)
+	for i := range tasks.Items {
+		r.ledger.Wake(client.ObjectKeyFromObject(&tasks.Items[i]))
+	}
+}
+
+func (r *taskReconciler) noticeTool(ctx context.Context, tool client.Object, _ bool) {
+	for _, agent := range agentsThatAllow(ctx, r.client, tool) {
+		r.noticeAgent(ctx, &agent, false)
+	}
+}
+
+func agentsThatAllow(ctx context.Context, cached client.Reader, tool client.Object) []reins.Agent {
+	var agents reins.AgentList
+	_ = cached.List(ctx, &agents, client.InNamespace(tool.GetNamespace()), client.UnsafeDisableDeepCopy)
+	return slices.DeleteFunc(agents.Items, func(agent reins.Agent) bool { return !slices.Contains(agent.Spec.Tools, tool.GetName()) })
+}
+
+func (r *taskReconciler) noticeApproval(_ context.Context, object client.Object, deleted bool) {
+	if approval, _ := object.(*reins.Approval); !deleted && len(approval.Status.Conditions) == 0 {
+		r.ledger.Wake(client.ObjectKey{Namespace: approval.Namespace, Name: approval.Spec.Task})
+	}
+}

@@ -1,0 +1,103 @@
+package sandbox
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+
+	batchv1 "k8s.io/api/batch/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/fields"
+	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/selection"
+	"sigs.k8s.io/controller-runtime/pkg/cache"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	reins "reins.dev/reins/api/v1alpha1"
+)
+
+const (
+	byTask    = "task"
+	bySubject = "subject"
+)
+
+// telling are the events for problems that show nowhere else.
+var telling = []string{"FailedCreate", "FailedMount", "FailedAttachVolume", "FailedCreatePodSandBox"}
+
+// CacheOptions select the Jobs, pods and events of steps, and keep only what is read of them.
+func CacheOptions() map[client.Object]cache.ByObject {
+	isStep, _ := labels.NewRequirement(reins.LabelTaskUID, selection.Exists, nil)
+	steps := cache.ByObject{Label: labels.NewSelector().Add(*isStep), Transform: trim}
+	return map[client.Object]cache.ByObject{
+		&batchv1.Job{}:  steps,
+		&corev1.Pod{}:   steps,
+		&corev1.Event{}: {Field: fields.OneTermEqualSelector("type", corev1.EventTypeWarning), Transform: trim},
+	}
+}
+
+func trim(object any) (any, error) {
+	switch object := object.(type) {
+	case *batchv1.Job:
+		object.ManagedFields, object.Spec = nil, batchv1.JobSpec{}
+	case *corev1.Pod:
+		object.ManagedFields, object.Spec = nil, corev1.PodSpec{NodeName: object.Spec.NodeName}
+	case *corev1.Event:
+		kept := &corev1.Event{ObjectMeta: metav1.ObjectMeta{Namespace: object.Namespace, Name: object.Name, ResourceVersion: object.ResourceVersion}}
+		if strings.HasPrefix(object.InvolvedObject.Name, reins.StepPodPrefix) && slices.Contains(telling, object.Reason) {
+			kept.InvolvedObject, kept.Message = object.InvolvedObject, object.Message
+		}
+		return kept, nil
+	}
+	return object, nil
+}
+
+func addIndexes(ctx context.Context, indexer client.FieldIndexer) error {
+	task := func(object client.Object) []string { return []string{object.GetAnnotations()[reins.AnnotationTask]} }
+	return errors.Join(
+		indexer.IndexField(ctx, &batchv1.Job{}, byTask, task),
+		indexer.IndexField(ctx, &corev1.Pod{}, byTask, task),
+		indexer.IndexField(ctx, &corev1.Event{}, bySubject, func(object client.Object) []string {
+			if event, ok := object.(*corev1.Event); ok && event.InvolvedObject.Name != "" {
+				return []string{event.InvolvedObject.Name}
+			}
+			return nil
+		}))
+}
+
+// warning returns the latest telling event about a Job or a pod, or nil.
+func (s *Sandbox) warning(ctx context.Context, namespace, name string) *corev1.Event {
+	var events corev1.EventList
+	err := s.client.List(ctx, &events, client.InNamespace(namespace), client.MatchingFields{bySubject: name}, client.UnsafeDisableDeepCopy)
+	if err != nil || len(events.Items) == 0 {
+		return nil
+	}
+	// An event's name ends in its time.
+	latest := slices.MaxFunc(events.Items, func(a, b corev1.Event) int { return strings.Compare(a.Name, b.Name) })
+	return &latest
+}
+
+// Notice takes in a change to a Job, a pod or an event, and wakes the task that it concerns.
+func (s *Sandbox) Notice(ctx context.Context, object client.Object, deleted bool) {
+	switch changed := object.(type) {
+	case *batchv1.Job:
+		s.settle(changed, deleted)
+	case *corev1.Pod:
+		if deleted || hasEnded(changed) {
+			s.podEnded(changed)
+		}
+	case *corev1.Event:
+		if object = client.Object(&batchv1.Job{}); changed.InvolvedObject.Kind == "Pod" {
+			object = &corev1.Pod{}
+		}
+		if s.client.Get(ctx, client.ObjectKey{Namespace: changed.Namespace, Name: changed.InvolvedObject.Name}, object) != nil {
+			return
+		}
+	}
+	s.wake(taskOf(object))
+}
+
+func taskOf(object client.Object) client.ObjectKey {
+	return client.ObjectKey{Namespace: object.GetNamespace(), Name: object.GetAnnotations()[reins.AnnotationTask]}
+}

@@ -1,0 +1,80 @@
+package sandbox
+
+import (
+	"context"
+
+	corev1 "k8s.io/api/core/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	reins "reins.dev/reins/api/v1alpha1"
+	"reins.dev/reins/internal/engine"
+)
+
+// followsPerNode is well below the usual 128 inotify instances, of which the kubelet takes one for each.
+const followsPerNode = 32
+
+// Outcomes returns the task's releases that are being followed, by pod UID, with those that have ended.
+func (s *Sandbox) Outcomes(task client.ObjectKey) map[string]*engine.Outcome {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	outcomes := make(map[string]*engine.Outcome, len(s.followers[task]))
+	for uid, f := range s.followers[task] {
+		outcomes[uid] = f.outcome.Load()
+	}
+	return outcomes
+}
+
+// Follow starts the given runs, and forgets those that the task's stored status no longer has.
+func (s *Sandbox) Follow(ctx context.Context, task client.ObjectKey, stored *reins.AgentTaskStatus, runs []engine.Run) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	former, kept := s.followers[task], map[string]*follower{}
+	for _, step := range stored.Steps {
+		if step.Release != nil && former[step.Release.PodUID] != nil {
+			kept[step.Release.PodUID] = former[step.Release.PodUID]
+		}
+	}
+	for uid, f := range former {
+		if kept[uid] == nil {
+			f.stop()
+		}
+	}
+	for _, run := range runs {
+		if kept[run.Release.PodUID] == nil {
+			kept[run.Release.PodUID] = s.start(ctx, task, run)
+		}
+	}
+	if s.followers[task] = kept; len(kept) == 0 {
+		delete(s.followers, task)
+	}
+}
+
+func (s *Sandbox) start(ctx context.Context, task client.ObjectKey, run engine.Run) *follower {
+	key := client.ObjectKey{Namespace: task.Namespace, Name: run.Release.Pod}
+	var pod corev1.Pod
+	missing := s.client.Get(ctx, key, &pod, client.UnsafeDisableDeepCopy) != nil
+	if s.slots[pod.Spec.NodeName] == nil {
+		s.slots[pod.Spec.NodeName] = make(chan struct{}, followsPerNode)
+	}
+	ctx, stop := context.WithCancel(ctx)
+	f := newFollower(s.streams, s.live, key, run, s.slots[pod.Spec.NodeName], stop)
+	if missing || hasEnded(&pod) {
+		f.podEnded()
+	}
+	go func() {
+		defer stop()
+		if outcome := f.follow(ctx, run.Invocation); outcome != nil {
+			f.outcome.Store(outcome)
+			s.wake(task)
+		}
+	}()
+	return f
+}
+
+func (s *Sandbox) podEnded(pod *corev1.Pod) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if f := s.followers[taskOf(pod)][string(pod.UID)]; f != nil {
+		f.podEnded()
+	}
+}

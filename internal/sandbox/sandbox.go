@@ -1,0 +1,62 @@
+// Package sandbox runs steps: it keeps a task's Jobs, tells a pod its step, and reads the result from the log.
+package sandbox
+
+import (
+	"context"
+	"sync"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/promauto"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/manager"
+	"sigs.k8s.io/controller-runtime/pkg/metrics"
+
+	"reins.dev/reins/internal/engine"
+)
+
+// +kubebuilder:rbac:groups=batch,resources=jobs,verbs=list;watch;create;delete
+// +kubebuilder:rbac:groups="",resources=pods,verbs=get;list;watch
+// +kubebuilder:rbac:groups="",resources=pods/log,verbs=get
+// +kubebuilder:rbac:groups="",resources=pods/attach,verbs=get;create
+// +kubebuilder:rbac:groups="",resources=events,verbs=list;watch
+// +kubebuilder:rbac:groups="",resources=persistentvolumeclaims,verbs=create
+
+var (
+	jobsTotal = promauto.With(metrics.Registry).NewCounterVec(prometheus.CounterOpts{
+		Name: "reins_jobs_total", Help: "Jobs that were created for steps, and those of them that were deleted unused.",
+	}, []string{"outcome"})
+	jobsCreated, jobsUnused = jobsTotal.WithLabelValues("created"), jobsTotal.WithLabelValues("unused")
+)
+
+// Sandbox is safe for concurrent use, by one caller for each task.
+type Sandbox struct {
+	client       client.Client
+	live         client.Reader
+	streams      Streams
+	toolboxImage string
+	wake         func(task client.ObjectKey)
+
+	mu sync.Mutex
+	// unseen holds, by task and name, the Jobs that were asked for and are not in the cache.
+	unseen map[client.ObjectKey]map[string]unseenJob
+	// deleting holds the Jobs that are deleted, but still in the cache.
+	deleting map[client.ObjectKey]bool
+	// followers holds each task's releases, by pod UID.
+	followers map[client.ObjectKey]map[string]*follower
+	// slots bounds the logs that are followed on each node.
+	slots map[string]chan struct{}
+}
+
+type unseenJob struct {
+	engine.Pod
+	taskUID string
+}
+
+// New returns a Sandbox that calls wake when there is news for a task. The manager's cache must have CacheOptions.
+func New(ctx context.Context, mgr manager.Manager, streams Streams, toolboxImage string, wake func(client.ObjectKey)) (*Sandbox, error) {
+	return &Sandbox{
+		client: mgr.GetClient(), live: mgr.GetAPIReader(), streams: streams, toolboxImage: toolboxImage, wake: wake,
+		unseen: map[client.ObjectKey]map[string]unseenJob{}, deleting: map[client.ObjectKey]bool{},
+		followers: map[client.ObjectKey]map[string]*follower{}, slots: map[string]chan struct{}{},
+	}, addIndexes(ctx, mgr.GetFieldIndexer())
+}
