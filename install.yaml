@@ -4008,6 +4008,7 @@ rules:
     resources:
     - agents
     verbs:
+    - get
     - list
     - use
     - watch
@@ -4036,6 +4037,7 @@ rules:
     resources:
     - agenttasks/status
     verbs:
+    - patch
     - update
   - apiGroups:
     - reins.dev
@@ -4065,6 +4067,14 @@ rules:
     resources:
     - tools
     verbs:
+    - list
+    - watch
+  - apiGroups:
+    - reins.dev
+    resources:
+    - triggers
+    verbs:
+    - get
     - list
     - watch
 ---

@@ -43,7 +43,7 @@ func main() {
 	flag.StringVar(&s.manager.Metrics.BindAddress, "metrics-bind-address", ":8080", "Where to serve metrics; 0 for nowhere.")
 	flag.StringVar(&s.manager.HealthProbeBindAddress, "health-probe-bind-address", ":8081", "Where to serve /healthz and /readyz.")
 	flag.StringVar(&s.manager.PprofBindAddress, "pprof-bind-address", "", "Where to serve profiles. Empty means nowhere.")
-	flag.StringVar(&s.receiverAddress, "receiver-bind-address", ":8082", "Where to receive alerts.")
+	flag.StringVar(&s.receiverAddress, "receiver-bind-address", ":8082", "Where to receive alerts; 0 for nowhere.")
 	flag.StringVar(&s.receiverTLSDir, "receiver-tls-dir", "", "A folder with tls.crt and tls.key for the receiver. Empty means plain HTTP.")
 	var logging zap.Options
 	logging.BindFlags(flag.CommandLine)
@@ -78,6 +78,8 @@ func run(ctx context.Context, s settings) error {
 		controller.Setup(ctx, mgr, controller.Options{
 			ToolboxImage: s.toolboxImage, Streams: streams, Models: provider.New(), Observers: []controller.Observer{observer},
 		}),
+		controller.SetupTriggers(ctx, mgr, s.receiverAddress, s.receiverTLSDir),
+		controller.SetupNotifications(mgr),
 		mgr.AddHealthzCheck("ping", healthz.Ping),
 		mgr.AddReadyzCheck("cache", func(request *http.Request) error {
 			if !mgr.GetCache().WaitForCacheSync(request.Context()) {

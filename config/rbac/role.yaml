@@ -60,6 +60,7 @@ rules:
   resources:
   - agents
   verbs:
+  - get
   - list
   - use
   - watch
@@ -88,6 +89,7 @@ rules:
   resources:
   - agenttasks/status
   verbs:
+  - patch
   - update
 - apiGroups:
   - reins.dev
@@ -117,5 +119,13 @@ rules:
   resources:
   - tools
   verbs:
+  - list
+  - watch
+- apiGroups:
+  - reins.dev
+  resources:
+  - triggers
+  verbs:
+  - get
   - list
   - watch

@@ -17,6 +17,7 @@ import (
 
 	reins "reins.dev/reins/api/v1alpha1"
 	"reins.dev/reins/internal/ledger"
+	"reins.dev/reins/internal/notify"
 	"reins.dev/reins/internal/registry"
 	"reins.dev/reins/internal/secret"
 	"reins.dev/reins/internal/text"
@@ -98,5 +99,10 @@ func agentState(agent *reins.AgentSpec, tools registry.Set, missingSecret string
 }
 
 func checkAgent(agent *reins.AgentSpec) error {
+	for i := range agent.Notifications {
+		if err := notify.Check(&agent.Notifications[i]); err != nil {
+			return err
+		}
+	}
 	return registry.CheckRules(agent.Rules)
 }

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"time"
 
-	"k8s.io/apimachinery/pkg/api/equality"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/builder"
@@ -19,12 +18,6 @@ import (
 	"reins.dev/reins/internal/secret"
 	"reins.dev/reins/internal/text"
 	"reins.dev/reins/internal/trigger"
-)
-
-// Secrets are not watched, so a Trigger's token is looked at again: soon if it is missing, and otherwise now and then.
-const (
-	triggerRecheckMissing = 3 * time.Second
-	triggerRecheck        = 5 * time.Minute
 )
 
 // triggerReconciler reports whether a Trigger can work, runs its schedule and prunes its tasks.
@@ -78,19 +71,17 @@ func (r *triggerReconciler) Reconcile(ctx context.Context, request ctrl.Request)
 		state = reins.State{Condition: reins.ConditionReconciling, Reason: reins.ReasonCannotRun, Message: text.Line(err.Error(), 500)}
 	}
 	t.Status.Report(state, t.Generation, now)
-	if !equality.Semantic.DeepEqual(before.Status, t.Status) {
-		if err := r.Client.Status().Patch(ctx, t, client.MergeFrom(before)); err != nil {
-			return ctrl.Result{}, client.IgnoreNotFound(err)
-		}
+	if err := patchStatus(ctx, r.Client, before, t); err != nil {
+		return ctrl.Result{}, err
 	}
 
 	again, err := r.prune(ctx, t, agent, now)
 	if err != nil {
 		return ctrl.Result{}, err
 	}
-	wait := triggerRecheck
+	wait := secretRecheck
 	if state.Condition == reins.ConditionReconciling {
-		wait = triggerRecheckMissing
+		wait = missingSecretRecheck
 	}
 	if again.After(now) {
 		wait = min(wait, time.Until(again))
@@ -109,7 +100,7 @@ func (r *triggerReconciler) assess(ctx context.Context, t *reins.Trigger) (reins
 		return reins.State{}, nil, agentErr
 	}
 	if err := trigger.Check(t); err != nil {
-		return reins.State{Condition: reins.ConditionStalled, Reason: reins.ReasonInvalid, Message: err.Error()}, agent, nil
+		return invalid(err), agent, nil
 	}
 	state := reins.State{Condition: reins.ConditionReady, Reason: reins.ReasonValid}
 	if source := t.Spec.Alertmanager; source != nil {

@@ -66,32 +66,12 @@ func mapBody(hook *reins.Webhook, replace func(string) (any, error)) (body any, 
 		return nil, nil
 	}
 	if err = utiljson.Unmarshal(hook.Body.Raw, &body); err == nil {
-		body, err = mapStrings(body, replace)
+		body, err = expr.MapStrings(body, replace)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("body: %w", err)
 	}
 	return body, nil
-}
-
-func mapStrings(value any, replace func(string) (any, error)) (_ any, err error) {
-	switch value := value.(type) {
-	case string:
-		return replace(value)
-	case []any:
-		for i := range value {
-			if value[i], err = mapStrings(value[i], replace); err != nil {
-				return nil, err
-			}
-		}
-	case map[string]any:
-		for key := range value {
-			if value[key], err = mapStrings(value[key], replace); err != nil {
-				return nil, err
-			}
-		}
-	}
-	return value, nil
 }
 
 // accepted reports whether a 2xx reply means success.

@@ -28,7 +28,7 @@ func (s Scope) Args(step reins.Step) (registry.Args, error) {
 		return nil, err
 	}
 	room := frame.MaxArgs
-	resolved, err := mapStrings(args, 0, func(template string) (any, error) {
+	resolved, err := expr.MapStrings(args, func(template string) (any, error) {
 		if !expr.IsTemplate(template) {
 			return template, nil
 		}

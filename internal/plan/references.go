@@ -3,9 +3,7 @@ package plan
 import (
 	"errors"
 	"fmt"
-	"maps"
 	"regexp"
-	"slices"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/runtime"
@@ -16,8 +14,6 @@ import (
 	"reins.dev/reins/internal/registry"
 	"reins.dev/reins/internal/text"
 )
-
-const maxArgsDepth = 32
 
 // reference is a mention of a step in an expression, such as steps.count.stdout.
 type reference struct{ id, field string }
@@ -96,38 +92,9 @@ func mapTemplates(step reins.Step, rewrite func(string) (string, error)) (reins.
 	if err != nil {
 		return step, err
 	}
-	rewritten, err := mapStrings(args, 0, func(s string) (any, error) { return rewrite(s) })
+	rewritten, err := expr.MapStrings(args, func(s string) (any, error) { return rewrite(s) })
 	step.Args = encodeArgs(rewritten)
 	return step, err
-}
-
-// mapStrings returns a copy of a JSON value with each string value replaced.
-func mapStrings(value any, depth int, replace func(string) (any, error)) (any, error) {
-	if depth > maxArgsDepth {
-		return nil, fmt.Errorf("args are nested more than %d deep", maxArgsDepth)
-	}
-	var err error
-	switch value := value.(type) {
-	case string:
-		return replace(value)
-	case []any:
-		items := make([]any, len(value))
-		for i, item := range value {
-			if items[i], err = mapStrings(item, depth+1, replace); err != nil {
-				return nil, err
-			}
-		}
-		return items, nil
-	case map[string]any:
-		fields := make(map[string]any, len(value))
-		for _, name := range slices.Sorted(maps.Keys(value)) {
-			if fields[name], err = mapStrings(value[name], depth+1, replace); err != nil {
-				return nil, err
-			}
-		}
-		return fields, nil
-	}
-	return value, nil
 }
 
 func decodeArgs(raw *runtime.RawExtension) (registry.Args, error) {
