@@ -48,7 +48,8 @@ func (l launcher) run(argv []string, stdoutLimit int, rawStdout io.Writer) *fram
 
 	copying.Wait()
 	_, _ = maskedOut.Close(), maskedErr.Close() // A capture takes every write.
-	out.Stdout, out.Stderr, out.Truncated = stdout.String(), stderr.String(), stdout.truncated()
+	out.Stdout, out.Truncated = stdout.String(), stdout.truncated()
+	out.Stderr, out.StderrTruncated = stderr.String(), stderr.truncated()
 	return out
 }
 
