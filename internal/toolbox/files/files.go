@@ -1,0 +1,126 @@
+package files
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"reins.dev/reins/internal/text"
+	"reins.dev/reins/internal/toolbox/tool"
+)
+
+// ListArgs are the arguments of List.
+type ListArgs struct {
+	Path string `json:"path"`
+}
+
+// List prints the files under a path with their sizes, the shallowest first.
+func List(_ context.Context, call tool.Call, args ListArgs) error {
+	const most = 200
+	return within(call.Root, args.Path, func(f folder, path string) error {
+		count := 0
+		err := f.walk(path, func(name string, info fs.FileInfo) {
+			if count++; count <= most {
+				fmt.Fprintf(call.Out, "%s (%d bytes)\n", name, info.Size())
+			}
+		})
+		if count > most {
+			fmt.Fprintf(call.Out, "(%d more; give the path of a folder)\n", count-most)
+		} else if count == 0 && err == nil {
+			fmt.Fprintln(call.Out, "No files.")
+		}
+		return err
+	})
+}
+
+// ReadArgs are the arguments of Read.
+type ReadArgs struct {
+	Path     string `json:"path"`
+	From     int    `json:"from"`
+	Lines    int    `json:"lines"`
+	Encoding string `json:"encoding"`
+}
+
+// Read prints a text file, or a range of its lines.
+func Read(_ context.Context, call tool.Call, args ReadArgs) error {
+	content, err := ReadText(call.Root, args.Path, args.Encoding)
+	if err != nil {
+		return err
+	}
+	from, count := max(args.From, 1), 0
+	var page strings.Builder
+	for line := range strings.Lines(content) {
+		if count++; count >= from && (args.Lines == 0 || count-from < args.Lines) {
+			page.WriteString(line)
+		}
+	}
+	if from > max(count, 1) {
+		return fmt.Errorf("%s has only %d lines", args.Path, count)
+	}
+	if page.Len() < len(content) {
+		fmt.Fprintf(call.Notes, "The file has %d lines.\n", count)
+	}
+	_, err = fmt.Fprint(call.Out, page.String())
+	return err
+}
+
+// WriteArgs are the arguments of Write.
+type WriteArgs struct {
+	Path    string `json:"path"`
+	Content string `json:"content"`
+	Append  bool   `json:"append"`
+}
+
+// Write makes, replaces or extends a file.
+func Write(_ context.Context, call tool.Call, args WriteArgs) error {
+	if err := write(call.Root, args); err != nil {
+		return err
+	}
+	fmt.Fprintf(call.Out, "Wrote %d bytes to %s.\n", len(args.Content), args.Path)
+	return nil
+}
+
+func write(root string, args WriteArgs) error {
+	return within(root, args.Path, func(f folder, path string) error {
+		if err := f.MkdirAll(filepath.Dir(path), 0o755); err != nil {
+			return err
+		}
+		mode := os.O_TRUNC
+		if args.Append {
+			mode = os.O_APPEND
+		}
+		file, err := f.OpenFile(path, os.O_WRONLY|os.O_CREATE|mode, 0o644)
+		if err != nil {
+			return err
+		}
+		_, err = file.WriteString(args.Content)
+		return errors.Join(err, file.Close())
+	})
+}
+
+// ReportArgs are the arguments of Report.
+type ReportArgs struct {
+	Title    string `json:"title"`
+	Content  string `json:"content"`
+	Evidence string `json:"evidence"`
+	Path     string `json:"path"`
+}
+
+// Report writes a Markdown report, and prints it so that it can be the task's answer.
+func Report(_ context.Context, call tool.Call, args ReportArgs) error {
+	report := fmt.Sprintf("# %s\n\n%s\n", text.Line(args.Title, 200), strings.TrimSpace(args.Content))
+	if evidence := strings.Trim(lineEnds.Replace(args.Evidence), "\n"); evidence != "" {
+		// An indented block has no fence that a line of a log could close.
+		report += "\n## Evidence\n\n    " + strings.Join(slices.Collect(strings.Lines(evidence)), "    ") + "\n"
+	}
+	if err := write(call.Root, WriteArgs{Path: args.Path, Content: report}); err != nil {
+		return err
+	}
+	_, err := fmt.Fprint(call.Out, report)
+	return err
+}

@@ -1,0 +1,125 @@
+// Package files holds the tools that work on the workspace, or on a mounted folder.
+package files
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/htmlindex"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"reins.dev/reins/internal/toolbox/tool"
+)
+
+// MaxSize is the largest file that is read.
+const MaxSize = 32 << 20
+
+const maxFiles = 20000
+
+// folder is a root that neither paths nor links can leave.
+type folder struct{ *os.Root }
+
+// within opens the root, and gives use the path relative to it.
+func within(root, path string, use func(f folder, path string) error) error {
+	root, err := filepath.Abs(root)
+	if err != nil {
+		return err
+	}
+	relative := filepath.Clean(strings.TrimSpace(path))
+	if filepath.IsAbs(relative) {
+		relative, _ = filepath.Rel(root, relative) // Two absolute paths always relate.
+	}
+	if !filepath.IsLocal(relative) {
+		return fmt.Errorf("%q is outside %s; give a path inside it", path, root)
+	}
+	opened, err := os.OpenRoot(root)
+	if err != nil {
+		return err
+	}
+	defer opened.Close()
+	f := folder{opened}
+	if err = use(f, relative); errors.Is(err, fs.ErrNotExist) {
+		var names []string
+		_ = f.walk(".", func(name string, _ fs.FileInfo) { names = append(names, name) }) // Any names will do for a hint.
+		return tool.NotFound("file", path, names)
+	}
+	return err
+}
+
+// walk visits the regular files under a path, in order. It follows links, which is how the kubelet
+// presents a ConfigMap, and passes over the folders where the kubelet and Git keep their own copies.
+func (f folder) walk(path string, visit func(name string, info fs.FileInfo)) error {
+	if _, err := f.Stat(path); err != nil {
+		return err
+	}
+	queue := []string{path}
+	for seen := 0; len(queue) > 0; seen++ {
+		if seen == maxFiles {
+			return fmt.Errorf("there are more than %d files; give the path of a smaller folder", maxFiles)
+		}
+		name := queue[0]
+		queue = queue[1:]
+		switch info, err := f.Stat(name); {
+		case err != nil: // A link that leads out, or nowhere.
+		case info.Mode().IsRegular():
+			visit(name, info)
+		case info.IsDir():
+			entries, err := fs.ReadDir(f.FS(), name)
+			if err != nil && !errors.Is(err, fs.ErrPermission) {
+				return err
+			}
+			for _, entry := range entries {
+				if !strings.HasPrefix(entry.Name(), "..") && entry.Name() != ".git" {
+					queue = append(queue, filepath.Join(name, entry.Name()))
+				}
+			}
+		}
+	}
+	return nil
+}
+
+// ReadText returns a file under root as UTF-8 with plain line ends. With no encoding named,
+// it must be UTF-8 or have a byte-order mark.
+func ReadText(root, path, encodingName string) (content string, err error) {
+	err = within(root, path, func(f folder, path string) error {
+		content, err = f.text(path, encodingName)
+		return err
+	})
+	return content, err
+}
+
+var lineEnds = strings.NewReplacer("\r\r\n", "\n", "\r\n", "\n", "\r", "\n")
+
+func (f folder) text(path, encodingName string) (string, error) {
+	switch info, err := f.Stat(path); {
+	case err != nil:
+		return "", err
+	case !info.Mode().IsRegular():
+		return "", fmt.Errorf("%s is not a file; list it to see what it holds", path)
+	case info.Size() > MaxSize:
+		return "", fmt.Errorf("%s has %d bytes, and the limit is %d MiB; take a part of it with a script", path, info.Size(), MaxSize>>20)
+	}
+	raw, err := f.ReadFile(path)
+	if err != nil {
+		return "", err
+	}
+	source := encoding.Nop
+	if encodingName != "" {
+		if source, err = htmlindex.Get(encodingName); err != nil {
+			return "", fmt.Errorf("unknown encoding %q; try windows-1252, gb18030, shift_jis or utf-16le", encodingName)
+		}
+	}
+	decoded, _, err := transform.Bytes(unicode.BOMOverride(source.NewDecoder()), raw)
+	if err != nil || !utf8.Valid(decoded) || bytes.IndexByte(decoded, 0) >= 0 {
+		return "", fmt.Errorf("%s is not UTF-8 text; if it is text, name its encoding, such as windows-1252, gb18030 or utf-16le", path)
+	}
+	return lineEnds.Replace(string(decoded)), nil
+}

@@ -1,0 +1,233 @@
+// Package kube holds the tools that read and change a cluster.
+package kube
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"strings"
+	"time"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/client-go/discovery/cached/memory"
+	"k8s.io/client-go/dynamic"
+	"k8s.io/client-go/kubernetes"
+	"k8s.io/client-go/metadata"
+	"k8s.io/client-go/rest"
+	"k8s.io/client-go/restmapper"
+	"k8s.io/client-go/tools/clientcmd"
+
+	reins "reins.dev/reins/api/v1alpha1"
+	"reins.dev/reins/internal/toolbox/tool"
+)
+
+// notSteps leaves out the Jobs and pods that the tools themselves run in.
+const notSteps = "!" + reins.LabelTaskUID
+
+// maxListed bounds the objects that one request brings into memory.
+const maxListed = 2000
+
+// scope is the argument that every tool here has.
+type scope struct {
+	Namespace string `json:"namespace"`
+}
+
+func (s scope) namespace() string { return s.Namespace }
+
+// client is the cluster, as the step's service account sees one namespace of it.
+type client struct {
+	tool.Call
+	kubernetes.Interface
+	config    *rest.Config
+	dynamic   dynamic.Interface
+	metadata  metadata.Interface
+	namespace string
+	// exploring is true when the caller chose a namespace or a kind that the tool's Role need not cover.
+	exploring bool
+}
+
+func program[Args interface{ namespace() string }](run func(*client, context.Context, Args) error) tool.Program {
+	return tool.New(func(ctx context.Context, call tool.Call, args Args) error {
+		c, err := connect(call, args.namespace())
+		if err != nil {
+			return err
+		}
+		return c.classify(run(c, ctx, args))
+	})
+}
+
+func connect(call tool.Call, namespace string) (*client, error) {
+	loader := clientcmd.NewNonInteractiveDeferredLoadingClientConfig(clientcmd.NewDefaultClientConfigLoadingRules(), nil)
+	config, err := loader.ClientConfig()
+	if clientcmd.IsEmptyConfig(err) {
+		return nil, tool.Denied(errors.New("this Tool has no identity: set its sandbox.serviceAccountName"))
+	} else if err != nil {
+		return nil, err
+	}
+	home, _, err := loader.Namespace()
+	if err != nil {
+		return nil, err
+	}
+	config.QPS, config.Timeout, config.WarningHandler = -1, 20*time.Second, rest.NoWarnings{}
+	c := &client{Call: call, config: config, namespace: cmp.Or(namespace, home)}
+	c.exploring = c.namespace != home
+	if c.Interface, err = kubernetes.NewForConfig(config); err != nil {
+		return nil, err
+	}
+	if c.dynamic, err = dynamic.NewForConfig(config); err != nil {
+		return nil, err
+	}
+	c.metadata, err = metadata.NewForConfig(config)
+	return c, err
+}
+
+func (c *client) classify(err error) error {
+	_, network := errors.AsType[net.Error](err)
+	// An admission check also answers Forbidden, but other arguments may satisfy it.
+	unauthorized := apierrors.IsUnauthorized(err) || apierrors.IsForbidden(err) && strings.Contains(err.Error(), `" cannot `)
+	switch {
+	case unauthorized && c.exploring:
+		return fmt.Errorf("%w; that is outside what this tool was granted, so go on without it", err)
+	case unauthorized:
+		return tool.Denied(fmt.Errorf("%w; apply the Role and RoleBinding of this Tool's set", err))
+	case network, apierrors.IsTooManyRequests(err), apierrors.IsServerTimeout(err), apierrors.IsTimeout(err),
+		apierrors.IsServiceUnavailable(err), apierrors.IsInternalError(err):
+		return tool.Transient(err)
+	}
+	return err
+}
+
+func (c *client) printf(format string, values ...any) { fmt.Fprintf(c.Out, format+"\n", values...) }
+
+// section prints lines under a title, if there are any.
+func (c *client) section(title string, lines []string) {
+	if len(lines) > 0 {
+		c.printf("%s:\n  %s", title, strings.Join(lines, "\n  "))
+	}
+}
+
+// kind is a type of object, and where the API serves it.
+type kind struct {
+	meta.RESTMapping
+	aliases []string
+}
+
+func (k kind) String() string { return k.GroupVersionKind.Kind }
+
+func builtIn(group, name, short string) kind {
+	gvk := schema.GroupVersionKind{Group: group, Version: "v1", Kind: name}
+	plural, singular := meta.UnsafeGuessKindToResource(gvk)
+	return kind{
+		meta.RESTMapping{Resource: plural, GroupVersionKind: gvk, Scope: meta.RESTScopeNamespace},
+		[]string{singular.Resource, plural.Resource, short},
+	}
+}
+
+var (
+	deployments  = builtIn("apps", "Deployment", "deploy")
+	statefulSets = builtIn("apps", "StatefulSet", "sts")
+	daemonSets   = builtIn("apps", "DaemonSet", "ds")
+	replicaSets  = builtIn("apps", "ReplicaSet", "rs")
+	cronJobs     = builtIn("batch", "CronJob", "cj")
+	jobs         = builtIn("batch", "Job", "job")
+	services     = builtIn("", "Service", "svc")
+	pods         = builtIn("", "Pod", "po")
+
+	// rollingKinds have revisions. targetKinds are what a bare name may mean, in that order.
+	rollingKinds = []kind{deployments, statefulSets, daemonSets}
+	targetKinds  = []kind{deployments, statefulSets, daemonSets, cronJobs, jobs, services, pods, replicaSets}
+)
+
+// kindNamed understands what kubectl does: plurals, short names and groups.
+func (c *client) kindNamed(name string) (kind, error) {
+	name = strings.ToLower(strings.TrimSpace(name))
+	if known, ok := among(targetKinds, name); ok {
+		return known, nil
+	}
+	c.exploring = true
+	cache := memory.NewMemCacheClient(c.Discovery())
+	mapper := restmapper.NewShortcutExpander(restmapper.NewDeferredDiscoveryRESTMapper(cache), cache, nil)
+	gvk, err := mapper.KindFor(schema.ParseGroupResource(name).WithVersion(""))
+	if meta.IsNoMatchError(err) {
+		var names []string
+		lists, _ := cache.ServerPreferredResources() // The groups that do answer are enough for a hint.
+		for _, list := range lists {
+			for _, resource := range list.APIResources {
+				names = append(names, resource.Kind)
+			}
+		}
+		return kind{}, tool.NotFound("kind", name, names)
+	} else if err != nil {
+		return kind{}, err
+	}
+	mapping, err := mapper.RESTMapping(gvk.GroupKind(), gvk.Version)
+	if err != nil {
+		return kind{}, err
+	}
+	return kind{RESTMapping: *mapping}, nil
+}
+
+func (c *client) namespaceOf(k kind) string {
+	if k.Scope.Name() == meta.RESTScopeNameRoot {
+		return ""
+	}
+	return c.namespace
+}
+
+func (c *client) resource(k kind) dynamic.ResourceInterface {
+	return c.dynamic.Resource(k.Resource).Namespace(c.namespaceOf(k))
+}
+
+// get says which objects there are, if the one asked for is not among them.
+func (c *client) get(ctx context.Context, k kind, name string) (*unstructured.Unstructured, error) {
+	object, err := c.resource(k).Get(ctx, name, metav1.GetOptions{})
+	if apierrors.IsNotFound(err) {
+		if names, listErr := c.names(ctx, k); listErr == nil {
+			return nil, tool.NotFound(k.String(), name, names)
+		}
+	}
+	return object, err
+}
+
+// names lists the objects of the given kinds, without those that another object controls.
+func (c *client) names(ctx context.Context, kinds ...kind) ([]string, error) {
+	var names []string
+	for _, k := range kinds {
+		list, err := c.metadata.Resource(k.Resource).Namespace(c.namespaceOf(k)).
+			List(ctx, metav1.ListOptions{LabelSelector: notSteps, Limit: maxListed})
+		if err != nil {
+			return nil, err
+		}
+		for _, item := range list.Items {
+			owner := metav1.GetControllerOf(&item)
+			if len(kinds) > 1 && owner != nil {
+				if _, listed := among(kinds, owner.Kind); listed {
+					continue
+				}
+			}
+			names = append(names, item.Name)
+		}
+	}
+	return names, nil
+}
+
+// field converts a part of an object. A part that is absent, or of another type, is the zero value.
+func field[T any](object *unstructured.Unstructured, path ...string) T {
+	var holder struct {
+		Value T `json:"value"`
+	}
+	value, _, _ := unstructured.NestedFieldNoCopy(object.Object, path...)
+	_ = runtime.DefaultUnstructuredConverter.FromUnstructured(map[string]any{"value": value}, &holder)
+	return holder.Value
+}
+
+func title(object *unstructured.Unstructured) string {
+	return object.GetKind() + " " + object.GetName()
+}

@@ -1,0 +1,124 @@
+package kube
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/client-go/kubernetes/scheme"
+
+	"reins.dev/reins/internal/toolbox/tool"
+)
+
+func nested(value any, path ...string) any {
+	for _, key := range slices.Backward(path) {
+		value = map[string]any{key: value}
+	}
+	return value
+}
+
+func checkRolls(object *unstructured.Unstructured) error {
+	if isHeld(object) {
+		return fmt.Errorf("%s is paused or updates only on delete, so its pods would stay as they are; resume it, or delete its pods", title(object))
+	}
+	return nil
+}
+
+// RolloutRestart replaces a workload's pods as kubectl rollout restart does.
+var RolloutRestart = changing(program(func(c *client, ctx context.Context, args objectArgs) error {
+	// With whole seconds, two restarts in one second would be one.
+	stamp := time.Now().UTC().Format(time.RFC3339Nano)
+	if c.Mode == tool.Preview {
+		stamp = "the time of the restart"
+	}
+	return c.change(ctx, args, func(object *unstructured.Unstructured) (edit, error) {
+		return edit{
+			summary: "restart the pods of " + title(object), patchType: types.MergePatchType,
+			patch: nested(stamp, "spec", "template", "metadata", "annotations", "kubectl.kubernetes.io/restartedAt"),
+		}, checkRolls(object)
+	})
+}))
+
+type undoArgs struct {
+	objectArgs
+	Revision int64 `json:"revision"`
+}
+
+// RolloutUndo gives a workload the pod template of an earlier revision.
+var RolloutUndo = changing(program(func(c *client, ctx context.Context, args undoArgs) error {
+	return c.change(ctx, args.objectArgs, func(object *unstructured.Unstructured) (edit, error) {
+		if c.Mode == tool.Verify {
+			return edit{}, nil // The revision has a new number by now.
+		}
+		revisions, err := c.revisions(object)
+		if err != nil {
+			return edit{}, err
+		}
+		var numbers []string
+		for i, r := range revisions {
+			if r.number == args.Revision || args.Revision == 0 && i == 1 {
+				return edit{
+					summary: fmt.Sprintf("roll %s back to revision %d", title(object), r.number), patchType: types.JSONPatchType,
+					patch: []map[string]any{{"op": "replace", "path": "/spec/template", "value": r.template}},
+				}, checkRolls(object)
+			}
+			numbers = append(numbers, fmt.Sprint(r.number))
+		}
+		if args.Revision == 0 {
+			return edit{}, fmt.Errorf("%s has no earlier revision", title(object))
+		}
+		return edit{}, tool.NotFound("revision", fmt.Sprint(args.Revision), numbers)
+	})
+}))
+
+type scaleArgs struct {
+	objectArgs
+	Replicas int32 `json:"replicas"`
+}
+
+// ScaleWorkload sets a workload's replicas.
+var ScaleWorkload = changing(program(func(c *client, ctx context.Context, args scaleArgs) error {
+	err := c.change(ctx, args.objectArgs, func(object *unstructured.Unstructured) (edit, error) {
+		return edit{
+			summary:   fmt.Sprintf("scale %s to %d", title(object), args.Replicas),
+			patchType: types.MergePatchType, patch: nested(args.Replicas, "spec", "replicas"), repeatable: true,
+		}, nil
+	})
+	if err != nil || c.Mode != tool.Preview {
+		return err
+	}
+	scalers, err := c.AutoscalingV2().HorizontalPodAutoscalers(c.namespace).List(ctx, metav1.ListOptions{})
+	if err != nil {
+		return err
+	}
+	for _, scaler := range scalers.Items {
+		if ref := scaler.Spec.ScaleTargetRef; ref.Kind == args.Kind && ref.Name == args.Name {
+			c.printf("Warning: HorizontalPodAutoscaler %s sets its replicas, and will override this.", scaler.Name)
+		}
+	}
+	return nil
+}))
+
+type patchArgs struct {
+	objectArgs
+	Patch map[string]any `json:"patch"`
+}
+
+// PatchResource merges fields into an object, as kubectl patch does.
+var PatchResource = changing(program(func(c *client, ctx context.Context, args patchArgs) error {
+	return c.change(ctx, args.objectArgs, func(object *unstructured.Unstructured) (edit, error) {
+		if object.GetKind() == "Secret" {
+			return edit{}, errors.New("a Secret's values must not pass through a task")
+		}
+		e := edit{summary: "patch " + title(object), patchType: types.MergePatchType, patch: args.Patch, repeatable: true}
+		if scheme.Scheme.Recognizes(object.GroupVersionKind()) {
+			e.patchType = types.StrategicMergePatchType
+		}
+		return e, nil
+	})
+}))

@@ -1,0 +1,153 @@
+// Package remote holds the tools that call HTTP servers.
+package remote
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"os"
+	"slices"
+	"strings"
+	"time"
+	"unicode"
+
+	"golang.org/x/net/html"
+	"golang.org/x/net/html/charset"
+
+	"reins.dev/reins/internal/egress"
+	"reins.dev/reins/internal/text"
+	"reins.dev/reins/internal/toolbox/tool"
+)
+
+const maxBody = 8 << 20
+
+type response struct {
+	code                int
+	status, contentType string
+	body                []byte
+}
+
+// fetch follows redirects only within the origin, so the caller's check of the host holds throughout.
+func fetch(ctx context.Context, address, token string) (*response, error) {
+	ctx, cancel := context.WithTimeout(ctx, 25*time.Second)
+	defer cancel()
+	client, err := egress.NewClient([]byte(os.Getenv("CA_BUNDLE")))
+	if err != nil {
+		return nil, err
+	}
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address, nil)
+	if err != nil {
+		return nil, err
+	}
+	if token = strings.TrimSpace(token); token != "" {
+		request.Header.Set("Authorization", "Bearer "+token)
+	}
+	reply, err := client.Do(request)
+	if errors.Is(err, egress.ErrRefused) {
+		return nil, err
+	} else if err != nil {
+		return nil, tool.Transient(err)
+	}
+	defer reply.Body.Close()
+	body, err := io.ReadAll(io.LimitReader(reply.Body, maxBody+1))
+	if err != nil {
+		return nil, tool.Transient(err)
+	}
+	if len(body) > maxBody {
+		return nil, fmt.Errorf("the reply is larger than %d MiB; ask for less", maxBody>>20)
+	}
+	return &response{reply.StatusCode, reply.Status, reply.Header.Get("Content-Type"), body}, nil
+}
+
+// GetArgs are the arguments of Get.
+type GetArgs struct {
+	URL string `json:"url"`
+}
+
+// Get prints the body at a URL whose host is in $ALLOWED_HOSTS. An error status is a finding, and not a failure.
+func Get(ctx context.Context, call tool.Call, args GetArgs) error {
+	address, err := url.Parse(strings.TrimSpace(args.URL))
+	if err != nil || address.Scheme != "http" && address.Scheme != "https" {
+		return fmt.Errorf("%q is not a URL that starts with http:// or https://", args.URL)
+	}
+	hosts := strings.FieldsFunc(strings.ToLower(os.Getenv("ALLOWED_HOSTS")), func(r rune) bool { return r == ',' || unicode.IsSpace(r) })
+	if len(hosts) == 0 {
+		return errors.New("no host is allowed: an administrator must set allowedHosts in the ConfigMap reins-tools")
+	}
+	if !slices.ContainsFunc(hosts, func(allowed string) bool { return allows(allowed, address) }) {
+		return fmt.Errorf("the host %s is not allowed; these are: %s", address.Host, strings.Join(hosts, ", "))
+	}
+	reply, err := fetch(ctx, address.String(), "")
+	if err != nil {
+		return err
+	}
+	if reply.code >= http.StatusMultipleChoices {
+		fmt.Fprintln(call.Out, "HTTP", reply.status)
+	} else {
+		fmt.Fprintln(call.Notes, "HTTP", reply.status)
+	}
+	body := reply.body
+	if strings.Contains(reply.contentType, "charset=") && len(body) > 0 {
+		decoded, err := charset.NewReader(bytes.NewReader(body), reply.contentType)
+		if err == nil {
+			body, err = io.ReadAll(decoded)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	switch {
+	case bytes.IndexByte(body, 0) >= 0:
+		body = fmt.Appendf(nil, "(%d bytes of %s, which is not text)\n", len(body), reply.contentType)
+	case strings.HasPrefix(reply.contentType, "text/html"):
+		body = visibleText(body)
+	}
+	_, err = call.Out.Write(body)
+	return err
+}
+
+// allows matches HOST on any port, HOST:PORT, or either with *. in front for the names under it.
+func allows(allowed string, address *url.URL) bool {
+	port := address.Port()
+	if port == "" {
+		port = map[string]string{"http": "80", "https": "443"}[address.Scheme]
+	}
+	bare := strings.TrimSuffix(strings.ToLower(address.Host), ":"+port)
+	return slices.ContainsFunc([]string{bare, bare + ":" + port}, func(host string) bool {
+		return host == allowed || strings.HasPrefix(allowed, "*.") && strings.HasSuffix(host, allowed[1:])
+	})
+}
+
+func visibleText(page []byte) []byte {
+	var out []byte
+	var line strings.Builder
+	tokens, hidden := html.NewTokenizer(bytes.NewReader(page)), false
+	for {
+		kind := tokens.Next()
+		if kind == html.TextToken {
+			if !hidden {
+				line.Write(tokens.Text())
+			}
+			continue
+		}
+		name, _ := tokens.TagName()
+		hidden = kind == html.StartTagToken && (string(name) == "script" || string(name) == "style")
+		switch string(name) {
+		case "a", "b", "i", "em", "strong", "code", "span":
+		case "td", "th":
+			line.WriteByte(' ')
+		default:
+			if words := text.Line(line.String(), maxBody); words != "" {
+				out = append(append(out, words...), '\n')
+			}
+			line.Reset()
+		}
+		if kind == html.ErrorToken {
+			return out
+		}
+	}
+}

@@ -1,0 +1,128 @@
+// Package tool is what every built-in tool is made of.
+package tool
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"reflect"
+	"slices"
+	"strings"
+	"time"
+)
+
+// Mode is which of a Tool's three commands is running.
+type Mode int
+
+// The modes.
+const (
+	Run Mode = iota
+	Preview
+	Verify
+)
+
+// Call is what a tool is given besides its arguments.
+type Call struct {
+	Mode Mode
+	// Root is the folder that file tools work in.
+	Root string
+	// Wait is how long a check waits for a change to take effect.
+	Wait time.Duration
+	// Out takes the answer. Notes takes remarks on it, which must not spoil it as another step's input.
+	Out, Notes io.Writer
+}
+
+// Program is one tool.
+type Program struct {
+	// Args is the type that the Tool's parameters describe.
+	Args reflect.Type
+	// Changes is true for a tool with a preview and a check.
+	Changes bool
+	Run     func(ctx context.Context, call Call, args []byte) error
+}
+
+// New makes a Program of a function. The manager has checked the arguments and applied their defaults.
+func New[Args any](run func(context.Context, Call, Args) error) Program {
+	return Program{Args: reflect.TypeFor[Args](), Run: func(ctx context.Context, call Call, encoded []byte) error {
+		var args Args
+		decoder := json.NewDecoder(bytes.NewReader(encoded))
+		decoder.DisallowUnknownFields()
+		if err := decoder.Decode(&args); err != nil {
+			return fmt.Errorf("arguments: %w", err)
+		}
+		return run(ctx, call, args)
+	}}
+}
+
+// Exit codes, from sysexits.h. The manifests map them to retry and fatal.
+const (
+	ExitTransient = 75
+	ExitDenied    = 77
+)
+
+type exitError struct {
+	error
+	code int
+}
+
+func (e exitError) Unwrap() error { return e.error }
+
+// Transient marks a fault that may pass.
+func Transient(err error) error { return exitError{err, ExitTransient} }
+
+// Denied marks a missing permission, which no other arguments would get around.
+func Denied(err error) error { return exitError{err, ExitDenied} }
+
+// ExitCode is the code that an error ends the program with.
+func ExitCode(err error) int {
+	if marked, ok := errors.AsType[exitError](err); ok {
+		return marked.code
+	}
+	if err != nil {
+		return 1
+	}
+	return 0
+}
+
+// NotFound says that there is no such thing, and lists those that there are, the most alike first.
+func NotFound(what, name string, existing []string) error {
+	const most = 12
+	if len(existing) == 0 {
+		return fmt.Errorf("no %s %q; there are none", what, name)
+	}
+	likeness := map[string]int{}
+	for _, other := range existing {
+		for i := range len(name) - 1 {
+			if strings.Contains(strings.ToLower(other), strings.ToLower(name[i:i+2])) {
+				likeness[other]++
+			}
+		}
+	}
+	names := slices.Compact(slices.SortedFunc(slices.Values(existing), func(a, b string) int {
+		return cmp.Or(likeness[b]-likeness[a], cmp.Compare(a, b))
+	}))
+	if len(names) > most {
+		names = append(names[:most], fmt.Sprintf("and %d more", len(names)-most))
+	}
+	return fmt.Errorf("no %s %q; there are %s", what, name, strings.Join(names, ", "))
+}
+
+// Time reads a moment given as RFC 3339, or as how long ago it was, such as 90m or 2d.
+func Time(s string, now time.Time) (time.Time, error) {
+	if moment, err := time.Parse(time.RFC3339, s); err == nil {
+		return moment, nil
+	}
+	length, scale := s, time.Duration(1)
+	if days, ok := strings.CutSuffix(s, "d"); ok {
+		length, scale = days+"h", 24
+	}
+	ago, err := time.ParseDuration(length)
+	if err != nil {
+		return now, fmt.Errorf("%q is no time: write how long ago, such as 30m or 2d, or a time such as 2026-01-31T15:00:00Z", s)
+	}
+	return now.Add(-scale * ago.Abs()), nil
+}
