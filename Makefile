@@ -30,7 +30,7 @@ dev-down: ## Remove the local cluster
 	@hack/devcluster down
 
 cli: ## Build bin/kubectl-reins
-	@[ ! -d cmd/kubectl-reins ] || go build -ldflags '-s -w' -o bin/ ./cmd/kubectl-reins
+	@go build -ldflags '-s -w' -o bin/ ./cmd/kubectl-reins
 
 demo: dev-up ## Have an agent investigate a broken service
 	@examples/demo/run

@@ -22,7 +22,7 @@ func sendAnthropic(ctx context.Context, w *wire, d dialect, request model.Reques
 		option.WithBaseURL(w.base.String()), option.WithHTTPClient(w), option.WithMaxRetries(0),
 		option.WithHeader("anthropic-version", anthropicVersion), option.WithoutOpenTelemetry(),
 		// Without a timeout of ours, the SDK refuses large output caps.
-		option.WithRequestTimeout(w.endpoint.Timeout.Or(defaultTimeout)),
+		option.WithRequestTimeout(w.endpoint.Timeout.Or(model.DefaultTimeout)),
 	}
 	if w.endpoint.APIKey != "" {
 		options = append(options, option.WithAPIKey(w.endpoint.APIKey))

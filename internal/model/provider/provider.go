@@ -14,11 +14,8 @@ import (
 	"reins.dev/reins/internal/text"
 )
 
-const (
-	defaultTimeout = 120 * time.Second
-	// dialectLifetime lets a server that was upgraded be asked for its best again.
-	dialectLifetime = time.Hour
-)
+// dialectLifetime lets a server that was upgraded be asked for its best again.
+const dialectLifetime = time.Hour
 
 // Client is a model.Caller for every provider. It is safe for concurrent use.
 type Client struct {
@@ -31,7 +28,7 @@ func New() *Client { return &Client{dialects: cache.NewLRUExpireCache(1024)} }
 // Call sends the request. If the server refuses a parameter that Reins chose, it goes again without it.
 // A reply that is an error, such as a refusal, still carries its usage.
 func (c *Client) Call(ctx context.Context, endpoint model.Endpoint, request model.Request) (model.Reply, error) {
-	timeout := endpoint.Timeout.Or(defaultTimeout)
+	timeout := endpoint.Timeout.Or(model.DefaultTimeout)
 	ctx, cancel := context.WithTimeoutCause(ctx, timeout, fmt.Errorf("no reply within %s", timeout))
 	defer cancel()
 
