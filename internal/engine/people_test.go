@@ -1,0 +1,122 @@
+package engine_test
+
+import (
+	"strings"
+	"testing"
+	"time"
+
+	. "github.com/onsi/gomega"
+
+	reins "reins.dev/reins/api/v1alpha1"
+	"reins.dev/reins/internal/engine"
+	"reins.dev/reins/internal/runner/frame"
+)
+
+func TestApprovalsThatDoNotCount(t *testing.T) {
+	for want, change := range map[string]func(*engine.Approval){
+		"digest":          func(a *engine.Approval) { a.Spec.Digest = "sha256:old" },
+		"tool is":         func(a *engine.Approval) { a.Spec.Tool = "echo" },
+		"Agent is":        func(a *engine.Approval) { a.Spec.Agent = "another" },
+		"no step":         func(a *engine.Approval) { a.Spec.Step = "b" },
+		"service account": func(a *engine.Approval) { a.Spec.By = "system:serviceaccount:argocd:controller" },
+		"takes one of":    func(a *engine.Approval) { a.Spec.Decision = reins.DecisionRetry },
+		"not in force":    func(a *engine.Approval) { a.Refusal = "the policies are not in force" },
+	} {
+		t.Run(want, func(t *testing.T) {
+			g, w := NewWithT(t), newWorld(t, "", pinned(call("a", "change", "web")))
+			w.asks("a")
+			name := w.decide("a", reins.DecisionApprove, "alice", change)
+			w.ends(reins.PhaseFailed, reins.ReasonStepFailed)
+			g.Expect(w.verdicts[name]).To(HaveField("Message", ContainSubstring(want)))
+			g.Expect(w.step("a").Error.Reason).To(Equal(reins.ReasonExpired))
+			g.Expect(w.ran).To(BeEmpty())
+		})
+	}
+}
+
+func TestTwoApproversAreTwoPeopleAndWaitingTakesNoTime(t *testing.T) {
+	g, w := NewWithT(t), newWorld(t, `{limits: {timeout: 1m}}`, pinned(call("a", "pair", "")))
+	w.asks("a")
+	w.decide("a", reins.DecisionApprove, "alice")
+	again := w.decide("a", reins.DecisionApprove, "alice")
+	w.after(time.Hour, func() {
+		g.Expect(w.ran).To(BeEmpty())
+		w.decide("a", reins.DecisionApprove, "bob")
+	})
+	w.ends(reins.PhaseSucceeded, reins.ReasonCompleted)
+	g.Expect(w.verdicts[again].Honoured).To(BeFalse())
+	g.Expect(w.step("a").Decisions).To(HaveExactElements(HaveField("By", "alice"), HaveField("By", "bob")))
+}
+
+func TestADenialWinsUntilTheReleaseAndReachesTheModel(t *testing.T) {
+	g, w := NewWithT(t), newWorld(t, withModel, `{input: Restart it.}`)
+	w.script("["+call("a", "change", "web")+"]", stop)
+	w.asks("a")
+	w.agent.Suspend = true
+	w.decide("a", reins.DecisionApprove, "alice")
+	w.reconcile()
+	w.agent.Suspend = false
+	w.reconcile()
+	g.Expect(w.step("a").Request.Granted).To(BeTrue())
+	w.decide("a", reins.DecisionDeny, "bob")
+	w.ends(reins.PhaseSucceeded, reins.ReasonCompleted)
+	g.Expect(w.ran).To(BeEmpty())
+	g.Expect(w.lastPrompt()).To(ContainSubstring("denied by bob: said bob"))
+}
+
+func TestAChangedTargetVoidsTheApprovalForGood(t *testing.T) {
+	g, w := NewWithT(t), newWorld(t, "", pinned(call("a", "change", "web")))
+	target := "3 replicas"
+	w.run = func(invocation frame.Invocation) *frame.Result { return printing(invocation, target, frame.Output{}) }
+	first := w.asks("a").Digest
+	for _, now := range []string{"5 replicas", "3 replicas"} {
+		asked := w.step("a").Digest
+		target = now
+		w.decide("a", reins.DecisionApprove, "alice")
+		w.until(func() bool { return w.step("a").NeedsPerson() && w.step("a").Digest != asked })
+		g.Expect(w.step("a").Request.Preview).To(Equal(now))
+	}
+	g.Expect(w.step("a").Digest).NotTo(Equal(first))
+	g.Expect(w.ran).To(BeEmpty())
+	w.decide("a", reins.DecisionApprove, "alice")
+	w.ends(reins.PhaseSucceeded, reins.ReasonCompleted)
+	g.Expect(w.step("a").Result.Verified).To(BeTrue())
+	g.Expect(w.step("a").Attempts).To(BeEquivalentTo(1))
+}
+
+func TestALongRequestIsKeptWhole(t *testing.T) {
+	long := strings.Repeat("y", 30000)
+	g, w := NewWithT(t), newWorld(t, "", pinned(call("a", "pair", long)))
+	step := w.asks("a")
+	g.Expect(step.Request.Args).To(BeEmpty())
+	g.Expect(w.reader().Request(step)).To(HaveField("Args", ContainSubstring(long)))
+}
+
+func TestAnUnknownOutcomeGoesToAPerson(t *testing.T) {
+	for decision, want := range map[reins.Decision]struct {
+		phase reins.Phase
+		runs  int
+	}{
+		reins.DecisionRetry: {reins.PhaseSucceeded, 2}, reins.DecisionMarkDone: {reins.PhaseSucceeded, 1}, reins.DecisionMarkFailed: {reins.PhaseFailed, 1},
+	} {
+		g, w := NewWithT(t), newWorld(t, "", pinned(call("a", "once", "vanish")))
+		w.run = acting
+		g.Expect(w.asks("a").Request.Kind).To(Equal(reins.RequestUnknownOutcome))
+		w.run = echo
+		w.decide("a", decision, "alice")
+		w.until(func() bool { return w.task.Done() })
+		g.Expect(w.task.Status.Phase).To(Equal(want.phase))
+		g.Expect(w.ran).To(HaveLen(want.runs))
+	}
+}
+
+func TestAStepWaitsForAnotherTasksLock(t *testing.T) {
+	g, w := NewWithT(t), newWorld(t, "", pinned(call("a", "locked", "")))
+	holder := "rival"
+	w.adjust = func(in *engine.Input) { in.LockHolder = func(string) string { return holder } }
+	w.reconcile()
+	g.Expect(w.task.Status.Message).To(ContainSubstring(`task rival holds the lock "target"`))
+	g.Expect(w.jobs).To(BeZero())
+	holder, w.dirty = "", true
+	w.ends(reins.PhaseSucceeded, reins.ReasonCompleted)
+}

@@ -1,0 +1,253 @@
+package engine_test
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	. "github.com/onsi/gomega"
+
+	reins "reins.dev/reins/api/v1alpha1"
+	"reins.dev/reins/internal/engine"
+	"reins.dev/reins/internal/runner/frame"
+)
+
+// call writes a ToolCall for a plan.
+func call(id, tool, text string, after ...string) string {
+	return fmt.Sprintf(`{"id": %q, "type": "ToolCall", "tool": %q, "args": {"text": %q}, "dependsOn": %s}`,
+		id, tool, text, strings.ReplaceAll(fmt.Sprintf("%q", after), " ", ","))
+}
+
+func pinned(steps ...string) string { return "{plan: [" + strings.Join(steps, ",") + "]}" }
+
+// acting is a runner that does what its argument says.
+func acting(invocation frame.Invocation) *frame.Result {
+	verb, object, _ := strings.Cut(argument(invocation), " ")
+	number, _ := strconv.Atoi(object)
+	result := printing(invocation, "the same", frame.Output{Stdout: argument(invocation)})
+	switch verb {
+	case "exit":
+		result.Command.ExitCode = int32(number)
+	case "print":
+		result.Command.Stdout, result.Command.Truncated = strings.Repeat("x", min(number, frame.MaxStdout)), number > frame.MaxStdout
+	case "count":
+		result.Command.Stdout = strconv.Itoa(len(object))
+	case "json":
+		result.Command.Stdout = object
+	case "hang":
+		result.Command.TimedOut = true
+	case "gorge":
+		result.Command.OutOfMemory = true
+	case "vanish":
+		return nil
+	case "write":
+		result.Files = []frame.File{{Path: object, Data: []byte(invocation.Step)}}
+	case "fill":
+		result.Files = []frame.File{{Path: object, Data: make([]byte, 3<<20)}}
+	case "remove":
+		result.Files = []frame.File{{Path: object, Deleted: true}}
+	case "list":
+		result.Command.Stdout = ""
+		for _, file := range invocation.Files {
+			result.Command.Stdout += fmt.Sprintf("%s=%s;", file.Path, file.Data)
+		}
+	}
+	return result
+}
+
+func TestPinnedPlans(t *testing.T) {
+	says := func(message string) string { return fmt.Sprintf(`{id: end, type: Stop, message: %q}`, message) }
+	for _, tc := range []struct {
+		name, agent, task string
+		reason, result    string
+		// steps has, for some ids, the phase, the error's reason and the times run.
+		steps map[string]string
+	}{{
+		name:   "output feeds the next step, once",
+		task:   pinned(call("a", "echo", `{{ "{{" }} 1 + 1 }}`), call("get-b", "other", "<{{ steps.a.stdout }}>"), says("{{ steps.get-b.stdout }}")),
+		reason: reins.ReasonCompleted, result: "<{{ 1 + 1 }}>",
+	}, {
+		name:   "JSON output is addressable",
+		task:   pinned(call("a", "echo", `json {"pods": [{"restarts": 7}]}`), says("{{ steps.a.json.pods[0].restarts + 1 }}")),
+		reason: reins.ReasonCompleted, result: "8",
+	}, {
+		name:   "alert text stays text",
+		task:   `{alerts: [{labels: {app: "{{ 1 + 1 }}"}}], plan: [` + call("a", "echo", "{{ alert.labels.app }}") + "," + says("{{ steps.a.stdout }}") + `]}`,
+		reason: reins.ReasonCompleted, result: "{{ 1 + 1 }}",
+	}, {
+		name:   "a false Condition skips its dependants",
+		task:   pinned(`{id: c, type: Condition, when: "1 > 2"}`, call("a", "echo", "", "c"), call("b", "echo", "", "a")),
+		reason: reins.ReasonCompleted, steps: map[string]string{"c": "Succeeded 0", "a": "Skipped 0", "b": "Skipped 0"},
+	}, {
+		name:   "a Stop cannot report success past a failure",
+		task:   pinned(call("a", "echo", "exit 1"), call("b", "echo", "", "a"), call("c", "echo", ""), says("fine")),
+		reason: reins.ReasonStepFailed, result: "exit code 1", steps: map[string]string{"a": "Failed ExitCode 1", "b": "Skipped 0", "c": "Succeeded 1"},
+	}, {
+		name:   "of two Stops, Failed wins",
+		task:   pinned(says("fine"), `{id: bad, type: Stop, outcome: Failed, message: broken}`),
+		reason: reins.ReasonStopped, result: "broken",
+	}, {
+		name:   "exit codes map to success and to retries, of idempotent steps only",
+		task:   pinned(call("a", "echo", "exit 3"), call("b", "echo", "exit 75"), call("c", "once", "exit 75"), call("d", "echo", "vanish")),
+		reason: reins.ReasonStepFailed,
+		steps:  map[string]string{"a": "Succeeded 1", "b": "Failed ExitCode 3", "c": "Failed ExitCode 1", "d": "Failed Unknown 3"},
+	}, {
+		name:   "a fatal exit code ends the task",
+		task:   pinned(call("a", "echo", "exit 77"), `{id: q, type: Ask, message: "Still there?"}`),
+		reason: reins.ReasonFatal, steps: map[string]string{"q": "Skipped 0"},
+	}, {
+		name:   "a timeout and a killed child fail a step that exits with 0",
+		task:   pinned(call("a", "echo", "hang"), call("b", "echo", "gorge")),
+		reason: reins.ReasonStepFailed, steps: map[string]string{"a": "Failed Timeout 1", "b": "Failed OutOfMemory 1"},
+	}, {
+		name:   "large output arrives whole",
+		task:   pinned(call("a", "echo", "print 200000"), call("b", "echo", "count {{ steps.a.stdout }}"), says("{{ steps.b.stdout }}")),
+		reason: reins.ReasonCompleted, result: "200000",
+	}, {
+		name:   "a fragment feeds no step",
+		task:   pinned(call("a", "echo", "print 9999999"), call("b", "echo", "{{ steps.a.stdout }}"), call("c", "echo", "exit {{ steps.a.exitCode }}")),
+		reason: reins.ReasonStepFailed, result: "truncated", steps: map[string]string{"b": "Failed InvalidArguments 0", "c": "Succeeded 1"},
+	}, {
+		name:   "arguments are checked after substitution",
+		task:   pinned(call("a", "echo", "{{ 1 }}")),
+		reason: reins.ReasonStepFailed, result: "want string",
+	}, {
+		name: "files reach dependants only",
+		task: pinned(call("a", "echo", "write f"), call("b", "echo", "write g", "a"), call("c", "echo", "write f", "b"), call("d", "echo", "remove g", "c"),
+			call("x", "echo", "write x"), call("l", "echo", "list", "d"), says("[{{ steps.l.stdout }}]")),
+		reason: reins.ReasonCompleted, result: "[f=c;]",
+	}, {
+		name:   "parallel steps may not write one path",
+		task:   pinned(call("a", "echo", "write out"), call("b", "echo", "write out/f")),
+		reason: reins.ReasonStepFailed, result: reins.ReasonWorkspaceConflict,
+	}, {
+		name:   "parallel steps may not overfill the workspace together",
+		task:   pinned(call("a", "echo", "fill f"), call("b", "echo", "fill g")),
+		reason: reins.ReasonStepFailed, result: "volume claim",
+	}, {
+		name: "a cycle", task: pinned(call("a", "echo", "", "b"), call("b", "echo", "{{ steps.a.stdout }}")),
+		reason: reins.ReasonInvalidPlan, result: "a -> b -> a",
+	}, {
+		name: "a tool outside the allow-list", task: pinned(call("a", "rm", "")), reason: reins.ReasonInvalidPlan, result: `unknown tool "rm"`,
+	}, {
+		name: "an allowed Tool that never comes", agent: `{tools: [late]}`, task: pinned(call("a", "late", "")), reason: reins.ReasonToolNotFound,
+	}, {
+		name: "no model and no plan", task: `{input: hello}`, reason: reins.ReasonNoModel,
+	}, {
+		name: "a task cannot raise a limit", agent: `{limits: {maxSteps: 1}}`,
+		task:   `{limits: {maxSteps: 9}, plan: [` + call("a", "echo", "") + "," + call("b", "echo", "") + `]}`,
+		reason: reins.ReasonLimitExceeded, result: "maxSteps is 1",
+	}, {
+		name: "read-only", agent: `{mode: ReadOnly}`, task: pinned(call("a", "change", "")), reason: reins.ReasonInvalidPlan, result: "read-only",
+	}, {
+		name: "plan-only", agent: `{mode: PlanOnly}`, task: pinned(call("a", "echo", "")), reason: reins.ReasonPlanned, steps: map[string]string{"a": "Skipped 0"},
+	}, {
+		name:   "rules deny, also when they cannot be evaluated",
+		agent:  `{rules: [{when: 'args.text == "no"', action: Deny}, {when: 'tool == "other" && args.none', action: RequireApproval}]}`,
+		task:   pinned(call("a", "echo", "no"), call("b", "echo", "yes"), call("c", "other", "")),
+		reason: reins.ReasonStepFailed, steps: map[string]string{"a": "Failed RuleDenied 0", "b": "Succeeded 1", "c": "Failed RuleDenied 0"},
+	}, {
+		name: "read-output pages and searches",
+		task: pinned(call("a", "echo", "one\nthe Needle here\nthree"),
+			`{id: s, type: ToolCall, tool: read-output, args: {search: needle}, dependsOn: [a]}`,
+			`{id: p, type: ToolCall, tool: read-output, args: {step: a, offset: 20}, dependsOn: [a]}`, says("{{ steps.s.stdout }}{{ steps.p.stdout }}")),
+		reason: reins.ReasonCompleted, result: "a@4: the Needle here\nthree",
+	}} {
+		t.Run(tc.name, func(t *testing.T) {
+			g, w := NewWithT(t), newWorld(t, tc.agent, tc.task)
+			w.run = acting
+			phase := reins.PhaseFailed
+			if tc.reason == reins.ReasonCompleted || tc.reason == reins.ReasonPlanned {
+				phase = reins.PhaseSucceeded
+			}
+			g.Expect(w.ends(phase, tc.reason).Result).To(ContainSubstring(tc.result))
+			for id, want := range tc.steps {
+				got := string(w.step(id).Phase)
+				if fault := w.step(id).Error; fault != nil {
+					got += " " + fault.Reason
+				}
+				g.Expect(fmt.Sprint(got, " ", w.timesRun(id))).To(Equal(want), id)
+			}
+		})
+	}
+}
+
+func TestJobsStartAheadButNotPastAPerson(t *testing.T) {
+	g := NewWithT(t)
+	w := newWorld(t, "", pinned(call("a", "echo", ""), call("b", "echo", "", "a"), call("c", "pair", "", "b"), call("d", "echo", "", "c")))
+	w.reconcile()
+	g.Expect(w.jobs).To(Equal(2))
+	w.asks("c")
+	g.Expect(w.jobs).To(Equal(2))
+	g.Expect(w.step("b").StartedAhead).To(BeTrue())
+}
+
+func TestSparesGiveWay(t *testing.T) {
+	for name, capacity := range map[string]engine.Capacity{"to a quota": {Crowded: true}, "to a busy cluster": {Starting: 100}} {
+		w := newWorld(t, "", pinned(call("a", "echo", ""), call("b", "echo", "", "a")))
+		w.adjust = func(in *engine.Input) { in.Capacity = capacity }
+		w.reconcile()
+		NewWithT(t).Expect(w.jobs).To(Equal(1), name)
+		w.ends(reins.PhaseSucceeded, reins.ReasonCompleted)
+	}
+}
+
+func TestWidePlansRunInBatches(t *testing.T) {
+	var steps []string
+	for i := range 200 {
+		steps = append(steps, call(fmt.Sprint("s", i), "echo", ""))
+	}
+	w := newWorld(t, `{limits: {maxSteps: 200}}`, pinned(steps...))
+	w.reconcile()
+	NewWithT(t).Expect(w.jobs).To(Equal(engine.MaxParallelSteps))
+	w.ends(reins.PhaseSucceeded, reins.ReasonCompleted)
+}
+
+func TestPullTroubleHasAGracePeriod(t *testing.T) {
+	for trouble, reason := range map[time.Duration]string{10 * time.Second: reins.ReasonCompleted, time.Hour: reins.ReasonStepFailed} {
+		g, w := NewWithT(t), newWorld(t, "", pinned(call("a", "other", "")))
+		over := w.now.Add(trouble)
+		w.stall = func() *reins.Cause {
+			if w.now.Before(over) {
+				return &reins.Cause{Reason: reins.ReasonImagePull, Message: "cannot pull busybox"}
+			}
+			return nil
+		}
+		w.until(func() bool { return w.step("a").Waiting != nil })
+		g.Expect(w.task.Status.Message).To(ContainSubstring("cannot pull busybox"))
+		w.until(func() bool { return w.task.Done() && len(w.pods) == 0 })
+		g.Expect(w.task.Status.End.Reason).To(Equal(reason))
+	}
+}
+
+func TestAMissingAgentIsWaitedFor(t *testing.T) {
+	g, w := NewWithT(t), newWorld(t, "", pinned(call("a", "echo", "")))
+	agent := w.agent
+	w.agent = nil
+	w.reconcile()
+	g.Expect(w.task.Status.Phase).To(Equal(reins.PhasePending))
+	g.Expect(w.task.Status.Ready().Reason).To(Equal(reins.ReasonAgentNotFound))
+	w.after(30*time.Second, func() { w.agent, w.dirty = agent, true })
+	w.ends(reins.PhaseSucceeded, reins.ReasonCompleted)
+}
+
+func TestAStepThatChangedAfterItsReleaseIsWithdrawn(t *testing.T) {
+	g, w := NewWithT(t), newWorld(t, "", pinned(call("a", "once", "")))
+	w.until(func() bool { return w.step("a").Release != nil })
+	w.timers = nil // The invocation was never sent.
+	w.crash()
+	w.agent.Rules = []reins.Rule{{When: "true", Action: reins.RuleRequireApproval}}
+	g.Expect(w.asks("a").Request.Kind).To(Equal(reins.RequestApproval))
+	g.Expect(w.ran).To(BeEmpty())
+}
+
+func TestALostArtifactEndsTheTask(t *testing.T) {
+	w := newWorld(t, "", pinned(call("a", "echo", "print 99999"), `{id: q, type: Ask, message: "Go?"}`, call("b", "echo", "{{ steps.a.stdout }}", "q")))
+	w.run = acting
+	w.until(func() bool { return w.step("a").Done() })
+	clear(w.artifacts)
+	w.decide("q", reins.DecisionAnswer, "alice")
+	w.ends(reins.PhaseFailed, reins.ReasonFatal)
+}
