@@ -149,3 +149,34 @@ func TestPin(t *testing.T) {
 		t.Errorf("got %+v", runbook)
 	}
 }
+
+func TestEverySetOfToolsLoads(t *testing.T) {
+	agent := &reins.Agent{}
+	objects, err := loadSets(append(toolSets(), "read"))
+	if err != nil || configure(agent, &modelFlags{}, objects) != nil || !slices.Contains(agent.Spec.Tools, "query-logs") {
+		t.Fatalf("got %v, %v", agent.Spec.Tools, err)
+	}
+	if unique := slices.Compact(slices.Sorted(slices.Values(agent.Spec.Tools))); len(unique) != len(agent.Spec.Tools) {
+		t.Fatalf("a Tool is allowed twice: %v", agent.Spec.Tools)
+	}
+}
+
+func TestAKeyStaysWithItsService(t *testing.T) {
+	for _, tc := range []struct {
+		flags modelFlags
+		kept  bool
+	}{
+		{modelFlags{}, true},
+		{modelFlags{name: "other"}, true},
+		{modelFlags{name: "other", baseURL: "https://b.example"}, false},
+		{modelFlags{name: "other", provider: choice{value: "Anthropic"}}, false},
+	} {
+		agent := &reins.Agent{Spec: reins.AgentSpec{Model: &reins.Model{
+			Provider: reins.ProviderOpenAI, Name: "m", BaseURL: "https://a.example", APIKeySecretRef: &reins.SecretKeyRef{},
+		}}}
+		err := configure(agent, &tc.flags, nil)
+		if got := agent.Spec.Model; err != nil || (got.APIKeySecretRef != nil) != tc.kept || (got.BaseURL == "https://a.example") != tc.kept {
+			t.Errorf("%+v: got %+v, %v", tc.flags, got, err)
+		}
+	}
+}

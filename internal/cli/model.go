@@ -26,6 +26,10 @@ func (m *modelFlags) add(cmd *cobra.Command, usage string) {
 	cmd.Flags().Int32Var(&m.window, "context-window", 0, "how many tokens the server takes (default 32000)")
 }
 
+func (m *modelFlags) given() bool {
+	return m.name+m.baseURL+m.keyFile+m.provider.value != "" || m.window != 0
+}
+
 // over returns a model with the flags that were given set on it.
 func (m *modelFlags) over(model reins.Model) *reins.Model {
 	model.Name, model.BaseURL = cmp.Or(m.name, model.Name), cmp.Or(m.baseURL, model.BaseURL)

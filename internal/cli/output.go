@@ -75,6 +75,17 @@ func (a *app) printObject(format string, object client.Object) error {
 	return a.encode(format, manifest(object))
 }
 
+// printManifests prints objects as a stream of YAML documents.
+func (a *app) printManifests(objects []client.Object) error {
+	for _, object := range objects {
+		a.out.println("---")
+		if err := a.printObject("yaml", object); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // printText prints untrusted text, ending it with a newline.
 func (s *screen) printText(text string) {
 	if text != "" {

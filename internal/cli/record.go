@@ -145,7 +145,7 @@ func (a *app) replayOptions(record *replay.Record, flags *replayFlags) (options 
 		return options, err
 	}
 	if flags.model.name == "" {
-		if flags.model.baseURL+flags.model.keyFile+flags.model.provider.value != "" {
+		if flags.model.given() {
 			return options, errors.New("to call a model, name it with --model")
 		}
 		return options, nil

@@ -24,7 +24,7 @@ func (a *app) toolCommand() *cobra.Command {
 		Use: "tool", Short: "Try a Tool, or make Tools from an MCP server",
 		Args: cobra.NoArgs, RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
 	}
-	cmd.AddCommand(a.toolTestCommand())
+	cmd.AddCommand(a.toolTestCommand(), a.importCommand())
 	return cmd
 }
 

@@ -1,6 +1,7 @@
 package e2e_test
 
 import (
+	"context"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -10,6 +11,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 	"github.com/onsi/gomega/gbytes"
@@ -64,7 +66,10 @@ func (s space) withDeskTools(model string) {
   parameters: {properties: {code: {type: string}}, required: [code]}}`)
 	s.object("Tool", "change", `{description: Changes something., risk: High, parameters: {properties: {to: {type: string}}},
   command: [echo, changed, "{{ args.to }}"], preview: [sh, -c, 'seq 5000; echo "+to: $1"', sh, "{{ args.to }}"]}`)
-	s.object("Agent", "default", `{tools: [shell, change], model: %s}`, model)
+	if model != "" {
+		model = "model: " + model
+	}
+	s.object("Agent", "default", `{tools: [shell, change], %s}`, model)
 }
 
 const twoChanges = `{input: Mend it, plan: [
@@ -104,7 +109,7 @@ var _ = Describe("kubectl reins", Label("cli"), func() {
 		Expect(record.Task.Status.Step("make").Result.Stdout).To(Equal(whole))
 		s.plugin(0, exported, "replay", "-", "--kubeconfig", os.DevNull)
 		differences, _ := s.plugin(1, strings.ReplaceAll(exported, `"risk": "Low"`, `"risk": "Medium"`), "replay", "-")
-		Expect(differences).To(ContainSubstring("make"))
+		Expect(differences).To(ContainSubstring("now waits for approval"))
 
 		By("pinning it")
 		runbook, _ := s.plugin(0, "", "pin", "first")
@@ -121,7 +126,7 @@ var _ = Describe("kubectl reins", Label("cli"), func() {
 
 	It("decides only the request that was shown, in the name of who may", func() {
 		s := newSpace()
-		s.withDeskTools("null")
+		s.withDeskTools("")
 		s.plugin(0, manifest("AgentTask", "mend", twoChanges), "run", "-f", "-", "--detach")
 		watching := launched(nil, s.pluginCommand("show", "mend", "--watch")...)
 		s.asks("mend", "which")
@@ -196,5 +201,19 @@ var _ = Describe("kubectl reins", Label("cli"), func() {
 		Expect(out).To(MatchJSON(`{"text": "{{ braces }}", "version": "1.10", "count": 2}`))
 		_, refusal = s.plugin(1, "", "tool", "test", "args", "count=many")
 		Expect(refusal).To(ContainSubstring("want integer"))
+
+		By("importing a Tool from an MCP server")
+		server := sdk.NewServer(&sdk.Implementation{Name: "wiki"}, nil)
+		sdk.AddTool(server, &sdk.Tool{Name: "find_page", Description: "Finds a page."},
+			func(_ context.Context, _ *sdk.CallToolRequest, args struct {
+				Title string `json:"title"`
+			}) (*sdk.CallToolResult, any, error) {
+				return &sdk.CallToolResult{Content: []sdk.Content{&sdk.TextContent{Text: "found " + args.Title}}}, nil, nil
+			})
+		url = serve(sdk.NewStreamableHTTPHandler(func(*http.Request) *sdk.Server { return server }, nil))
+		imported, _ := s.plugin(0, "", "tool", "import-mcp", "--url", url, "--prefix", "wiki", "--risk", "low")
+		s.apply(imported)
+		out, _ = s.plugin(0, "", "tool", "test", "wiki-find-page", "title=DNS")
+		Expect(out).To(Equal("found DNS\n"))
 	})
 })

@@ -56,7 +56,7 @@ func (t tab) settled() {
 var _ = Describe("kubectl reins ui", Label("web"), func() {
 	It("shows live what waits, and takes decisions by keyboard and mouse", func() {
 		s := newSpace()
-		s.withDeskTools("null")
+		s.withDeskTools("")
 		server := launched(nil, s.pluginCommand("ui")...)
 		Eventually(server).Should(gbytes.Say(`^http://127\.0\.0\.1:\d+/\w+/\n`))
 		page := newTab()
