@@ -14,6 +14,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	reins "reins.dev/reins/api/v1alpha1"
+	"reins.dev/reins/internal/text"
 )
 
 // ErrNotInForce marks a policy that is missing, or that lets through what it should refuse.
@@ -65,6 +66,9 @@ func (g *Guard) Vouch(ctx context.Context, approval *reins.Approval) (refusal st
 	switch {
 	case errors.Is(err, ErrNotInForce):
 		return err.Error(), nil
+	case apierrors.IsForbidden(err), apierrors.IsInvalid(err), apierrors.IsBadRequest(err):
+		// Something else refuses the question itself, and asking again would hold the task up for ever.
+		return "nothing shows that the admission policies are in force: " + text.Line(err.Error(), 500), nil
 	case err != nil:
 		return "", err
 	case approval.CreationTimestamp.Time.Before(changed.Add(Settle)):

@@ -334,6 +334,7 @@ var _ = Describe("the guard", func() {
 
 	It("does not take a refusal by RBAC for a policy", func() {
 		Expect(NewGuard(as("nobody"), nil).Check(ctx, "default")).To(MatchError(ContainSubstring("cannot create")))
+		Expect(NewGuard(as("nobody"), nil).Vouch(ctx, later)).To(ContainSubstring("cannot create"))
 	})
 
 	It("notices a binding that leaves out the namespace, and then distrusts what was made meanwhile", func() {

@@ -239,13 +239,13 @@ var _ = Describe("Alerts", Label("alert"), func() {
 		chat.down.Store(false)
 		Eventually(chat.received).Should(HaveLen(20))
 
-		By("keeping nothing of five more storms")
+		By("keeping nothing of two more storms")
 		before := heapGoal(survivor)
-		load = storm.Storm{URLs: []string{storm.URL(survivor, s.name)}, Alerts: 50_000, Incidents: 20, PerRequest: 100, Senders: 4}
+		load = storm.Storm{URLs: []string{storm.URL(survivor, s.name)}, Alerts: 20_000, Incidents: 20, PerRequest: 100, Senders: 4}
 		Expect(load.Run(ctx)).Error().NotTo(HaveOccurred())
 		after := heapGoal(survivor)
 		AddReportEntry("heap goal", fmt.Sprintf("%.1f MB before, %.1f MB after", before/1e6, after/1e6))
-		Expect(after-before).To(BeNumerically("<", 20e6), "200 bytes for each alert")
+		Expect(after-before).To(BeNumerically("<", 12e6), "150 live bytes for each alert")
 		Expect(s.triggered()).To(HaveLen(20))
 		Expect(chat.received()).To(HaveLen(20))
 	})

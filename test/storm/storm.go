@@ -47,6 +47,7 @@ spec:
 // Storm describes the load. Every request is sent twice, to two replicas at about the same time.
 type Storm struct {
 	// URLs are the Trigger's address on each replica. A request that fails is sent again, to the next.
+	// A replica that does not answer gets no more, as when a Service drops an endpoint.
 	URLs                          []string
 	Alerts, Incidents, PerRequest int
 	Senders                       int
@@ -87,9 +88,10 @@ func Replicas(ctx context.Context, c client.Reader, namespace string) (pods []co
 func (s Storm) Run(ctx context.Context) (Report, error) {
 	transport := &http.Transport{MaxIdleConnsPerHost: s.Senders}
 	defer transport.CloseIdleConnections()
-	sender := &http.Client{Transport: transport, Timeout: 5 * time.Second}
+	sender := &http.Client{Transport: transport, Timeout: 3 * time.Second}
 	latencies := make([]time.Duration, 2*(s.Alerts/s.PerRequest))
 	var taken, retries atomic.Int64
+	var gone atomic.Pointer[string]
 
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(s.Senders)
@@ -99,9 +101,14 @@ func (s Storm) Run(ctx context.Context) (Report, error) {
 			body, sent, replica := s.payload(i/2), time.Now(), i
 			var last error
 			err := wait.PollUntilContextTimeout(ctx, 10*time.Millisecond, time.Minute, true, func(ctx context.Context) (bool, error) {
-				var status int
-				if status, last = Post(ctx, sender, s.URLs[replica%len(s.URLs)], Token, body); last == nil || status/100 == 4 {
+				if gone.Load() == &s.URLs[replica%len(s.URLs)] {
+					replica++
+				}
+				url, status := &s.URLs[replica%len(s.URLs)], 0
+				if status, last = Post(ctx, sender, *url, Token, body); last == nil || status/100 == 4 {
 					return true, last
+				} else if status == 0 {
+					gone.Store(url)
 				}
 				replica++
 				retries.Add(1)
