@@ -15,13 +15,18 @@ import (
 
 	reins "reins.dev/reins/api/v1alpha1"
 	"reins.dev/reins/internal/notify"
+	"reins.dev/reins/internal/plan"
+	"reins.dev/reins/internal/registry"
 	"reins.dev/reins/internal/secret"
 	"reins.dev/reins/internal/text"
 	"reins.dev/reins/internal/trigger"
 )
 
 // triggerReconciler reports whether a Trigger can work, runs its schedule and prunes its tasks.
-type triggerReconciler struct{ trigger.Store }
+type triggerReconciler struct {
+	trigger.Store
+	tools *registry.Registry
+}
 
 // +kubebuilder:rbac:groups=reins.dev,resources=triggers,verbs=get;list;watch
 // +kubebuilder:rbac:groups=reins.dev,resources=triggers/status,verbs=patch
@@ -50,7 +55,7 @@ func SetupTriggers(ctx context.Context, mgr ctrl.Manager, receiverAddress, recei
 			return task.(*reins.AgentTask).Done()
 		}))).
 		WithOptions(controller.Options{MaxConcurrentReconciles: 4}).
-		Complete(&triggerReconciler{store})
+		Complete(&triggerReconciler{store, registry.New()})
 }
 
 func (r *triggerReconciler) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.Result, error) {
@@ -68,7 +73,7 @@ func (r *triggerReconciler) Reconcile(ctx context.Context, request ctrl.Request)
 	if t.Spec.Schedule == nil || state.Condition == reins.ConditionStalled {
 		t.Status.Schedule.NextTime = nil
 	} else if err := r.tick(ctx, t, now); err != nil {
-		state = reins.State{Condition: reins.ConditionReconciling, Reason: reins.ReasonCannotRun, Message: text.Line(err.Error(), 500)}
+		state = triggerWaits(reins.ReasonCannotRun, err)
 	}
 	t.Status.Report(state, t.Generation, now)
 	if err := patchStatus(ctx, r.Client, before, t); err != nil {
@@ -106,22 +111,34 @@ func (r *triggerReconciler) assess(ctx context.Context, t *reins.Trigger) (reins
 	if source := t.Spec.Alertmanager; source != nil {
 		state.Message = fmt.Sprintf("Takes alerts at /alertmanager/%s/%s", t.Namespace, t.Name)
 		if _, err := secret.Value(ctx, r.Live, t.Namespace, source.TokenSecretRef); errors.As(err, new(secret.MissingError)) {
-			return reins.State{Condition: reins.ConditionReconciling, Reason: reins.ReasonSecretNotFound, Message: err.Error()}, agent, nil
+			return triggerWaits(reins.ReasonSecretNotFound, err), agent, nil
 		} else if err != nil {
 			return state, nil, err
 		}
 	} else {
 		state.Message = "Runs at " + t.Spec.Schedule.Cron
 	}
-	switch {
-	case apierrors.IsNotFound(agentErr):
-		state = reins.State{
-			Condition: reins.ConditionReconciling, Reason: reins.ReasonAgentNotFound, Message: fmt.Sprintf("Agent %q does not exist", t.Spec.Task.Agent),
+	if apierrors.IsNotFound(agentErr) {
+		return triggerWaits(reins.ReasonAgentNotFound, fmt.Errorf("the Agent %q does not exist", t.Spec.Task.Agent)), agent, nil
+	}
+	if pinned := t.Spec.Task.Plan; len(pinned) > 0 {
+		tools, err := resolveTools(ctx, r.Client, r.tools, agent)
+		if err != nil {
+			return state, nil, err
 		}
-	case t.Spec.Suspend:
+		// Better said now than by the first alert. It is not Stalled, because a Tool that is still to come may mend it.
+		if _, err := plan.Check(pinned, plan.Setting{Tools: tools, HasModel: agent.Spec.Model != nil}); err != nil {
+			return triggerWaits(reins.ReasonInvalidPlan, fmt.Errorf("task.plan: %w", err)), agent, nil
+		}
+	}
+	if t.Spec.Suspend {
 		state.Reason, state.Message = reins.ReasonSuspended, "Suspended: no task starts"
 	}
 	return state, agent, nil
+}
+
+func triggerWaits(reason string, cause error) reins.State {
+	return reins.State{Condition: reins.ConditionReconciling, Reason: reason, Message: text.Line(cause.Error(), 1000)}
 }
 
 // tick leaves the status as it was if a due run cannot be created, so that it is tried again.

@@ -40,9 +40,10 @@ var _ = Describe("Schedules", Label("schedule"), func() {
 	It("says what is wrong with a Trigger", func() {
 		trigger := &reins.Trigger{ObjectMeta: metav1.ObjectMeta{Namespace: s.name, Name: "tick"}}
 		for spec, message := range map[string]string{
-			`{schedule: {cron: "61 * * * *"}, task: {input: hi}}`:                           "schedule.cron",
-			`{schedule: {cron: "@yearly"}, task: {input: hi, agent: gone}}`:                 `Agent "gone" does not exist`,
-			`{alertmanager: {tokenSecretRef: {name: gone, key: token}}, task: {input: hi}}`: `Secret "gone" does not exist`,
+			`{schedule: {cron: "61 * * * *"}, task: {input: hi}}`:                                "schedule.cron",
+			`{schedule: {cron: "@yearly"}, task: {input: hi, agent: gone}}`:                      `Agent "gone" does not exist`,
+			`{schedule: {cron: "@yearly"}, task: {plan: [{id: a, type: ToolCall, tool: typo}]}}`: `task.plan: step "a"`,
+			`{alertmanager: {tokenSecretRef: {name: gone, key: token}}, task: {input: hi}}`:      `Secret "gone" does not exist`,
 		} {
 			s.object("Trigger", "tick", spec)
 			Eventually(readiness(trigger, &trigger.Status.Health)).
