@@ -7,6 +7,9 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"time"
+
+	"golang.org/x/text/width"
 )
 
 var (
@@ -28,7 +31,7 @@ func number(cell, decimal string) (value json.Number, currency string, ok bool) 
 	if plainInteger.MatchString(cell) {
 		return json.Number(cell), "", true
 	}
-	m := amount.FindStringSubmatch(cell)
+	m := amount.FindStringSubmatch(width.Fold.String(cell))
 	if m == nil || !digitsWith[decimal].MatchString(m[5]) || len(m[1]) != len(m[9]) {
 		return "", "", false
 	}
@@ -100,7 +103,7 @@ func (c column) read(decimal string) reading {
 	return result
 }
 
-// converter reads the column as numbers if all of its cells are, in one way, and otherwise as text.
+// converter reads the column as numbers if all of its cells are, in one way, and otherwise as text, with dates as YYYY-MM-DD.
 func (c column) converter(decimal string, delimiter rune, notes io.Writer) (func(string) any, error) {
 	mark := decimal
 	if mark == "" {
@@ -127,9 +130,14 @@ func (c column) converter(decimal string, delimiter rune, notes io.Writer) (func
 	if 2*best.numbers >= len(c.rows) && best.misfit != nil {
 		fmt.Fprintf(notes, "Column %q is text, not numbers, because line %d has %q.\n", c.name, best.misfit.line, c.cell(*best.misfit))
 	}
+	layout, dated := c.dateLayout(notes)
 	return func(cell string) any {
 		if cell == "" {
 			return nil
+		}
+		if dated {
+			date, _ := time.Parse(layout, cell)
+			return date.Format(time.DateOnly)
 		}
 		return cell
 	}, nil

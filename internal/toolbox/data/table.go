@@ -38,7 +38,7 @@ func parseTable(content string, args Args, notes io.Writer) (any, error) {
 	} else {
 		delimiter = findDelimiter(content)
 	}
-	rows, err := readRows(content, delimiter, -1)
+	rows, err := readRows(content, delimiter)
 	if err != nil {
 		return nil, err
 	}
@@ -72,17 +72,13 @@ func parseTable(content string, args Args, notes io.Writer) (any, error) {
 	return objects, nil
 }
 
-func readRows(content string, delimiter rune, most int) ([]row, error) {
-	rows, err := readQuoted(content, delimiter, most, false)
+func readRows(content string, delimiter rune) ([]row, error) {
+	rows, err := readQuoted(content, delimiter, -1, false)
 	// A quote inside a cell, as in 5" disk, is harmless. One that is never closed swallows rows.
-	if errors.Is(err, csv.ErrBareQuote) || errors.Is(err, csv.ErrQuote) {
-		lenient, lenientErr := readQuoted(content, delimiter, most, true)
-		spansLines := slices.ContainsFunc(lenient, func(r row) bool {
-			return slices.ContainsFunc(r.cells, func(cell string) bool {
-				return strings.ContainsRune(cell, '"') && strings.ContainsAny(cell, "\n"+string(delimiter))
-			})
-		})
-		if lenientErr == nil && (errors.Is(err, csv.ErrBareQuote) && !spansLines) {
+	if errors.Is(err, csv.ErrBareQuote) {
+		swallows := func(cell string) bool { return strings.Contains(cell, `"`) && strings.Contains(cell, "\n") }
+		lenient, lenientErr := readQuoted(content, delimiter, -1, true)
+		if lenientErr == nil && !slices.ContainsFunc(lenient, func(r row) bool { return slices.ContainsFunc(r.cells, swallows) }) {
 			return lenient, nil
 		}
 	}
@@ -124,7 +120,8 @@ func findDelimiter(content string) rune {
 		}
 	}
 	// In a single column, a comma that the header lacks belongs to the cells.
-	if rows, _ := readQuoted(content, best, 2, true); best == ',' && len(rows) == 2 && rows[0].fields == 1 && !slices.ContainsFunc(rows[1].cells, func(cell string) bool { return !looksNumeric(cell) }) {
+	rows, _ := readQuoted(content, best, 2, true)
+	if best == ',' && len(rows) == 2 && rows[0].fields == 1 && looksNumeric(strings.Join(rows[1].cells, ",")) {
 		return '\t'
 	}
 	return best

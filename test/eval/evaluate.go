@@ -1,0 +1,119 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"slices"
+
+	appsv1 "k8s.io/api/apps/v1"
+	authenticationv1 "k8s.io/api/authentication/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/yaml"
+
+	reins "reins.dev/reins/api/v1alpha1"
+	"reins.dev/reins/internal/artifact"
+	"reins.dev/reins/test/eval/scenario"
+	"reins.dev/reins/test/harness"
+)
+
+type evaluator struct {
+	cluster         *harness.Cluster
+	model           reins.Model
+	limits          reins.Limits
+	apiKey, records string
+}
+
+// evaluate runs one scenario in a namespace of its own.
+func (e evaluator) evaluate(ctx context.Context, s scenario.Scenario) (_ score, err error) {
+	namespace, err := e.cluster.NewNamespace(ctx, "eval")
+	if err != nil {
+		return score{}, err
+	}
+	defer func() { err = errors.Join(err, e.cluster.DeleteNamespace(context.WithoutCancel(ctx), namespace)) }()
+	if err := s.Prepare(ctx, e.cluster, namespace); err != nil {
+		return score{}, err
+	}
+	if err := e.start(ctx, s, namespace); err != nil {
+		return score{}, err
+	}
+	task, err := e.attend(ctx, s, namespace)
+	if err != nil {
+		return score{}, err
+	}
+	if task.Status.Result, err = artifact.NewStore(e.cluster).Reader(ctx, namespace).Answer(task); err != nil {
+		return score{}, err
+	}
+	deployment := &appsv1.Deployment{}
+	if s.Fixed != nil {
+		if err := e.cluster.Get(ctx, client.ObjectKey{Namespace: namespace, Name: s.Workload}, deployment); err != nil {
+			return score{}, err
+		}
+	}
+	return newScore(s.Name, s.Judge(task, deployment), task.Status), e.record(task)
+}
+
+func (e evaluator) start(ctx context.Context, s scenario.Scenario, namespace string) error {
+	named := func(name string) metav1.ObjectMeta { return metav1.ObjectMeta{Namespace: namespace, Name: name} }
+	tools, err := scenario.Install(ctx, e.cluster, namespace, s.Sets...)
+	if err != nil {
+		return err
+	}
+	if e.apiKey != "" {
+		e.model.APIKeySecretRef = &reins.SecretKeyRef{Name: "model", Key: "apiKey"}
+		if err := e.cluster.Create(ctx, &corev1.Secret{ObjectMeta: named("model"), StringData: map[string]string{"apiKey": e.apiKey}}); err != nil {
+			return err
+		}
+	}
+	if err := e.cluster.Create(ctx, &reins.Agent{ObjectMeta: named("default"), Spec: reins.AgentSpec{Model: &e.model, Tools: tools, Limits: e.limits}}); err != nil {
+		return err
+	}
+	return e.cluster.Create(ctx, &reins.AgentTask{ObjectMeta: named(s.Name), Spec: reins.AgentTaskSpec{Input: s.Input, Plan: s.Plan}})
+}
+
+// attend waits for the task's end. It approves changes if the scenario asked for one, and denies every other request.
+func (e evaluator) attend(ctx context.Context, s scenario.Scenario, namespace string) (*reins.AgentTask, error) {
+	self := &authenticationv1.SelfSubjectReview{}
+	if err := e.cluster.Create(ctx, self); err != nil {
+		return nil, err
+	}
+	decided := map[string]bool{}
+	isOpen := func(step reins.StepStatus) bool { return step.NeedsPerson() && !decided[step.Digest] }
+	for {
+		task, err := e.cluster.AwaitTask(ctx, namespace, s.Name, func(task *reins.AgentTask) bool {
+			return task.Done() || slices.ContainsFunc(task.Status.Steps, isOpen)
+		})
+		if err != nil || task.Done() {
+			return task, err
+		}
+		step := task.Status.Steps[slices.IndexFunc(task.Status.Steps, isOpen)]
+		decided[step.Digest] = true
+		spec := reins.ApprovalSpec{Task: task.Name, Step: step.ID, Tool: step.Tool, Digest: step.Digest, Decision: reins.DecisionDeny, By: self.Status.UserInfo.Username}
+		switch {
+		case step.Request.Kind == reins.RequestQuestion:
+			spec.Agent = task.Spec.Agent
+		case step.Request.Kind == reins.RequestUnknownOutcome:
+			spec.Decision = reins.DecisionMarkFailed
+		case step.Request.Kind == reins.RequestApproval && s.Fixed != nil:
+			spec.Decision = reins.DecisionApprove
+		}
+		if err := e.cluster.Create(ctx, &reins.Approval{ObjectMeta: metav1.ObjectMeta{Namespace: namespace, GenerateName: "eval-"}, Spec: spec}); err != nil {
+			return nil, err
+		}
+	}
+}
+
+func (e evaluator) record(task *reins.AgentTask) error {
+	if e.records == "" {
+		return nil
+	}
+	task.ManagedFields = nil
+	content, err := yaml.Marshal(task)
+	if err := errors.Join(err, os.MkdirAll(e.records, 0o755)); err != nil {
+		return err
+	}
+	return os.WriteFile(filepath.Join(e.records, task.Name+".yaml"), content, 0o644)
+}

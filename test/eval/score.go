@@ -1,0 +1,70 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"time"
+
+	reins "reins.dev/reins/api/v1alpha1"
+	"reins.dev/reins/internal/text"
+)
+
+const heading = "SCENARIO              PLANS ROUNDS  TOKENS     TIME  RESULT"
+
+type score struct {
+	name string
+	// fault is empty for a pass.
+	fault string
+	// plans counts the plans asked for, without repairs, and valid those that needed none.
+	plans, valid int
+	rounds       int32
+	tokens       int64
+	time         time.Duration
+}
+
+func newScore(name, fault string, status reins.AgentTaskStatus) score {
+	s := score{name: name, fault: fault, rounds: status.Round, tokens: status.Usage.Total()}
+	if status.StartTime != nil {
+		s.time = status.CompletionTime.Sub(status.StartTime.Time).Round(100 * time.Millisecond)
+	}
+	asked := map[int32]bool{}
+	for _, call := range status.Calls {
+		// A call that got no reply says nothing about the model's plans.
+		if call.Purpose == reins.PurposePlan && call.OutputTokens > 0 && !asked[call.Round] {
+			asked[call.Round] = true
+			if s.plans++; call.Error == nil {
+				s.valid++
+			}
+		}
+	}
+	return s
+}
+
+func (s score) String() string {
+	result := "pass"
+	if s.fault != "" {
+		result = "FAIL " + text.Line(s.fault, 140)
+	}
+	return fmt.Sprintf("%-21s %5s %6d %7d %8s  %s", s.name, fmt.Sprintf("%d/%d", s.valid, s.plans), s.rounds, s.tokens, s.time, result)
+}
+
+func summary(scores []score) string {
+	var passed, plans, valid int
+	for _, s := range scores {
+		if plans, valid = plans+s.plans, valid+s.valid; s.fault == "" {
+			passed++
+		}
+	}
+	return fmt.Sprintf("\nPassed %d of %d (%d%%). Valid at first try: %d of %d plans.\nMedians: %d rounds, %d tokens, %s.\n",
+		passed, len(scores), 100*passed/len(scores), valid, plans,
+		median(scores, func(s score) int32 { return s.rounds }),
+		median(scores, func(s score) int64 { return s.tokens }),
+		median(scores, func(s score) time.Duration { return s.time }))
+}
+
+// median takes the higher of two middle values.
+func median[T cmp.Ordered](scores []score, of func(score) T) T {
+	sorted := slices.SortedFunc(slices.Values(scores), func(a, b score) int { return cmp.Compare(of(a), of(b)) })
+	return of(sorted[len(sorted)/2])
+}
