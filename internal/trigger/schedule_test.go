@@ -78,7 +78,7 @@ func TestTick(t *testing.T) {
 			g.Expect(err).NotTo(HaveOccurred())
 			g.Expect(status.NextTime.Time).To(BeTemporally("==", at(tc.wantNext)))
 			g.Expect(status.LastSkip).To(ContainSubstring(tc.skip))
-			g.Expect(status.Skipped > 0).To(Equal(tc.skip != ""))
+			g.Expect(status.Skipped).To(BeEquivalentTo(min(len(tc.skip), 1)))
 			if tc.run == "" {
 				g.Expect(run).To(BeNil())
 			} else {

@@ -161,9 +161,9 @@ var _ = Describe("authors", func() {
 		headers = "headers: [{name: A, value: a}, {name: B, secretRef: " + ref + "}]"
 		tool    = "description: d, risk: Low, command: [date]"
 	)
-	var earlier string
+	var earlier strings.Builder
 	for i := range 7 {
-		earlier += fmt.Sprintf("{name: n%d, webhook: {url: 'http://example.invalid'}}, ", i)
+		fmt.Fprintf(&earlier, "{name: n%d, webhook: {url: 'http://example.invalid'}}, ", i)
 	}
 	secrets := map[string]string{
 		"Agent.model.apiKeySecretRef":                   "{model: {name: m, apiKeySecretRef: " + ref + "}}",
@@ -172,7 +172,7 @@ var _ = Describe("authors", func() {
 		"Agent.fallbackModel.headers.secretRef":         "{model: {name: m}, fallbackModel: {name: m, " + headers + "}}",
 		"Agent.notifications.slack.urlSecretRef":        "{notifications: [{name: a, slack: {urlSecretRef: " + ref + "}}]}",
 		"Agent.notifications.webhook.urlSecretRef":      "{notifications: [{name: a, webhook: {urlSecretRef: " + ref + "}}]}",
-		"Agent.notifications.webhook.headers.secretRef": "{notifications: [" + earlier + "{name: last, webhook: {url: 'http://example.invalid', " + headers + "}}]}",
+		"Agent.notifications.webhook.headers.secretRef": "{notifications: [" + earlier.String() + "{name: last, webhook: {url: 'http://example.invalid', " + headers + "}}]}",
 		"Tool.sandbox.env.valueFrom.secretKeyRef":       "{" + tool + ", sandbox: {env: [{name: A, value: a}, {name: B, valueFrom: {secretKeyRef: " + ref + "}}]}}",
 		"Tool.sandbox.volumes.secret":                   "{" + tool + ", sandbox: {volumes: [{mountPath: /a, configMap: a}, {mountPath: /b, secret: SECRET}]}}",
 		"Tool.sandbox.imagePullSecrets":                 "{" + tool + ", sandbox: {imagePullSecrets: [{name: SECRET}]}}",

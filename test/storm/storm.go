@@ -104,7 +104,8 @@ func (s Storm) Run(ctx context.Context) (Report, error) {
 				if gone.Load() == &s.URLs[replica%len(s.URLs)] {
 					replica++
 				}
-				url, status := &s.URLs[replica%len(s.URLs)], 0
+				url := &s.URLs[replica%len(s.URLs)]
+				var status int
 				if status, last = Post(ctx, sender, *url, Token, body); last == nil || status/100 == 4 {
 					return true, last
 				} else if status == 0 {
