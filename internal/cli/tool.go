@@ -111,7 +111,7 @@ func (a *app) testTool(ctx context.Context, agentName string, step reins.Step, f
 	}
 	ran := ended.Status.Step(step.ID)
 	if ran == nil || ran.Result == nil {
-		a.err.println(a.err.paint(red, view.Ending(ended)))
+		a.err.println(a.err.paint(red, view.Cause(ended.Status.End)))
 		return cmp.Or[error](outcome(ended), exitFailed)
 	}
 	return cmp.Or(a.printResult(ctx, ended, ran, format), outcome(ended))

@@ -74,7 +74,7 @@ func (s space) withDeskTools(model string) {
 
 const twoChanges = `{input: Mend it, plan: [
   {id: look, type: ToolCall, tool: shell, args: {code: "printf 'disk <b>full</b>\\033[2J'"}},
-  {id: which, type: Ask, message: Which disk?, dependsOn: [look]},
+  {id: which, type: Ask, message: "Which disk?", dependsOn: [look]},
   {id: grow, type: ToolCall, tool: change, args: {to: "{{ steps.which.stdout }}"}, reason: It is full.},
   {id: wipe, type: ToolCall, tool: change, args: {to: nothing}, dependsOn: [grow]},
   {id: end, type: Stop, message: "**Done:** {{ steps.grow.stdout }} <img src=x onerror=alert(1)>"}]}`

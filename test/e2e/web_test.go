@@ -6,6 +6,7 @@ import (
 	"os"
 	"strings"
 
+	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 	. "github.com/onsi/ginkgo/v2"
@@ -37,6 +38,12 @@ func (t tab) do(actions ...chromedp.Action[chromedp.Void]) {
 	Expect(chromedp.Do(t, actions...)).To(Succeed())
 }
 
+// shortcut presses a key as a keyboard does. KeyEvent would type its letter even where the page prevents that.
+func (t tab) shortcut(key string) {
+	GinkgoHelper()
+	Expect(chromedp.Call(t, input.DispatchKeyEvent, input.DispatchKeyEventParams{Type: chromedp.KeyDown, Key: key, Text: key})).Error().To(Succeed())
+}
+
 func (t tab) eval(expression string) (string, error) {
 	return chromedp.Run(t, chromedp.Evaluate[string]("String("+expression+")"))
 }
@@ -65,7 +72,8 @@ var _ = Describe("kubectl reins ui", Label("web"), func() {
 
 		s.object("AgentTask", "mend", twoChanges)
 		page.shows("#inbox", "mend")
-		page.do(chromedp.KeyEvent("/"), chromedp.KeyEvent("zzz"))
+		page.shortcut("/")
+		page.do(chromedp.KeyEvent("zzz"))
 		page.shows("#tasks", "No task matches")
 		page.do(chromedp.KeyEvent(kb.Escape), chromedp.KeyEvent("j"), chromedp.KeyEvent(kb.Enter))
 		page.shows(".asks", "Which disk?")
@@ -73,7 +81,8 @@ var _ = Describe("kubectl reins ui", Label("web"), func() {
 
 		By("answering with the keyboard alone, while the page changes")
 		page.settled()
-		page.do(chromedp.KeyEvent("j"), chromedp.KeyEvent("data "))
+		page.shortcut("j")
+		page.do(chromedp.KeyEvent("data "))
 		s.object("AgentTask", "other", `{plan: [{id: q, type: Ask, message: "Well?"}]}`)
 		page.shows("#waiting", "2 need you")
 		page.do(chromedp.KeyEvent("disk"), chromedp.KeyEvent(kb.Tab), chromedp.KeyEvent(kb.Enter))
