@@ -41,7 +41,7 @@ func (t tab) do(actions ...chromedp.Action[chromedp.Void]) {
 // shortcut presses a key as a keyboard does. KeyEvent would type its letter even where the page prevents that.
 func (t tab) shortcut(key string) {
 	GinkgoHelper()
-	Expect(chromedp.Call(t, input.DispatchKeyEvent, input.DispatchKeyEventParams{Type: chromedp.KeyDown, Key: key, Text: key})).Error().To(Succeed())
+	Expect(chromedp.Call(t, input.DispatchKeyEvent, input.DispatchKeyEventParams{Type: kb.KeyDown, Key: key, Text: key})).Error().To(Succeed())
 }
 
 func (t tab) eval(expression string) (string, error) {
