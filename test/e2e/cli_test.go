@@ -77,7 +77,7 @@ const twoChanges = `{input: Mend it, plan: [
   {id: which, type: Ask, message: "Which disk?", dependsOn: [look]},
   {id: grow, type: ToolCall, tool: change, args: {to: "{{ steps.which.stdout }}"}, reason: It is full.},
   {id: wipe, type: ToolCall, tool: change, args: {to: nothing}, dependsOn: [grow]},
-  {id: end, type: Stop, message: "**Done:** {{ steps.grow.stdout }} <img src=x onerror=alert(1)>"}]}`
+  {id: end, type: Stop, message: Mended.}]}`
 
 var _ = Describe("kubectl reins", Label("cli"), func() {
 	It("runs a request, and then reads, exports, replays and pins it", func() {

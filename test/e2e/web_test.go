@@ -66,8 +66,8 @@ var _ = Describe("kubectl reins ui", Label("web"), func() {
 		s.withDeskTools("")
 		server := launched(nil, s.pluginCommand("ui")...)
 		Eventually(server).Should(gbytes.Say(`^http://127\.0\.0\.1:\d+/\w+/\n`))
-		page := newTab()
-		page.do(chromedp.Navigate(strings.TrimSpace(string(server.Out.Contents()))))
+		page, address := newTab(), strings.TrimSpace(string(server.Out.Contents()))
+		page.do(chromedp.Navigate(address))
 		page.shows("main", "No tasks yet")
 
 		s.object("AgentTask", "mend", twoChanges)
@@ -83,7 +83,7 @@ var _ = Describe("kubectl reins ui", Label("web"), func() {
 		page.settled()
 		page.shortcut("j")
 		page.do(chromedp.KeyEvent("data "))
-		s.object("AgentTask", "other", `{plan: [{id: q, type: Ask, message: "Well?"}]}`)
+		s.object("AgentTask", "other", `{plan: [{id: q, type: Ask, message: "Well?"}, {id: end, type: Stop, message: "{{ steps.q.stdout }}"}]}`)
 		page.shows("#waiting", "2 need you")
 		page.do(chromedp.KeyEvent("disk"), chromedp.KeyEvent(kb.Tab), chromedp.KeyEvent(kb.Enter))
 		page.shows(".asks", "echo changed 'data disk'")
@@ -106,11 +106,16 @@ var _ = Describe("kubectl reins ui", Label("web"), func() {
 		Expect(task.Status.Step("grow").Result.Stdout).To(Equal("changed data disk\n"))
 		Expect(task.Status.Step("wipe").Decisions).To(ConsistOf(HaveField("Decision", reins.DecisionDeny)))
 
-		page.shows("#answer strong", "Done:")
-		page.shows("#answer", "<img src=x onerror=alert(1)>")
+		page.shows("#answer", "Too much")
 		Expect(page.eval(`document.querySelectorAll(".graph .node").length + " " + document.querySelectorAll(".track .person").length`)).To(Equal("5 3"))
 		page.do(chromedp.Click(`.graph a[href="#step-grow"] rect`))
 		page.shows("details[open]", "changed data disk")
+
+		By("reading an answer in Markdown")
+		s.plugin(0, "", "answer", "other", "q", "**Done:** <img src=x onerror=alert(1)>")
+		page.do(chromedp.Navigate(address + "tasks/" + s.name + "/other"))
+		page.shows("#answer strong", "Done:")
+		page.shows("#answer", "<img src=x onerror=alert(1)>")
 
 		By("switching the theme, and losing the server")
 		const background = "getComputedStyle(document.body).backgroundColor"
