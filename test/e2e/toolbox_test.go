@@ -213,9 +213,17 @@ stringData: {password: opensesame}
 			s.apply(scenario.App{Name: name}.YAML())
 		}
 		s.apply("{apiVersion: policy/v1, kind: PodDisruptionBudget, metadata: {name: keep}, spec: {minAvailable: 1, selector: {matchLabels: {app: guarded}}}}\n")
+		s.object("Tool", "hasty", `{description: A patch with no patience., risk: Low, parameters: {type: object, additionalProperties: true},
+  command: [reins-tool, patch-resource], verify: [reins-tool, patch-resource, --verify, --wait=1s],
+  sandbox: {serviceAccountName: reins-change, network: Open}}`)
 		s.toolbox("change")
 		s.rolledOut(apps...)
-		s.apply(scenario.App{Name: "undo", Image: "shop.invalid/undo:2"}.YAML())
+
+		By("failing the check of a change that breaks its target")
+		s.startPlan("break", toolStep("break", "hasty", `{"kind": "Deployment", "name": "undo",
+			"patch": {"spec": {"progressDeadlineSeconds": 1, "template": {"spec": {"containers": [{"name": "app", "image": "shop.invalid/undo:2"}]}}}}}`))
+		Expect(s.ends("break", reins.PhaseFailed).Status.Step("break").Error).To(And(
+			HaveField("Reason", reins.ReasonVerifyFailed), HaveField("Message", ContainSubstring("the change was made, but it is not ready"))))
 		Eventually(func() map[string]string { return s.deploymentNamed("undo").Annotations }).Should(HaveKeyWithValue("deployment.kubernetes.io/revision", "2"))
 		mergeInto := func(name, patch string) {
 			Expect(cluster.Patch(ctx, s.deploymentNamed(name), mergePatch(patch))).To(Succeed())

@@ -144,8 +144,9 @@ func (c *client) awaitRollout(ctx context.Context, k kind, name string) error {
 		if object = current; isHeld(object) {
 			return true, nil
 		}
-		_, done, err := viewer.Status(object, 0)
-		return done, err
+		// A missed progress deadline is an error here, but one from before a rollback stays until that is complete.
+		_, done, _ := viewer.Status(object, 0)
+		return done, nil
 	})
 	if object == nil {
 		return err

@@ -17,11 +17,13 @@ const maxPatterns = 10000
 
 var (
 	clockTime = regexp.MustCompile(`(\d{4}[-/]\d\d[-/]\d\d[T ])?\d\d:\d\d:\d\d([.,]\d+)?`)
-	colour    = regexp.MustCompile(`\x1b\[[0-9;]*[A-Za-z]`)
-	alarming  = regexp.MustCompile(`(?i)err|fatal|panic|exception|fail|denied|refused|forbidden|time[d ]*out|unable|cannot|\b5\d\d\b|错误|失败|异常`)
+	// beforeStatus tells an HTTP status from a counter, by the request or the name in front of it.
+	beforeStatus = regexp.MustCompile(`(?i)(/\S*|status|code|http|[|])["':= ]+$`)
+	colour       = regexp.MustCompile(`\x1b\[[0-9;]*[A-Za-z]`)
+	alarming     = regexp.MustCompile(`(?i)err|fatal|panic|exception|fail|denied|refused|forbidden|time[d ]*out|unable|cannot|\b5\d\d\b|错误|失败|异常`)
 )
 
-// pattern is a line with each word that holds a digit blanked, except what may be a status code.
+// pattern is a line with each word that holds a digit blanked, except an HTTP error's status.
 func pattern(line string) string {
 	var out []byte
 	for at := 0; at < len(line); {
@@ -33,7 +35,7 @@ func pattern(line string) string {
 				break
 			}
 		}
-		isStatus := digits == 3 && end-at == 3 && '2' <= line[at] && line[at] <= '5' && (at == 0 || !strings.ContainsRune("./-", rune(line[at-1])))
+		isStatus := digits == 3 && end-at == 3 && (line[at] == '4' || line[at] == '5') && beforeStatus.MatchString(text.Tail(line[:at], 200))
 		if end = max(end, at+1); digits > 0 && !isStatus {
 			out = append(out, '#')
 		} else {

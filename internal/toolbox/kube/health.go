@@ -17,6 +17,7 @@ import (
 	"k8s.io/kubectl/pkg/util/podutils"
 
 	"reins.dev/reins/internal/text"
+	"reins.dev/reins/internal/toolbox/tool"
 )
 
 const maxMessage = 300
@@ -222,7 +223,7 @@ func serviceState(service *corev1.Service, all []corev1.Pod) (line string, fine 
 	if len(selected) == 0 {
 		line += "NO ENDPOINTS, its selector " + selector + " matches no pod"
 		if delete(nearby, ""); len(nearby) > 0 {
-			line += "; pods have " + strings.Join(first(slices.Sorted(maps.Keys(nearby)), 6), " or ")
+			line += "; pods have " + tool.Nearest(selector, slices.Collect(maps.Keys(nearby)), 4)
 		}
 		return line, false
 	}

@@ -163,8 +163,7 @@ func (c *client) printContainerLog(ctx context.Context, list []corev1.Pod, query
 
 // scan hands the wanted lines to the folder, and returns how many there were in all.
 func (q logQuery) scan(stream io.Reader, into *folder) (read int64, err error) {
-	// Lines are cut and dropped here, after which the runner could no longer tell a credential by its shape.
-	masker, reader := mask.New(), bufio.NewReaderSize(stream, maxLogLine)
+	reader := bufio.NewReaderSize(stream, maxLogLine)
 	var at time.Time
 	for starts, inKey := true, false; ; {
 		chunk, more, err := reader.ReadLine()
@@ -184,7 +183,8 @@ func (q logQuery) scan(stream io.Reader, into *folder) (read int64, err error) {
 				line = mask.Marker
 			}
 			inKey = inKey || strings.HasSuffix(strings.TrimSpace(line), "PRIVATE KEY-----") && strings.Contains(line, "BEGIN")
-			if line = masker.String(line); (q.until.IsZero() || !at.After(q.until)) && (q.filter == nil || q.filter.MatchString(line)) {
+			// Lines are cut and dropped from here on, after which the runner could not tell a credential by its shape.
+			if line = credentials.String(line); (q.until.IsZero() || !at.After(q.until)) && (q.filter == nil || q.filter.MatchString(line)) {
 				into.add(at, line)
 			}
 		}

@@ -137,6 +137,7 @@ var DescribeResource = program(func(c *client, ctx context.Context, args objectA
 })
 
 var (
+	credentials   = mask.New()
 	padding       = regexp.MustCompile(`(\S) {2,}`)
 	sensitiveName = regexp.MustCompile(`^[A-Z0-9_]*(PASSWORD|PASSWD|_PASS|SECRET|TOKEN|(API|ACCESS|SECRET|PRIVATE)_?KEY)$`)
 )
@@ -146,7 +147,7 @@ func hideSensitive(name, value string) string {
 	if value != "" && !strings.HasPrefix(value, "<set to ") && sensitiveName.MatchString(name) {
 		return mask.Marker
 	}
-	return mask.New().String(value)
+	return credentials.String(value)
 }
 
 func toYAML(value any) string {

@@ -90,10 +90,14 @@ func ExitCode(err error) int {
 
 // NotFound says that there is no such thing, and lists those that there are, the most alike first.
 func NotFound(what, name string, existing []string) error {
-	const most = 12
 	if len(existing) == 0 {
 		return fmt.Errorf("no %s %q; there are none", what, name)
 	}
+	return fmt.Errorf("no %s %q; there are %s", what, name, Nearest(name, existing, 12))
+}
+
+// Nearest lists the names that share the most pairs of letters with the given one.
+func Nearest(name string, existing []string, most int) string {
 	likeness := map[string]int{}
 	for _, other := range existing {
 		for i := range len(name) - 1 {
@@ -108,7 +112,7 @@ func NotFound(what, name string, existing []string) error {
 	if len(names) > most {
 		names = append(names[:most], fmt.Sprintf("and %d more", len(names)-most))
 	}
-	return fmt.Errorf("no %s %q; there are %s", what, name, strings.Join(names, ", "))
+	return strings.Join(names, ", ")
 }
 
 // Time reads a moment given as RFC 3339, or as how long ago it was, such as 90m or 2d.

@@ -1,0 +1,131 @@
+package kube
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"strings"
+	"testing"
+	"time"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"sigs.k8s.io/yaml"
+
+	"reins.dev/reins/internal/toolbox/tool"
+)
+
+func object(t *testing.T, manifest string) *unstructured.Unstructured {
+	t.Helper()
+	var parsed unstructured.Unstructured
+	if err := yaml.Unmarshal([]byte(manifest), &parsed); err != nil {
+		t.Fatal(err)
+	}
+	return &parsed
+}
+
+func TestLogs(t *testing.T) {
+	numbered := func(format string, count int) (log string) {
+		for i := range count {
+			log += fmt.Sprintf(format, i+1)
+		}
+		return log
+	}
+	for name, test := range map[string]struct{ log, filter, want string }{
+		"equal lines":            {log: "a\r\nb\n\x1b[31ma\x1b[0m\n", want: "b|a [x2]"},
+		"numbers kept if room":   {log: "shard 1\nshard 2\n", want: "shard 1|shard 2"},
+		"similar lines":          {log: numbered("GET /items/%d 200 3ms\n", 600) + "GET /items/7 500 3ms\n", want: "GET /items/600 200 3ms [x600 similar]|GET /items/7 500 3ms"},
+		"counters":               {log: numbered("served %d in 3ms\n", 600), want: "served 600 in 3ms [x600 similar]"},
+		"an old error survives":  {log: "ERROR x\na\nb\nc\nd\n", want: "(2 other lines not shown; narrow with filter or since)|ERROR x|c|d"},
+		"filter":                 {log: "one\ntwo\n", filter: "tw", want: "two"},
+		"a very long line":       {log: strings.Repeat("x", 3*maxLogLine) + "\nend", want: strings.Repeat("x", 47) + "…|end"},
+		"a key, line by line":    {log: "-----BEGIN " + "PRIVATE KEY-----\nMIIB\nAQ==\n-----END\n", filter: "^[^-]", want: "[masked] [x2]"},
+		"a token before the cut": {log: strings.Repeat("x", 30) + " ghp_" + strings.Repeat("a", 36), want: strings.Repeat("x", 30) + " [masked]"},
+	} {
+		var stream strings.Builder
+		for line := range strings.Lines(test.log) {
+			stream.WriteString(time.Unix(0, 0).UTC().Format(time.RFC3339) + " " + line)
+		}
+		folder := newFolder(3, 50)
+		_, err := logQuery{filter: regexp.MustCompile(test.filter)}.scan(strings.NewReader(stream.String()), folder)
+		got := strings.NewReplacer(" since 00:00:00", "", "00:00:00 ", "").Replace(strings.Join(folder.lines(), "|"))
+		if err != nil || got != test.want {
+			t.Errorf("%s: got %q and %v", name, got, err)
+		}
+	}
+}
+
+func TestChanges(t *testing.T) {
+	for _, test := range [][3]string{
+		{"{a: 1, b: 2}", "{a: 1, c: [3]}", "spec.b: 2 -> (none)|spec.c: (none) -> [3]"},
+		{"[{name: a, v: 1}, {name: b}]", "[{name: a, v: 2}, {name: b}]", "spec[a].v: 1 -> 2"},
+		{"[{name: a}, {name: b}]", "[{name: b}, {name: a}]", `order of spec: ["a" "b"] -> ["b" "a"]`},
+		{"{}", `{"a\nb": "c\nd"}`, `spec."a\nb": (none) -> "c\nd"`},
+		{"[{name: DB_PASSWORD, value: old}]", "[{name: DB_PASSWORD, value: new}]", "and 1 masked values"},
+	} {
+		got := strings.Join(visibleChanges(object(t, "kind: X\nspec: "+test[0]), object(t, "kind: X\nspec: "+test[1])), "|")
+		if got != test[2] {
+			t.Errorf("got %s, want %s", got, test[2])
+		}
+	}
+}
+
+func TestAPreviewMovesOnlyWithItsTarget(t *testing.T) {
+	preview := func(manifest string) string {
+		var out strings.Builder
+		if err := (&client{Call: tool.Call{Out: &out}}).preview("restart", object(t, "kind: Deployment\n"+manifest), nil); err != nil {
+			t.Fatal(err)
+		}
+		return out.String()
+	}
+	base := preview("metadata: {uid: a}\nspec: {replicas: 1}")
+	for manifest, same := range map[string]bool{
+		"metadata: {uid: a, resourceVersion: '9'}\nspec: {replicas: 1}\nstatus: {replicas: 0}": true,
+		"metadata: {uid: a}\nspec: {replicas: 2}":                                              false,
+		"metadata: {uid: b}\nspec: {replicas: 1}":                                              false,
+	} {
+		if (preview(manifest) == base) != same {
+			t.Errorf("%s: want same=%t", manifest, same)
+		}
+	}
+}
+
+func TestManagers(t *testing.T) {
+	for metadata, want := range map[string]string{
+		"{labels: {app.kubernetes.io/instance: shop}}":                                                "",
+		"{labels: {app.kubernetes.io/instance: shop}, managedFields: [{manager: argocd-controller}]}": "Argo CD application shop",
+		"{labels: {helm.toolkit.fluxcd.io/name: shop}}":                                               "Flux HelmRelease shop",
+		"{labels: {kustomize.toolkit.fluxcd.io/name: a, " + fluxReconcile + ": disabled}}":            "",
+	} {
+		if got, _, _ := strings.Cut(strings.Join(managers(object(t, "kind: X\nmetadata: "+metadata)), ""), ","); got != want {
+			t.Errorf("%s: got %q", metadata, got)
+		}
+	}
+}
+
+func TestASecretShowsOnlyItsKeys(t *testing.T) {
+	got := toYAML(presentable(object(t, "{kind: Secret, metadata: {annotations: {copy: c2VzYW1l}}, data: {key: c2VzYW1l}}")).Object)
+	if strings.Contains(got, "c2VzYW1l") || !strings.Contains(got, "key:") {
+		t.Error(got)
+	}
+}
+
+func TestExitCodes(t *testing.T) {
+	resource := pods.Resource.GroupResource()
+	rbac := apierrors.NewForbidden(resource, "a", errors.New(`User "u" cannot get resource "pods"`))
+	for _, test := range []struct {
+		err       error
+		exploring bool
+		want      int
+	}{
+		{rbac, false, tool.ExitDenied},
+		{rbac, true, 1},
+		{apierrors.NewForbidden(resource, "a", errors.New("exceeded quota")), false, 1},
+		{apierrors.NewTooManyRequests("busy", 1), false, tool.ExitTransient},
+		{apierrors.NewNotFound(resource, "a"), false, 1},
+	} {
+		if got := tool.ExitCode((&client{exploring: test.exploring}).classify(test.err)); got != test.want {
+			t.Errorf("%v: got %d", test.err, got)
+		}
+	}
+}

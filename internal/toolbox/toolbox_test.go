@@ -1,0 +1,272 @@
+package toolbox
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"io/fs"
+	"maps"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+
+	rbacv1 "k8s.io/api/rbac/v1"
+	"sigs.k8s.io/yaml"
+
+	reins "reins.dev/reins/api/v1alpha1"
+	"reins.dev/reins/config/tools"
+	"reins.dev/reins/internal/registry"
+	"reins.dev/reins/internal/toolbox/tool"
+)
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func shipped[T any](t *testing.T, kind string) []T {
+	var objects []T
+	sets, err := fs.Glob(tools.Sets, "*.yaml")
+	must(t, err)
+	for _, set := range sets {
+		content, err := tools.Sets.ReadFile(set)
+		must(t, err)
+		for document := range strings.SplitSeq(string(content), "\n---\n") {
+			if strings.Contains(document, "\nkind: "+kind+"\n") {
+				var object T
+				must(t, yaml.UnmarshalStrict([]byte(document), &object))
+				objects = append(objects, object)
+			}
+		}
+	}
+	return objects
+}
+
+func jsonTypes(args reflect.Type) map[string]string {
+	types := map[string]string{}
+	for _, field := range reflect.VisibleFields(args) {
+		if !field.Anonymous {
+			kind := field.Type.Kind()
+			if kind == reflect.Pointer {
+				kind = field.Type.Elem().Kind()
+			}
+			types[field.Tag.Get("json")] = map[reflect.Kind]string{
+				reflect.String: "string", reflect.Bool: "boolean", reflect.Map: "object",
+				reflect.Int: "integer", reflect.Int32: "integer", reflect.Int64: "integer",
+			}[kind]
+		}
+	}
+	return types
+}
+
+func TestManifestsAgreeWithPrograms(t *testing.T) {
+	unused := maps.Clone(programs)
+	for _, manifest := range shipped[reins.Tool](t, "Tool") {
+		name, spec := manifest.Name, manifest.Spec
+		_, err := registry.Compile(name, spec)
+		must(t, err)
+		if spec.Script != "" {
+			continue
+		}
+		program, exists := programs[spec.Command[1]]
+		if delete(unused, spec.Command[1]); !exists {
+			t.Fatalf("%s: no such program", name)
+		}
+		var schema struct {
+			Properties map[string]struct{ Type string }
+		}
+		must(t, json.Unmarshal(spec.Parameters.Raw, &schema))
+		declared := map[string]string{}
+		for property, value := range schema.Properties {
+			declared[property] = value.Type
+		}
+		if taken := jsonTypes(program.Args); !maps.Equal(declared, taken) {
+			t.Errorf("%s declares %v, and its program takes %v", name, declared, taken)
+		}
+		guarded := spec.Risk != reins.RiskLow && spec.Approval == "" && spec.Lock != "" &&
+			slices.Equal(spec.Preview, append(slices.Clone(spec.Command), "--preview")) &&
+			len(spec.Verify) > 2 && slices.Equal(spec.Verify[:3], append(slices.Clone(spec.Command), "--verify"))
+		if guarded != program.Changes || (spec.Sandbox.ServiceAccountName == "reins-change") != program.Changes {
+			t.Errorf("%s: exactly the tools that change things have approval, preview, verify, lock and the right to", name)
+		}
+		if spec.Sandbox.Network == reins.NetworkOpen &&
+			!(slices.Contains(spec.ExitCodes.Retry, tool.ExitTransient) && slices.Contains(spec.ExitCodes.Fatal, tool.ExitDenied)) {
+			t.Errorf("%s does not map its exit codes", name)
+		}
+	}
+	for name := range unused {
+		t.Errorf("no Tool runs %s", name)
+	}
+}
+
+func TestRolesAreNarrow(t *testing.T) {
+	roles := shipped[rbacv1.Role](t, "Role")
+	if len(roles) != 2 {
+		t.Fatalf("got %d roles", len(roles))
+	}
+	for _, role := range roles {
+		for _, rule := range role.Rules {
+			for _, word := range slices.Concat(rule.APIGroups, rule.Resources, rule.Verbs) {
+				if slices.Contains([]string{"*", "secrets", "pods/exec", "pods/attach", reins.GroupVersion.Group}, word) {
+					t.Errorf("%s grants %s", role.Name, word)
+				}
+			}
+			if role.Name == "reins-read" && slices.ContainsFunc(rule.Verbs, func(verb string) bool { return verb != "get" && verb != "list" }) {
+				t.Errorf("reins-read may %v", rule.Verbs)
+			}
+		}
+	}
+}
+
+// call runs a tool, and returns its exit code, its output and its notes or error, in one string.
+func call(t *testing.T, args string, commandLine ...string) string {
+	file := filepath.Join(t.TempDir(), "args.json")
+	must(t, os.WriteFile(file, []byte(args), 0o600))
+	t.Setenv("REINS_ARGS", file)
+	var out strings.Builder
+	err := Main(t.Context(), commandLine, &out, &out)
+	if err != nil {
+		out.WriteString(err.Error())
+	}
+	return fmt.Sprint(tool.ExitCode(err), " ", out.String())
+}
+
+func expect(t *testing.T, got, wantPrefix string) {
+	t.Helper()
+	if !strings.HasPrefix(got, wantPrefix) {
+		t.Errorf("got  %q\nwant %q", got, wantPrefix)
+	}
+}
+
+func TestCommandLine(t *testing.T) {
+	expect(t, call(t, "{}", "query-log"), `1 no tool "query-log"; there are query-logs, `)
+	expect(t, call(t, "{}", "delete-pod", "web", "--preview"), `1 unexpected "web"`)
+	expect(t, call(t, "{}", "write-file", "--preview"), "1 flag provided but not defined")
+	expect(t, call(t, `{"paht": "a"}`, "read-file"), `1 arguments: json: unknown field "paht"`)
+	expect(t, call(t, "{}", "mcp", "--tool", "a", "--", "sh", "-c", "echo no config >&2; exit 1"), "1 starting the MCP server sh: ")
+}
+
+func TestFiles(t *testing.T) {
+	outside := t.TempDir()
+	root := filepath.Join(outside, "workspace")
+	must(t, os.Mkdir(root, 0o755))
+	for name, content := range map[string]string{
+		"../private": "private", "lines.txt": "\ufeffa\r\nb\r\nc\r\n", "latin.txt": "caf\xe9",
+		"db.md": "# Database\nThe database is large.\n\n## Backups\nA backup is kept for 35 days.\n", "zh.md": "# 运维\n数据库备份保留三十五天。\n# 发布\n周五不发布。\n",
+	} {
+		must(t, os.WriteFile(filepath.Join(root, name), []byte(content), 0o600))
+	}
+	must(t, os.Symlink("..", filepath.Join(root, "up")))
+	for _, test := range [][3]string{
+		{"read-file", `{"path": "lines.txt"}`, "0 a\nb\nc\n"},
+		{"read-file", `{"path": "lines.txt", "from": 2, "lines": 1}`, "0 The file has 3 lines.\nb\n"},
+		{"read-file", `{"path": "lines.txt", "from": 9}`, "1 lines.txt has only 3 lines"},
+		{"read-file", `{"path": "latin.txt"}`, "1 latin.txt is not UTF-8 text; if it is text, name its encoding"},
+		{"read-file", `{"path": "latin.txt", "encoding": "windows-1252"}`, "0 café"},
+		{"read-file", `{"path": "line.txt"}`, `1 no file "line.txt"; there are lines.txt, `},
+		{"read-file", `{"path": "../private"}`, `1 "../private" is outside`},
+		{"read-file", `{"path": "` + outside + `/private"}`, `1 "` + outside + `/private" is outside`},
+		{"read-file", `{"path": "up/private"}`, "1 statat up/private: path escapes"},
+		{"write-file", `{"path": "up/new", "content": "x"}`, "1 "},
+		{"search-files", `{"query": "private"}`, "0 1 files are too large or not UTF-8 text, and were not searched: latin.txt\nNothing matches"},
+		{"search-files", `{"query": "how long are database backups kept", "path": "db.md"}`, "0 db.md:4 ## Backups\nA backup is kept"},
+		{"search-files", `{"query": "备份保留多久", "path": "zh.md"}`, "0 zh.md:1 # 运维\n数据库备份"},
+		{"write-file", `{"path": "out/a", "content": "1"}`, "0 Wrote 1 bytes"},
+		{"write-file", `{"path": "out/a", "content": "2", "append": true}`, "0 Wrote 1 bytes"},
+		{"list-files", `{"path": "out"}`, "0 out/a (2 bytes)\n"},
+		{"generate-report", `{"title": "A\nB", "content": "c", "evidence": "# d\r\ne", "path": "r.md"}`, "0 # A B\n\nc\n\n## Evidence\n\n    # d\n    e\n"},
+		{"read-file", `{"path": "r.md"}`, "0 # A B\n"},
+	} {
+		expect(t, call(t, test[1], test[0], "--root", root), test[2])
+	}
+	if _, err := os.Stat(filepath.Join(outside, "new")); err == nil {
+		t.Error("a write left the workspace")
+	}
+}
+
+func TestQueryData(t *testing.T) {
+	const two = `[{"a":"x","n":1250.5},{"a":"y","n":-2}]`
+	for _, test := range []struct{ file, content, args, want string }{
+		{content: "a,n\nx,1250.50\ny,-2\n", want: "0 " + two},
+		{content: "\ufeffsep=;\r\na ; n;\r\n\r\nx;1.250,50;\r\ny;-2;\r\n;;\r\n", want: "0 " + two},
+		{content: "\xff\xfea\x00\t\x00n\x00\n\x00x\x00\t\x001\x00", want: `0 [{"a":"x","n":1}]`},
+		{content: "a,n\nx,\"$1,250.50\"\ny,($2.00)\n", want: "0 " + two},
+		{content: "a,n\nx,１２５０．５\ny,−2\n", want: "0 " + two},
+		{content: "Sales,\na,n\nx,1250.5\ny,-2\nTotal,1248.5\n", want: "0 The header is line 2; what is above it was left out.\n" +
+			"Line 5, [\"Total\",\"1248.5\"], is a total, a remark or the header again, and was left out.\n" + two},
+		{content: "a,n\nx,\"1,250\"\n", want: `1 t.csv: column "n" has "1,250" on line 2, where the mark may be`},
+		{content: "a,n\nx,\"1,250\"\n", args: `, "decimal": "."`, want: `0 [{"a":"x","n":1250}]`},
+		{content: "n\n1,5\n2,25\n", want: `0 [{"n":1.5},{"n":2.25}]`},
+		{content: "zip,id\n01234,9007199254740993\n", want: `0 [{"id":9007199254740993,"zip":"01234"}]`},
+		{content: "n,n\n1,N/A\n,2\n", want: `0 [{"n":1,"n_2":null},{"n":null,"n_2":2}]`},
+		{content: "a,n\nx,$1\ny,€2\n", want: `0 Column "n" is text, not numbers, because line 3 has "€2"`},
+		{content: "d\n31/01/2026\n1/2/2026\n", want: `0 [{"d":"2026-01-31"},{"d":"2026-02-01"}]`},
+		{content: "d\n1/2/2026\n", want: `0 Column "d" stays text`},
+		{content: "a,n\n5\" disk,1\n", want: `0 [{"a":"5\" disk","n":1}]`},
+		{content: "a,n\n\"x,1\ny,2\n", want: "1 t.csv: record on line 2"},
+		{content: "a,n\nx,1\nx,y,2\nz,3\n", want: "1 t.csv: line 3, "},
+		{content: "x,1\ny,2\n", want: "1 t.csv: line 1, "},
+		{content: "x,1\n", args: `, "header": 0`, want: `0 [{"column1":"x","column2":1}]`},
+		{content: "a,n\nx,1\n", args: `, "query": ""`, want: `0 The input is array of 1 {"a": string, "n": number}`},
+		{content: "a,n\nx,1\n", args: `, "query": "map(.N) | add"`, want: "0 A name that does not exist gives null."},
+		{content: " \n", want: "1 t.csv: the file is empty"},
+		{file: "t.json", content: `{"id": 12345678901234567890}`, want: `0 {"id":12345678901234567890}`},
+		{file: "t.json", content: "{\n\"a\": 1,\n}", want: "1 t.json: line 3 is not valid JSON"},
+		{file: "t.jsonl", content: `{"a": 1}`, want: `0 [{"a":1}]`},
+		{file: "t.yaml", content: "country: NO\nzip: 0123\n1: 2026-01-31\n", want: `0 {"1":"2026-01-31","country":"NO","zip":"0123"}`},
+		{file: "t.yaml", content: "a: &a {x: 1}\nb: {<<: *a}\n---\n- 2\n---\n", want: `0 [{"a":{"x":1},"b":{"x":1}},[2]]`},
+	} {
+		root, file := t.TempDir(), cmp.Or(test.file, "t.csv")
+		must(t, os.WriteFile(filepath.Join(root, file), []byte(test.content), 0o600))
+		expect(t, call(t, `{"query": ".", "path": "`+file+`"`+test.args+`}`, "query-data", "--root", root), test.want)
+	}
+}
+
+func TestRemote(t *testing.T) {
+	other := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { t.Error("a host that is not allowed was called") }))
+	defer other.Close()
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		switch r.URL.Path + r.FormValue("query") {
+		case "/page":
+			w.Header().Set("Content-Type", "text/html; charset=iso-8859-1")
+			fmt.Fprint(w, "<style>p{}</style><h1>Caf\xe9</h1><p>All <b>good</b></p><script>x</script>")
+		case "/away":
+			http.Redirect(w, r, other.URL, http.StatusFound)
+		case "/api/v1/query_rangeup":
+			fmt.Fprint(w, `{"data":{"resultType":"matrix","result":[{"metric":{"job":"web","pod":"a"},"values":[[0,"1"]]},
+				{"metric":{"job":"web","pod":"b"},"values":[[0,"1"],[60,"123456.7"],[120,"0.123456"]]}]}}`)
+		case "/api/v1/query(":
+			http.Error(w, `{"status":"error","error":"unclosed left parenthesis"}`, http.StatusBadRequest)
+		case "/api/v1/querydenied":
+			w.WriteHeader(http.StatusForbidden)
+		default:
+			w.WriteHeader(http.StatusBadGateway)
+		}
+	}))
+	defer server.Close()
+	expect(t, call(t, `{"url": "`+server.URL+`"}`, "http-get"), "1 no host is allowed")
+	t.Setenv("ALLOWED_HOSTS", "*.example.com, "+server.Listener.Addr().String())
+	t.Setenv("PROMETHEUS_URL", server.URL+"/")
+	for _, test := range [][3]string{
+		{"http-get", `{"url": "` + server.URL + `/page"}`, "0 HTTP 200 OK\nCafé\nAll good\n"},
+		{"http-get", `{"url": "` + server.URL + `/away"}`, `1 Get "` + other.URL + `": refused`},
+		{"http-get", `{"url": "` + other.URL + `"}`, "1 the host "},
+		{"http-get", `{"url": "` + server.URL + "@" + other.Listener.Addr().String() + `"}`, "1 the host "},
+		{"http-get", `{"url": "web/healthz"}`, `1 "web/healthz" is not a URL`},
+		{"query-metrics", `{"query": "up", "since": "2d"}`, "0 2 series of {job=\"web\"}, the highest first\n" +
+			`{pod="b"} last 0.1235, min 0.1235, max 123457 at Jan 1 00:01; Jan 1 00:00 to Jan 1 00:02 UTC: 1 123457 0.1235` + "\n{pod=\"a\"} 1\n"},
+		{"query-metrics", `{"query": "up", "since": "lately"}`, `1 "lately" is no time`},
+		{"query-metrics", `{"query": "("}`, "1 the server answered 400 Bad Request: unclosed left parenthesis"},
+		{"query-metrics", `{"query": "denied"}`, "77 "},
+		{"query-metrics", `{"query": "down"}`, "75 "},
+	} {
+		expect(t, call(t, test[1], test[0]), test[2])
+	}
+}
