@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"golang.org/x/sync/errgroup"
-	"k8s.io/apimachinery/pkg/api/equality"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller/priorityqueue"
@@ -101,7 +100,7 @@ func (r *taskReconciler) store(ctx context.Context, in *gathered, decision *engi
 	if !r.ledger.Claim(task, decision.Locks) {
 		return nil, errStale
 	}
-	if equality.Semantic.DeepEqual(&task.Status, &decision.Status) {
+	if !decision.Changed {
 		if len(decision.Runs) == 0 {
 			return task, nil
 		}
@@ -186,7 +185,7 @@ func (r *taskReconciler) answerLate(ctx context.Context, key client.ObjectKey, a
 		return err
 	}
 	decision, err := engine.Next(engine.Input{Task: task, Approvals: approvals, Now: time.Now()})
-	if err == nil && decision.Status.ObservedGeneration != task.Status.ObservedGeneration {
+	if err == nil && decision.Changed {
 		task.Status = decision.Status
 		err = r.client.Status().Update(ctx, task)
 	}

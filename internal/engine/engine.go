@@ -62,11 +62,11 @@ func Next(in Input) (Decision, error) {
 	if !in.Task.Done() {
 		p.out.Locks = HeldLocks(p.status, p.Pods)
 		p.describe()
-		if !equality.Semantic.DeepEqual(p.status, &in.Task.Status) {
+		if p.out.Changed = !equality.Semantic.DeepEqual(p.status, &in.Task.Status); p.out.Changed {
 			p.status.UpdateTime = p.stamp()
 		}
 	} else {
-		p.status.ObservedGeneration = in.Task.Generation
+		p.out.Changed, p.status.ObservedGeneration = p.status.ObservedGeneration != in.Task.Generation, in.Task.Generation
 		for i := range p.status.Conditions {
 			p.status.Conditions[i].ObservedGeneration = in.Task.Generation
 		}

@@ -29,7 +29,6 @@ func (p *pass) collectReplies() {
 		case call.CompletionTime != nil:
 		case !ours:
 			p.abandon(call, "the manager restarted during the call")
-			call.RetryTime = p.stamp()
 		// A plan is checked against the Agent, so its reply waits for one that has gone missing.
 		case exchange != nil && p.Agent != nil:
 			p.collectReply(call, exchange)

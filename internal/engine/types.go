@@ -101,6 +101,8 @@ type Decision struct {
 
 	// Status is stored next, provided that the task has not changed since it was read.
 	Status reins.AgentTaskStatus
+	// Changed is false if Status is what the task already has.
+	Changed bool
 
 	// These come only after that.
 	Runs       []Run

@@ -9,7 +9,6 @@ import (
 	"testing"
 	"time"
 
-	"k8s.io/apimachinery/pkg/api/equality"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/yaml"
@@ -202,7 +201,7 @@ func (w *world) reconcile() {
 		w.t.Fatal(err)
 	}
 	w.dirty, w.wake = seen != w.task, decision.WakeAt
-	changed := !equality.Semantic.DeepEqual(seen.Status, decision.Status)
+	changed := decision.Changed
 	if seen != w.task && (changed || len(decision.Runs) > 0) {
 		return // The write conflicts, or the live read differs.
 	}
