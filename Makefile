@@ -21,8 +21,9 @@ PUBLISHED = $(or $(REGISTRY),$(error set REGISTRY, such as registry.example.com/
 help: ## List the targets
 	@sed -n 's/^\([a-z0-9-]*\):.*## /\1\t/p' Makefile | expand -t 14
 
-dev-up: cli ## Start the local cluster and deploy Reins there; safe to run again
+dev-up: ## Start the local cluster and deploy Reins there; safe to run again
 	@hack/devcluster up
+	@$(MAKE) cli
 	@hack/deploy
 
 dev-down: ## Remove the local cluster
@@ -30,6 +31,7 @@ dev-down: ## Remove the local cluster
 	@hack/devcluster down
 
 cli: ## Build bin/kubectl-reins
+	@echo '==> Building kubectl-reins; the first build of everything takes some minutes' >&2
 	@go build -ldflags '-s -w' -o bin/ ./cmd/kubectl-reins
 
 demo: dev-up ## Have an agent investigate a broken service
@@ -47,7 +49,7 @@ test: test-unit test-e2e test-install ## Run every test suite, and a short chaos
 
 test-unit: ## Run the tests that need no cluster
 	@hack/tools envtest helm
-	go test ./api/... ./internal/... ./cmd/... ./hack/...
+	go test $$(go list ./... | grep -vE '/test/(e2e|install|chaos|scale)$$')
 
 test-e2e: dev-up ## Run the end-to-end suite; ARGS go to Ginkgo
 	@hack/tools e2e

@@ -17,5 +17,5 @@ jobs:
           go-version-file: go.mod
       - uses: mamba-org/setup-micromamba@v2
       - name: Install the end-to-end suite's programs
-        run: sudo hack/tools e2e && sudo chown -R "$USER" bin
+        run: mkdir bin && sudo REINS_CACHE=/tmp/reins-root hack/tools e2e
       - run: .ci/run

@@ -25,7 +25,10 @@ route_to_pods() {
   done
 }
 
-destroy() { kind delete cluster; }
+destroy() {
+  check_host
+  kind delete cluster
+}
 
 host_ip() {
   if [ "$(uname)" = Linux ]; then

@@ -3,7 +3,7 @@
 # Kubernetes in its own network, mount, PID and cgroup namespaces, with no route off the machine.
 # This file is the host's side; hack/cluster/node runs inside.
 
-NODE=node
+export NODE=node
 LINK=reins0
 export HOST_IP=10.213.0.1 NODE_IP=10.213.0.2 POD_CIDR=10.214.0.0/16 SERVICE_CIDR=10.215.0.0/16 STATE
 
@@ -20,6 +20,7 @@ check_host() {
   [ ${#missing[@]} = 0 ] ||
     die "Docker does not answer, so kind cannot run. Start Docker, or provide what a cluster without it lacks here: $(printf '[%s] ' "${missing[@]}")"
   "$ROOT/hack/tools" node
+  check_addresses
 }
 
 check_addresses() {
@@ -99,7 +100,6 @@ CONF
 has_own_network() { is_running && [ "$(readlink "/proc/$(pid)/ns/net")" != "$(readlink /proc/self/ns/net)" ]; }
 
 create() {
-  check_addresses
   write_config
   detach "$STATE/logs/node" "$STATE/node"
   wait_for "the node's namespaces" has_own_network

@@ -3,6 +3,8 @@ package install_test
 
 import (
 	"context"
+	"crypto/tls"
+	"net/http"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -12,9 +14,13 @@ import (
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/client-go/util/cert"
 
 	reins "reins.dev/reins/api/v1alpha1"
 	"reins.dev/reins/test/harness"
+	"reins.dev/reins/test/storm"
 )
 
 const ours = "--selector=app.kubernetes.io/name=reins"
@@ -76,6 +82,20 @@ func isUninstalled() {
 	Expect(kubectl("get", "--all-namespaces", ours, "--output=name",
 		"deployments,services,pdb,serviceaccounts,roles,rolebindings,clusterroles,clusterrolebindings,"+
 			"validatingadmissionpolicies,validatingadmissionpolicybindings")).To(BeEmpty())
+}
+
+// addTLSSecret returns a client that trusts the Secret's certificate alone.
+func addTLSSecret(namespace, name string) *http.Client {
+	GinkgoHelper()
+	certificate, key, err := cert.GenerateSelfSignedCertKey("receiver", nil, nil)
+	Expect(err).NotTo(HaveOccurred())
+	Expect(cluster.Create(ctx, &corev1.Secret{
+		ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: name}, Type: corev1.SecretTypeTLS,
+		Data: map[string][]byte{corev1.TLSCertKey: certificate, corev1.TLSPrivateKeyKey: key},
+	})).To(Succeed())
+	roots, err := cert.NewPoolFromBytes(certificate)
+	Expect(err).NotTo(HaveOccurred())
+	return &http.Client{Timeout: 5 * time.Second, Transport: &http.Transport{TLSClientConfig: &tls.Config{RootCAs: roots, ServerName: "receiver"}}}
 }
 
 const shop = `
@@ -157,11 +177,17 @@ var _ = Describe("Reins", func() {
 		DeferCleanup(func() { helm("uninstall", "reins", "reins-b", "--namespace", system, "--ignore-not-found") })
 		// The CRDs are the dev install's. Deleting them would delete a developer's own objects.
 		helm("install", "reins", chart, "--namespace", system, "--set", "namespaces={"+first+"}", "--take-ownership", "--force-conflicts")
-		helm("install", "reins-b", chart, "--namespace", system, "--set", "shard=b,replicas=1,namespaces={"+second+"}")
+		sender := addTLSSecret(system, "tls")
+		helm("install", "reins-b", chart, "--namespace", system, "--set", "shard=b,replicas=1,receiver.tlsSecret=tls,namespaces={"+second+"}")
 		awaitManager(system, "reins-manager")
 		awaitManager(system, "reins-manager-b")
 		runsTheMainJob(first, "reins/config")
 		runsTheMainJob(second, "reins/config")
+
+		Expect(cluster.ApplyYAML(ctx, second, storm.Manifests)).To(Succeed())
+		receiver := kubectl("get", "--namespace", system, "service/reins-receiver-b", "--output=jsonpath={.spec.clusterIP}")
+		Eventually(storm.Post, "30s", "200ms").WithArguments(ctx, sender, "https://"+receiver+"/alertmanager/"+second+"/storm",
+			storm.Token, storm.Payload(storm.Firing("alertname", "Down"))).Should(BeNumerically("<", 300))
 
 		for namespace, allowed := range map[string]string{first: "yes", "default": "no", system: "no"} {
 			for _, action := range [][2]string{{"create", "jobs"}, {"get", "secrets"}} {
