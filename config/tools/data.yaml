@@ -20,6 +20,7 @@ spec:
   timeout: 60s
   sandbox:
     resources: {limits: {memory: 1Gi}}
+    env: [{name: GOMEMLIMIT, value: 800MiB}]
 ---
 apiVersion: reins.dev/v1alpha1
 kind: Tool

@@ -1,7 +1,6 @@
 package e2e_test
 
 import (
-	"net"
 	"net/http"
 	"net/http/httputil"
 	"net/url"
@@ -25,13 +24,8 @@ var _ = Describe("An MCP server that we did not write", Label("mcp"), func() {
 		out, err := build.CombinedOutput()
 		Expect(err).NotTo(HaveOccurred(), string(out))
 
-		listener, err := net.Listen("tcp", "127.0.0.1:0")
-		Expect(err).NotTo(HaveOccurred())
-		Expect(listener.Close()).To(Succeed())
-		local := &url.URL{Scheme: "http", Host: listener.Addr().String()}
-		server := exec.Command(program, "-http", local.Host)
-		Expect(server.Start()).To(Succeed())
-		DeferCleanup(func() { _, _ = server.Process.Kill(), server.Wait() })
+		local := &url.URL{Scheme: "http", Host: vacantAddress("127.0.0.1")}
+		launched(nil, program, "-http", local.Host)
 		Eventually(func() error { _, err := mcp.Server{URL: local.String()}.List(ctx); return err }).Should(Succeed())
 
 		const token = "mcp-token-value"

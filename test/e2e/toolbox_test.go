@@ -2,6 +2,7 @@ package e2e_test
 
 import (
 	"fmt"
+	"net"
 	"net/http"
 	"strings"
 
@@ -102,6 +103,15 @@ func (s space) podOfApp(app string) string {
 	return pods.Items[0].Name
 }
 
+// vacantAddress returns an address on this host for another program to listen at.
+func vacantAddress(host string) string {
+	GinkgoHelper()
+	listener, err := net.Listen("tcp", net.JoinHostPort(host, "0"))
+	Expect(err).NotTo(HaveOccurred())
+	defer listener.Close()
+	return listener.Addr().String()
+}
+
 var _ = Describe("The toolbox", Label("toolbox"), func() {
 	It("shows the decisive fact of every scenario in two calls and 2,000 tokens", func() {
 		s := newSpace()
@@ -136,13 +146,9 @@ var _ = Describe("The toolbox", Label("toolbox"), func() {
 
 	It("reads the cluster, files and servers, and says what to try when it cannot", func() {
 		s := newSpace()
-		url := serve(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-			if r.URL.Path == "/api/v1/query" {
-				fmt.Fprintf(w, `{"status":"success","data":{"resultType":"vector","result":[{"metric":{"q":%q},"value":[1,"0.5"]}]}}`, r.FormValue("query"))
-				return
-			}
-			http.Error(w, "draining", http.StatusServiceUnavailable)
-		}))
+		prometheus := vacantAddress(cluster.HostIP)
+		launched(nil, "prometheus", "--config.file=/dev/null", "--web.listen-address="+prometheus, "--storage.tsdb.path="+GinkgoT().TempDir())
+		url := serve(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { http.Error(w, "draining", http.StatusServiceUnavailable) }))
 		s.apply(scenario.App{Name: "web-api", Script: `for i in $(seq 300); do echo "served $i in 3ms"; done; echo 'ERROR disk full'; ` + scenario.Idle}.YAML())
 		s.apply(`
 apiVersion: v1
@@ -159,7 +165,7 @@ apiVersion: v1
 kind: Secret
 metadata: {name: db}
 stringData: {password: opensesame}
-`, url, strings.TrimPrefix(url, "http://"))
+`, "http://"+prometheus, strings.TrimPrefix(url, "http://"))
 		s.toolbox("read", "files", "data", "documents", "metrics", "http")
 		s.rolledOut("web-api")
 
@@ -186,7 +192,9 @@ stringData: {password: opensesame}
 			{toolStep("search", "search-files", `{"query": "sums"}`, "report"), `^ok: report.md:1 # Sum\nIt is 7`},
 			{toolStep("documents", "list-documents", `{}`), `^ok: oncall.md \(23 bytes\)\n$`},
 			{toolStep("document", "read-document", `{"path": "oncall.md"}`), `^ok: Page the database team.$`},
-			{toolStep("metrics", "query-metrics", `{"query": "a+b"}`), `^ok: \{q="a\+b"\} 0.5\n$`},
+			{toolStep("metrics", "query-metrics", `{"query": "label_replace(vector(1+1), 'a', 'b', '', '')"}`), `^ok: \{a="b"\} 2\n$`},
+			{toolStep("range", "query-metrics", `{"query": "vector(3)", "since": "1h"}`), `^ok: \{\} last 3, min 3, max 3 at .* UTC:( 3){12}\n$`},
+			{toolStep("typo", "query-metrics", `{"query": "sum("}`), `^exit 1: .*400.*unclosed left parenthesis`},
 			{toolStep("http", "http-get", `{"url": "`+url+`/healthz"}`), `^ok: HTTP 503 Service Unavailable\ndraining`},
 		}
 		var steps []reins.Step

@@ -32,6 +32,11 @@ func parseJSON(content string) ([]any, error) {
 }
 
 func parseYAML(content string) ([]any, error) {
+	// The parser's tree takes some fifty times the room of the text.
+	const maxYAML = 8 << 20
+	if len(content) > maxYAML {
+		return nil, fmt.Errorf("it has more than %d MiB of YAML; take a part of it with a script", maxYAML>>20)
+	}
 	decoder := yaml.NewDecoder(strings.NewReader(content))
 	documents := []any{}
 	for {

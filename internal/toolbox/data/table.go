@@ -17,6 +17,11 @@ import (
 // sampleRows is how many rows decide the delimiter and the header.
 const sampleRows = 200
 
+// A table at these limits takes under the Tool's 1 GiB.
+const maxRows, maxCells = 1_000_000, 5_000_000
+
+var errTooLarge = fmt.Errorf("the table has more than %d rows or %d cells; take a part of it with a script", maxRows, maxCells)
+
 // row is a record without its trailing empty cells.
 type row struct {
 	line  int
@@ -89,12 +94,15 @@ func readQuoted(content string, delimiter rune, most int, lenient bool) ([]row, 
 	reader := csv.NewReader(strings.NewReader(content))
 	reader.Comma, reader.FieldsPerRecord, reader.LazyQuotes, reader.TrimLeadingSpace = delimiter, -1, lenient, delimiter != '\t'
 	var rows []row
-	for len(rows) != most {
+	for widest := 0; len(rows) != most; {
 		cells, err := reader.Read()
 		if errors.Is(err, io.EOF) {
 			break
 		} else if err != nil {
 			return rows, err
+		}
+		if widest = max(widest, len(cells)); len(rows) > maxRows || len(rows)*widest > maxCells {
+			return nil, errTooLarge
 		}
 		r := row{fields: len(cells)}
 		r.line, _ = reader.FieldPos(0)
