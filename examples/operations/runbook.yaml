@@ -19,5 +19,5 @@ spec:
       tool: generate-report
       args: {title: web was rolled back, content: "{{ steps.undo.stdout }}", evidence: "{{ steps.look.stdout }}"}
     - {id: mended, type: Stop, message: "{{ steps.report.stdout }}"}
-    - {id: healthy, type: Condition, when: "steps.broken.stdout == 'false'"}
+    - {id: healthy, type: Condition, when: "!steps.look.stdout.startsWith('Deployment web: UNHEALTHY')"}
     - {id: untouched, type: Stop, message: web is healthy., dependsOn: [healthy]}
