@@ -1,0 +1,95 @@
+package registry_test
+
+import (
+	"strings"
+	"testing"
+
+	. "github.com/onsi/gomega"
+	"k8s.io/apimachinery/pkg/util/json"
+	"sigs.k8s.io/yaml"
+
+	reins "reins.dev/reins/api/v1alpha1"
+	"reins.dev/reins/internal/registry"
+)
+
+func compile(t *testing.T, fields string) (*registry.Tool, error) {
+	t.Helper()
+	if !strings.Contains(fields, "parameters:") {
+		fields += `, parameters: {properties: {x: {}, count: {type: integer, default: 5}, maybe: {type: string}}}`
+	}
+	var spec reins.ToolSpec
+	if err := yaml.UnmarshalStrict([]byte("{risk: Low, "+fields+"}"), &spec); err != nil {
+		t.Fatal(err)
+	}
+	return registry.Compile("tool", spec)
+}
+
+func TestWhereTemplatesMayStand(t *testing.T) {
+	const x = `"{{ args.x }}"`
+	for command, allowed := range map[string]bool{
+		`sh, -c, X`: false, `/bin/bash, -euc, X`: false, `bash, -o, pipefail, -c, X`: false, `sh, -e, -o, errexit, -c, --, X`: false,
+		`sh, X`: false, `env, X`: false, `env, sh, X`: false, `timeout, "5", busybox, sh, -c, X`: false,
+		`python3.12, -u, -c, X`: false, `perl, -e, "1;", -e, X`: false, `node, --eval, X`: false, `awk, X`: false,
+		`kubectl, exec, web, --, sh, -c, X`: false,
+
+		`sh, -c, 'echo "$1"', sh, X`: true, `python3, -c, "import sys", X`: true, `python3, run.py, X`: true,
+		`kubectl, describe, node, X`: true, `grep, -e, X`: true, `wc, -c, X`: true,
+	} {
+		if _, err := compile(t, "command: ["+strings.Replace(command, "X", x, 1)+"]"); (err == nil) != allowed {
+			t.Errorf("[%s]: allowed is %t, and the error is %v", command, allowed, err)
+		}
+	}
+}
+
+func TestInvalidTools(t *testing.T) {
+	for fields, fault := range map[string]string{
+		`command: [echo, "{{ args.typo }}"]`:                                            "args.typo is not in parameters",
+		`command: [echo], verify: [echo, "{{ steps.a }}"]`:                              "verify: expression",
+		`script: "echo {{ args.x }}"`:                                                   "$ARG_NAME",
+		`script: x, parameters: {properties: {a-b: {}, a_b: {}}}`:                       "one variable",
+		`command: [echo], sandbox: {image: "{{ args.x }}"}`:                             "sandbox cannot hold a template",
+		`command: [echo], sandbox: {resources: {limits: {memory: "0"}}}`:                "above zero",
+		`command: [echo], parameters: {type: array}`:                                    `must be "object"`,
+		`command: [echo], parameters: {properties: {a: {type: text}}}`:                  "parameters:",
+		`command: [echo], parameters: {properties: {a: {$ref: "file:///schema.json"}}}`: "no URLLoader",
+	} {
+		_, err := compile(t, fields)
+		NewWithT(t).Expect(err).To(MatchError(ContainSubstring(fault)), fields)
+	}
+}
+
+func TestBind(t *testing.T) {
+	const echo = `command: [echo, "{{ args.x }}"]`
+	for _, tc := range []struct{ fields, args, want, fault string }{
+		{fields: `command: [run, "n={{ args.count + 1 }}", "{{ args.maybe }}", "{{ args.x }}"]`, args: `{"x": "a b; $(id)", "maybe": null}`, want: "run|n=6||a b; $(id)"},
+		{fields: echo, args: `{"x": [1, "<"]}`, want: `echo|[1,"<"]`},
+		{fields: echo, args: `{"x": 9007199254740993}`, want: "echo|9007199254740993"},
+		{fields: echo, args: `{"x": -1}`, want: "echo|-1"},
+		{fields: echo, args: `{"x": "--all"}`, fault: "option"},
+		{fields: `command: [echo, "{{ args.maybe }}{{ args.x }}"]`, args: `{"x": "-n"}`, fault: "option"},
+		{fields: echo + `, allowLeadingDash: true`, args: `{"x": "-n"}`, want: "echo|-n"},
+		{fields: `command: [echo, "--name={{ args.x }}", --, "{{ args.x }}"]`, args: `{"x": "-n"}`, want: "echo|--name=-n|--|-n"},
+		{fields: echo, args: `{"x": "a\u0000"}`, fault: "NUL"},
+		{fields: echo, args: `{"x": "` + strings.Repeat("x", 140_000) + `"}`, fault: "140000 bytes, and the kernel's limit is 131072"},
+		{fields: echo, args: `{"y": 1}`, fault: "'y' not allowed"},
+		{fields: `script: "a\r\nb"`, args: `{"x": {"k": 1}}`, want: `sh|-ec|a` + "\n" + `b|ARG_COUNT=5|ARG_MAYBE=|ARG_X={"k":1}`},
+		{fields: `mcp: {tool: greet, command: [server]}`, args: `{}`, want: "/reins/bin/reins-tool|mcp|--tool|greet|--|server"},
+	} {
+		g := NewWithT(t)
+		tool, err := compile(t, tc.fields)
+		g.Expect(err).NotTo(HaveOccurred())
+		var args registry.Args
+		g.Expect(json.Unmarshal([]byte(tc.args), &args)).To(Succeed())
+		if call, err := tool.Bind(args); tc.fault != "" {
+			g.Expect(err).To(MatchError(ContainSubstring(tc.fault)))
+		} else {
+			g.Expect(err).NotTo(HaveOccurred())
+			g.Expect(strings.Join(append(call.Command, call.Env...), "|")).To(Equal(tc.want))
+		}
+	}
+}
+
+func TestASchemaWithNoPropertiesIsNormalised(t *testing.T) {
+	tool, err := compile(t, `command: [uptime], parameters: {type: object}`)
+	NewWithT(t).Expect(tool, err).To(HaveField("Parameters", MatchJSON(`{"type": "object", "properties": {}, "additionalProperties": false}`)))
+}
