@@ -30,6 +30,9 @@ Read the arguments before you keep it: the name of a pod will not last.`,
 		Example: "  kubectl reins pin why-down > runbook.yaml\n  kubectl reins run -f runbook.yaml",
 		Args:    takes(1, 1), ValidArgsFunction: a.complete(a.taskNames("")),
 		RunE: a.onTask(func(ctx context.Context, task *reins.AgentTask, _ []string) (err error) {
+			if !task.Done() {
+				return fmt.Errorf("task %s has not ended, so its runbook would stop halfway", task.Name)
+			}
 			if name == task.Name {
 				return fmt.Errorf("a task runs once, so the runbook needs a name other than %s", name)
 			}

@@ -70,7 +70,8 @@ func (s *screen) paint(style ansi.Style, text string) string {
 
 func (s *screen) print(text string) {
 	if s.drawn > 0 {
-		text = ansi.CursorUp(s.drawn) + "\r" + ansi.EraseScreenBelow + text
+		// Erasing first would flicker, and tmux would keep each erased frame in its history.
+		text = ansi.CursorUp(s.drawn) + "\r" + strings.ReplaceAll(text, "\n", ansi.EraseLineRight+"\n") + ansi.EraseScreenBelow
 	}
 	s.drawn = 0
 	fmt.Fprint(s.Writer, text)

@@ -90,10 +90,15 @@ func NewCard(step *reins.StepStatus, request *reins.Request, now time.Time) Card
 		}
 	}
 	add(&card.Prose, "Reason given", step.Reason)
-	if request.Kind == reins.RequestQuestion {
+	switch {
+	case request.Kind == reins.RequestQuestion:
 		add(&card.Prose, "Question", request.Message)
-	} else {
-		add(&card.Prose, "Note", request.Message)
+	case request.Kind == reins.RequestUnknownOutcome:
+		add(&card.Prose, "What happened", request.Message)
+	case request.Serial > 1:
+		add(&card.Prose, "Asked again because", request.Message)
+	default:
+		add(&card.Facts, "Asked because", request.Message)
 	}
 
 	add(&card.Blocks, "Command", Command(request.Command...))

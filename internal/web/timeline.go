@@ -54,6 +54,9 @@ func newTimeline(task *reins.AgentTask, now time.Time) timeline {
 			var asked time.Time
 			asked, decided = view.Wait(step, now)
 			people.add("person", step.ID, asked, decided)
+			if ready := readyAt(task, step, time.Time{}); step.Request.PreviewDigest != "" && step.Request.Serial == 1 && !ready.IsZero() {
+				steps.add("starting", step.ID+" makes its preview", ready, asked)
+			}
 		}
 		if step.Type != reins.StepToolCall || step.StartTime == nil && step.ReadyTime == nil {
 			continue
@@ -104,7 +107,11 @@ func (t *track) pack() {
 	var reached time.Time
 	for i := range t.Bars {
 		b := &t.Bars[i]
-		if b.Lane = slices.IndexFunc(lanes, func(free time.Time) bool { return !free.After(b.start) }); b.Lane < 0 {
+		// A step goes on in the lane where it waited to start.
+		if b.Lane = slices.IndexFunc(lanes, b.start.Equal); b.Lane < 0 {
+			b.Lane = slices.IndexFunc(lanes, b.start.After)
+		}
+		if b.Lane < 0 {
 			b.Lane, lanes = len(lanes), append(lanes, b.end)
 		}
 		lanes[b.Lane] = b.end

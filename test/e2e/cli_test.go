@@ -157,6 +157,26 @@ var _ = Describe("kubectl reins", Label("cli"), func() {
 		name, _ := s.plugin(0, "", "retry", "mend", "--detach")
 		s.plugin(0, "", "cancel", strings.TrimSpace(name))
 		s.plugin(3, "", "show", strings.TrimSpace(name), "--watch")
+		for _, task := range []string{"mend", strings.TrimSpace(name)} {
+			s.plugin(0, "", "replay", task)
+		}
+	})
+
+	It("settles a step whose outcome is unknown", func() {
+		s, witness := newSpace(), &harness.Counter{}
+		s.object("Tool", "once", `{description: Takes long., risk: Medium, approval: Never, timeout: 10m, sandbox: {network: Open},
+  script: 'wget -qO- %s/ran; sleep 600'}`, serve(witness))
+		s.object("Agent", "default", `{tools: [once]}`)
+		s.object("AgentTask", "lost", `{plan: [{id: go, type: ToolCall, tool: once}]}`)
+		Eventually(witness.Hits).WithArguments("/ran").Should(Equal(1))
+		Expect(harness.Kubectl(ctx, "", "delete", "pods", "--all", "--force", "-n", s.name)).Error().To(Succeed())
+		digest := s.asks("lost", "go").Digest
+		_, refusal := s.plugin(2, "", "approve", "lost", "--yes")
+		Expect(refusal).To(ContainSubstring("use resolve"))
+		s.plugin(0, "", "resolve", "lost", "go", "done", "--digest", digest)
+		s.ends("lost", reins.PhaseSucceeded)
+		Expect(witness.Hits("/ran")).To(Equal(1))
+		s.plugin(0, "", "replay", "lost")
 	})
 
 	It("chats at a terminal, and takes no yes that was typed ahead", func() {
