@@ -12,10 +12,13 @@ import (
 
 	reins "reins.dev/reins/api/v1alpha1"
 	"reins.dev/reins/internal/engine"
+	"reins.dev/reins/internal/text"
 )
 
 // +kubebuilder:rbac:groups=reins.dev,resources=approvals,verbs=list;watch;patch
 // +kubebuilder:rbac:groups=reins.dev,resources=approvals/status,verbs=patch
+
+const vouchPatience = time.Minute
 
 // unjudgedApprovals returns a task's Approvals that have no verdict, oldest first.
 func (r *taskReconciler) unjudgedApprovals(ctx context.Context, task client.ObjectKey) ([]engine.Approval, error) {
@@ -42,8 +45,11 @@ func (r *taskReconciler) vouchedApprovals(ctx context.Context, task client.Objec
 	for i, approval := range approvals {
 		refusal, asked := state.vouched[approval.UID]
 		if !asked {
-			if refusal, err = r.guard.Vouch(ctx, approval.Approval); err != nil {
+			// The task stands still meanwhile, since the Approval may be a denial. That must not last.
+			if refusal, err = r.guard.Vouch(ctx, approval.Approval); err != nil && time.Since(approval.CreationTimestamp.Time) < vouchPatience {
 				return nil, err
+			} else if err != nil {
+				refusal = text.Line("the admission policies could not be checked: "+err.Error(), 500)
 			}
 			state.vouched[approval.UID] = refusal
 		}

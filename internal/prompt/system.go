@@ -33,11 +33,7 @@ const functionFormat = `Reply only with function calls; text is never run. To an
 
 // prefix is the part of a planning request that is the same in every round, and for every task of the Agent.
 func (c Context) prefix() model.Request {
-	sections := []string{
-		cmp.Or(c.Agent.Context.PlannerPrompt, guidance),
-		safety + fmt.Sprintf("\nYou work in the Kubernetes namespace %q. Tools run in the working directory %s, and later steps see the files left there.",
-			c.Task.Namespace, frame.WorkspaceDir),
-	}
+	sections := []string{cmp.Or(c.Agent.Context.PlannerPrompt, guidance), safety}
 	var request model.Request
 	tools := c.Tools.Sorted()
 	if c.Model.ReplyMode == reins.ReplyFunctionCalls {
@@ -45,6 +41,9 @@ func (c Context) prefix() model.Request {
 	} else {
 		sections, request.Schema = append(sections, jsonFormat, catalogue(tools)), schema(tools)
 	}
+	sections = append(sections, fmt.Sprintf(
+		"You work in the Kubernetes namespace %q. Tools run in the working directory %s, and later steps see the files left there.",
+		c.Task.Namespace, frame.WorkspaceDir))
 	request.System = strings.Join(append(sections, c.instructions()...), "\n\n")
 	return request
 }

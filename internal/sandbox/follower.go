@@ -84,7 +84,8 @@ func (f *follower) follow(ctx context.Context, invocation frame.Invocation) *eng
 // send goes on until the runner is seen to have an invocation. It takes only one, however many arrive.
 func (f *follower) send(ctx context.Context, invocation []byte) {
 	for backoff, quiet := retries(), resendAfter; ; {
-		attaching, cancel := context.WithTimeout(ctx, requestTimeout)
+		// The result can come before the attach has closed, and cutting that short only makes noise.
+		attaching, cancel := context.WithTimeout(context.WithoutCancel(ctx), requestTimeout)
 		err := f.streams.Send(attaching, f.pod, invocation)
 		cancel()
 		pause := quiet

@@ -135,9 +135,6 @@ func confined(name, image string, wanted corev1.ResourceRequirements, command ..
 
 func environment(own []corev1.EnvVar) []corev1.EnvVar {
 	env := slices.DeleteFunc(own, func(variable corev1.EnvVar) bool { return variable.Name == frame.PodUIDEnv })
-	if !slices.ContainsFunc(env, func(variable corev1.EnvVar) bool { return variable.Name == "HOME" }) {
-		env = append(env, corev1.EnvVar{Name: "HOME", Value: "/tmp"})
-	}
 	return append(env, corev1.EnvVar{
 		Name: frame.PodUIDEnv, ValueFrom: &corev1.EnvVarSource{FieldRef: &corev1.ObjectFieldSelector{FieldPath: "metadata.uid"}},
 	})
