@@ -83,6 +83,10 @@ func TestRun(t *testing.T) {
 			b := cutOff(r, reins.PhaseCancelled, reins.ReasonCancelled)
 			b.Decisions, b.Phase, b.Skipped = nil, reins.PhaseSkipped, "the task ended"
 		}, ""},
+		"cancelled before its pod came": {func(r *replay.Record, _ *replay.Options) {
+			b := cutOff(r, reins.PhaseCancelled, reins.ReasonCancelled)
+			b.Attempts, b.Phase, b.Skipped = 0, reins.PhaseSkipped, "the task ended"
+		}, ""},
 		"cancelled while it ran": {func(r *replay.Record, _ *replay.Options) {
 			cutOff(r, reins.PhaseCancelled, reins.ReasonCancelled).Error = &reins.Cause{Reason: reins.ReasonInterrupted}
 		}, ""},

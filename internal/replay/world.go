@@ -123,8 +123,9 @@ func (w *world) wait(decision engine.Decision) {
 	backingOff := slices.ContainsFunc(w.Task.Status.Steps, func(step reins.StepStatus) bool { return step.ReadyTime != nil }) ||
 		w.Task.Status.Activity == reins.ActivityIdle && len(view.Waiting(w.Task)) == 0
 	_, resolved := w.record.Task.Annotations[reins.AnnotationResolved]
+	withdrew := !backingOff && w.withdraw()
 	switch {
-	case w.Task.Status.End != nil && w.withdraw():
+	case withdrew && w.Task.Status.End != nil:
 	case !backingOff && resolved && w.Task.Annotations == nil:
 		w.Task.Annotations = w.record.Task.Annotations
 	case !backingOff && recorded.Phase == reins.PhaseCancelled && !w.Task.Spec.Cancel:
@@ -138,9 +139,9 @@ func (w *world) wait(decision engine.Decision) {
 
 // withdraw takes back the steps that had not got a pod when the recorded task ended, and reports whether there were any.
 func (w *world) withdraw() (found bool) {
-	for pod, outcome := range w.Outcomes {
-		if outcome == nil {
-			w.Outcomes[pod], found = &engine.Outcome{NeverRan: true}, true
+	for _, step := range w.Task.Status.Steps {
+		if step.Release != nil && w.matched[step.ID].Skipped != "" {
+			w.Outcomes[step.Release.PodUID], found = &engine.Outcome{NeverRan: true}, true
 		}
 	}
 	return found
