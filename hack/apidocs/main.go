@@ -118,11 +118,11 @@ func literal(value apiextensionsv1.JSON) string {
 
 // describe gives the field's comment and its rules as the text of one table cell.
 func describe(field schema) string {
-	text := field.Description
+	words := strings.Fields(field.Description)
 	for _, rule := range field.XValidations {
 		if rule.Message != "" {
-			text += " Rule: " + strings.TrimSuffix(rule.Message, ".") + "."
+			words = append(words, "Rule:", strings.TrimSuffix(rule.Message, ".")+".")
 		}
 	}
-	return strings.ReplaceAll(strings.Join(strings.Fields(text), " "), "|", `\|`)
+	return strings.ReplaceAll(strings.Join(words, " "), "|", `\|`)
 }

@@ -11,9 +11,13 @@ import (
 	"golang.org/x/sync/errgroup"
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/wait"
+	"k8s.io/apimachinery/pkg/watch"
+	"k8s.io/client-go/tools/cache"
+	watchtools "k8s.io/client-go/tools/watch"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	reins "reins.dev/reins/api/v1alpha1"
@@ -113,10 +117,22 @@ func inParallel(ctx context.Context, n int, do func(ctx context.Context, i int) 
 	return group.Wait()
 }
 
+// changes watches a kind from now until ctx ends. It resumes when a busy API server drops the watch.
+func (b *bench) changes(ctx context.Context, list client.ObjectList, namespace string) (watch.Interface, error) {
+	if err := b.List(ctx, list, client.InNamespace(namespace), client.Limit(1)); err != nil {
+		return nil, err
+	}
+	return watchtools.NewRetryWatcherWithContext(ctx, list.GetResourceVersion(), &cache.ListWatch{
+		WatchFuncWithContext: func(ctx context.Context, options metav1.ListOptions) (watch.Interface, error) {
+			return b.Watch(ctx, list, &client.ListOptions{Namespace: namespace, Raw: &options})
+		},
+	})
+}
+
 // timeAll creates the objects, and returns the time until the last has succeeded. list is an empty list of their kind.
 func (b *bench) timeAll(ctx context.Context, list client.ObjectList, objects []client.Object, succeeded func(client.Object) (bool, error)) (time.Duration, error) {
 	group, ctx := errgroup.WithContext(ctx)
-	watcher, err := b.Watch(ctx, list, client.InNamespace(b.namespace))
+	watcher, err := b.changes(ctx, list, b.namespace)
 	if err != nil {
 		return 0, err
 	}
@@ -134,7 +150,7 @@ func (b *bench) timeAll(ctx context.Context, list client.ObjectList, objects []c
 		for event := range watcher.ResultChan() {
 			object, ok := event.Object.(client.Object)
 			if !ok {
-				break
+				return apierrors.FromObject(event.Object)
 			}
 			if done, err := succeeded(object); err != nil {
 				return fmt.Errorf("%s: %w", object.GetName(), err)

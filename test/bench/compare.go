@@ -147,7 +147,7 @@ func (b *bench) timeReins(ctx context.Context, w workload, prefix string, plan [
 
 // count counts the events of one type in a namespace, until ctx ends.
 func (b *bench) count(ctx context.Context, list client.ObjectList, namespace string, wanted watch.EventType) (*atomic.Int64, error) {
-	watcher, err := b.Watch(ctx, list, client.InNamespace(namespace))
+	watcher, err := b.changes(ctx, list, namespace)
 	if err != nil {
 		return nil, err
 	}

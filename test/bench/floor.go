@@ -50,7 +50,7 @@ func (b *bench) timeFloor(ctx context.Context, w workload, image image) (time.Du
 
 	running, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
-	pods, err := b.Watch(running, &corev1.PodList{}, client.InNamespace(b.namespace))
+	pods, err := b.changes(running, &corev1.PodList{}, b.namespace)
 	if err != nil {
 		return 0, err
 	}

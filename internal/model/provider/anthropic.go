@@ -43,7 +43,7 @@ func sendAnthropic(ctx context.Context, w *wire, d dialect, request model.Reques
 
 // anthropicParams sets no tool_choice: the newest models refuse a forced one.
 func anthropicParams(endpoint model.Endpoint, d dialect, request model.Request) (anthropic.MessageNewParams, error) {
-	params := anthropic.MessageNewParams{Model: anthropic.Model(endpoint.Name), MaxTokens: int64(request.MaxTokens)}
+	params := anthropic.MessageNewParams{Model: endpoint.Name, MaxTokens: int64(request.MaxTokens)}
 
 	// One cache entry ends after the tools and the system text, which all of an Agent's tasks share,
 	// and one after the part of the history that the task's next request will begin with.
