@@ -10,10 +10,10 @@ import (
 	. "github.com/onsi/ginkgo/v2"
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	reins "reins.dev/reins/api/v1alpha1"
 	"reins.dev/reins/test/harness"
 )
 
@@ -33,14 +33,24 @@ func (s *storm) faults() []fault {
 			return exec.CommandContext(ctx, harness.Path("hack", "devcluster"), "restart", part).Run() == nil
 		}
 	}
-	remove := func(list client.ObjectList, options ...client.DeleteOption) func() bool {
+	// remove deletes the Job or the pod of a step that has been released.
+	remove := func(object func(*reins.StepStatus) client.Object, options ...client.DeleteOption) func() bool {
 		return func() bool {
-			if cluster.List(ctx, list, client.InNamespace(s.namespace)) != nil || meta.LenList(list) == 0 {
-				return false
+			var tasks reins.AgentTaskList
+			_ = cluster.List(ctx, &tasks, client.InNamespace(s.namespace), client.MatchingFieldsSelector{Selector: unfinished})
+			for _, task := range tasks.Items {
+				if at := slices.IndexFunc(task.Status.Steps, func(step reins.StepStatus) bool { return step.Release != nil }); at >= 0 {
+					return cluster.Delete(ctx, object(&task.Status.Steps[at]), options...) == nil
+				}
 			}
-			items, _ := meta.ExtractList(list)
-			return cluster.Delete(ctx, items[s.roll(len(items))].(client.Object), options...) == nil
+			return false
 		}
+	}
+	job := func(step *reins.StepStatus) client.Object {
+		return &batchv1.Job{ObjectMeta: metav1.ObjectMeta{Namespace: s.namespace, Name: step.Job}}
+	}
+	pod := func(step *reins.StepStatus) client.Object {
+		return &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Namespace: s.namespace, Name: step.Release.Pod}}
 	}
 	return []fault{
 		{name: "kill the leader", restarts: true, strike: func() bool {
@@ -54,9 +64,10 @@ func (s *storm) faults() []fault {
 		}},
 		{name: "restart the API server", restarts: true, strike: restart("kube-apiserver")},
 		{name: "restart the kubelet", strike: restart("kubelet")},
-		{name: "delete a Job", strike: remove(&batchv1.JobList{}, client.PropagationPolicy(metav1.DeletePropagationBackground))},
-		{name: "delete a pod", strike: remove(&corev1.PodList{})},
-		{name: "delete a pod at once", strike: remove(&corev1.PodList{}, client.GracePeriodSeconds(0))},
+		{name: "delete a Job", strike: remove(job, client.PropagationPolicy(metav1.DeletePropagationBackground))},
+		{name: "delete a pod", strike: remove(pod)},
+		{name: "delete a pod at once", strike: remove(pod, client.GracePeriodSeconds(0))},
+		{name: "delete every pod", strike: func() bool { return cluster.DeleteAllOf(ctx, &corev1.Pod{}, client.InNamespace(s.namespace)) == nil }},
 		{name: "cut an attach", strike: func() bool { return s.interrupt(`/attach `) }},
 		{name: "lose the answer to a status write", strike: func() bool { return s.interrupt(`^PUT \S+/status `) }},
 		{name: "cut the open streams", strike: func() (found bool) {

@@ -1,0 +1,111 @@
+package v1alpha1_test
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	. "github.com/onsi/gomega"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/envtest"
+	"sigs.k8s.io/yaml"
+
+	reins "reins.dev/reins/api/v1alpha1"
+	"reins.dev/reins/internal/artifact"
+	"reins.dev/reins/internal/text"
+	"reins.dev/reins/test/harness"
+)
+
+// TestStoredObjectsOpenWhole passes what earlier versions stored through today's types and schemas.
+func TestStoredObjectsOpenWhole(t *testing.T) {
+	g := NewWithT(t)
+	environment := &envtest.Environment{CRDDirectoryPaths: []string{harness.Path("config", "crd", "bases")}, ErrorIfCRDPathMissing: true}
+	config, err := environment.Start()
+	g.Expect(err).NotTo(HaveOccurred())
+	defer func() { g.Expect(environment.Stop()).To(Succeed()) }()
+	cluster, err := harness.New(config)
+	g.Expect(err).NotTo(HaveOccurred())
+
+	files, _ := filepath.Glob("testdata/*.yaml")
+	g.Expect(files).NotTo(BeEmpty())
+	for _, file := range files {
+		namespace, err := cluster.NewNamespace(t.Context(), "stored")
+		g.Expect(err).NotTo(HaveOccurred())
+		source, err := os.ReadFile(file)
+		g.Expect(err).NotTo(HaveOccurred())
+		kinds := map[string]bool{}
+		var tasks []*reins.AgentTask
+		for document := range strings.SplitSeq(string(source), "\n---\n") {
+			object := reopen(t, cluster, namespace, document)
+			kinds[object.GetObjectKind().GroupVersionKind().Kind] = true
+			if task, ok := object.(*reins.AgentTask); ok {
+				tasks = append(tasks, task)
+			}
+		}
+		g.Expect(kinds).To(HaveLen(len(environment.CRDs)), "%s lacks a kind", file)
+		g.Expect(readArtifacts(g, artifact.NewStore(cluster).Reader(t.Context(), namespace), tasks)).
+			To(HaveEach(BeTrue()), "%s lacks a kind of Artifact", file)
+	}
+}
+
+// reopen checks that neither the Go type nor the API server loses any of a stored object, and returns it.
+func reopen(t *testing.T, cluster *harness.Cluster, namespace, document string) runtime.Object {
+	t.Helper()
+	g := NewWithT(t)
+	var stored unstructured.Unstructured
+	g.Expect(yaml.Unmarshal([]byte(document), &stored)).To(Succeed())
+	typed, err := cluster.Scheme().New(stored.GroupVersionKind())
+	g.Expect(err).NotTo(HaveOccurred())
+	g.Expect(yaml.UnmarshalStrict([]byte(document), typed)).To(Succeed())
+
+	again, strict := stored.DeepCopy(), client.FieldValidation(metav1.FieldValidationStrict)
+	again.SetNamespace(namespace)
+	g.Expect(cluster.Create(t.Context(), again, strict)).To(Succeed())
+	if status, has := stored.Object["status"]; has {
+		again.Object["status"] = status
+		g.Expect(cluster.Status().Update(t.Context(), again, strict)).To(Succeed())
+	}
+	for _, field := range []string{"spec", "status"} {
+		g.Expect(text.JSON(again.Object[field])).To(MatchJSON(text.JSON(stored.Object[field])), "%s of %s", field, stored.GetName())
+	}
+	return typed
+}
+
+// readArtifacts reads all that the tasks point to, and says for each format whether it found content in it.
+func readArtifacts(g *WithT, read artifact.Reader, tasks []*reins.AgentTask) map[string]bool {
+	found := map[string]bool{"step": false, "output": false, "request": false, "files": false, "call": false, "answer": false}
+	note := func(format, name string, size int, err error) {
+		g.Expect(err).NotTo(HaveOccurred())
+		if name != "" {
+			g.Expect(size).To(BeNumerically(">", 0), name)
+			found[format] = true
+		}
+	}
+	for _, task := range tasks {
+		answer, err := read.Answer(task)
+		note("answer", task.Status.ResultArtifact, len(answer), err)
+		for _, call := range task.Status.Calls {
+			exchange, err := read.Exchange(task, call.Number)
+			note("call", "a call", min(len(exchange.Request.User), len(exchange.Reply.Text)), err)
+		}
+		for _, step := range task.Status.Steps {
+			planned, err := read.Planned(&step)
+			note("step", step.PlanArtifact, len(planned.ID), err)
+			if step.Request != nil {
+				request, err := read.Request(&step)
+				note("request", step.Request.Artifact, len(request.Command), err)
+			}
+			if step.Result != nil {
+				result, err := read.Result(&step)
+				note("output", step.Result.Artifact, len(result.Stdout), err)
+				files, err := read.Changes(&step)
+				note("files", step.Result.FilesArtifact, len(files), err)
+			}
+		}
+	}
+	return found
+}
