@@ -52,7 +52,7 @@ func (b *bench) timeArgo(ctx context.Context, w workload) (time.Duration, error)
 	list.SetGroupVersionKind(argoVersion.WithKind("WorkflowList"))
 
 	var times []time.Duration
-	for run := range cmp.Or(b.runs, w.runs, 1) {
+	for run := range cmp.Or(b.runs, 1) {
 		workflows := make([]client.Object, w.tasks)
 		for i := range workflows {
 			workflows[i] = b.workflow(fmt.Sprint("run", run, "-", i), w.steps)

@@ -35,6 +35,9 @@ func (b *bench) compare(ctx context.Context, w workload, image image) error {
 	var floors, times []time.Duration
 	var spares, writes []float64
 	steps := float64(w.tasks * len(w.steps))
+	if image.reference != "" {
+		w.runs = 1
+	}
 	for run := range cmp.Or(b.runs, w.runs, 1) {
 		floor, err := b.timeFloor(ctx, w, image)
 		if err != nil {

@@ -46,7 +46,7 @@ func rows() []row {
 
 func main() {
 	only := flag.String("rows", defaultRows, "regular expression for the rows to measure; . is all of them")
-	runs := flag.Int("runs", 0, "runs of each workload, of which the median is shown (default: 3 for the quick ones, else 1)")
+	runs := flag.Int("runs", 0, "runs of each workload, of which the median is shown (default: 3 for the quick ones on the toolbox, else 1)")
 	argo := flag.Bool("argo", true, "also time Argo Workflows, if the cluster has it")
 	flag.Parse()
 

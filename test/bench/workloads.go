@@ -16,7 +16,7 @@ type workload struct {
 	steps []step
 	// goal is the most that Reins should take, in floors; zero for the shapes that have none.
 	goal float64
-	// runs is the default number of runs, if more than one.
+	// runs is the default number of runs on the toolbox, if more than one.
 	runs int
 	// quota is how many pods may exist at once, if limited.
 	quota int
