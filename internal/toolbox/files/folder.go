@@ -118,8 +118,8 @@ func (f folder) text(path, encodingName string) (string, error) {
 		}
 	}
 	decoded, _, err := transform.Bytes(unicode.BOMOverride(source.NewDecoder()), raw)
-	if at := bytes.IndexByte(decoded, 0); at >= 0 {
-		return "", fmt.Errorf("%s has a NUL on line %d, so it is not plain text; if it is UTF-16, set encoding to utf-16le", path, 1+bytes.Count(decoded[:at], []byte("\n")))
+	if before, _, found := bytes.Cut(decoded, []byte{0}); found {
+		return "", fmt.Errorf("%s has a NUL on line %d, so it is not plain text; if it is UTF-16, set encoding to utf-16le", path, 1+bytes.Count(before, []byte("\n")))
 	}
 	if err != nil || !utf8.Valid(decoded) {
 		return "", fmt.Errorf("%s is not UTF-8 text; if it is text, name its encoding, such as windows-1252 or gb18030", path)

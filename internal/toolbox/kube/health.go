@@ -116,13 +116,13 @@ func podLines(list []corev1.Pod, most int) []string {
 		if others := len(groups[key]) - 1; others > 0 {
 			line += fmt.Sprintf(" and %d more", others)
 		}
-		line += ": " + podState(pod)
+		facts := []string{line + ": " + podState(pod)}
 		for _, status := range containerStatuses(pod) {
 			if ended := status.LastTerminationState.Terminated; ended != nil && status.RestartCount > 0 {
-				line += fmt.Sprintf("; %s restarted %d times, last %s ago", status.Name, status.RestartCount, age(ended.FinishedAt.Time))
+				facts = append(facts, fmt.Sprintf("%s restarted %d times, last %s ago", status.Name, status.RestartCount, age(ended.FinishedAt.Time)))
 			}
 		}
-		lines = append(lines, line+"; age "+age(pod.CreationTimestamp.Time))
+		lines = append(lines, strings.Join(facts, "; ")+"; age "+age(pod.CreationTimestamp.Time))
 	}
 	return first(lines, most)
 }

@@ -153,7 +153,7 @@ func (c *client) printContainerLog(ctx context.Context, list []corev1.Pod, query
 	if query.previous {
 		heading = "Log before the last restart of container "
 	}
-	lines := append(notes, folder.lines()...)
+	lines := slices.Concat(notes, folder.lines())
 	if folder.total == 0 {
 		lines = append(lines, "(no lines)")
 	}

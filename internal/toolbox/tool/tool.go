@@ -120,7 +120,7 @@ func Time(s string, now time.Time) (time.Time, error) {
 	if moment, err := time.Parse(time.RFC3339, s); err == nil {
 		return moment, nil
 	}
-	length, scale := s, time.Duration(1)
+	length, scale := s, 1
 	if days, ok := strings.CutSuffix(s, "d"); ok {
 		length, scale = days+"h", 24
 	}
@@ -128,5 +128,5 @@ func Time(s string, now time.Time) (time.Time, error) {
 	if err != nil {
 		return now, fmt.Errorf("%q is no time: write how long ago, such as 30m or 2d, or a time such as 2026-01-31T15:00:00Z", s)
 	}
-	return now.Add(-scale * ago.Abs()), nil
+	return now.Add(-time.Duration(scale) * ago.Abs()), nil
 }
