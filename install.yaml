@@ -1247,8 +1247,8 @@ spec:
                 ? self.alerts == oldSelf.alerts : (!has(self.alerts) || size(self.alerts)
                 == 0) && (!has(oldSelf.alerts) || size(oldSelf.alerts) == 0))'
             - message: a task needs an input or a plan
-              rule: (has(self.input) && self.input != '') || (has(self.plan) && size(self.plan)
-                > 0)
+              rule: (has(self.input) && size(self.input) > 0) || (has(self.plan) &&
+                size(self.plan) > 0)
           status:
             default:
               observedGeneration: -1
@@ -2119,11 +2119,11 @@ spec:
             - message: 'a decision cannot be changed: create another Approval'
               rule: self == oldSelf
             - message: this decision needs the step's tool
-              rule: self.decision in ['Answer', 'Deny'] || (has(self.tool) && self.tool
-                != '')
+              rule: self.decision in ['Answer', 'Deny'] || (has(self.tool) && size(self.tool)
+                > 0)
             - message: put the answer in comment
-              rule: self.decision != 'Answer' || (has(self.comment) && self.comment
-                != '')
+              rule: self.decision != 'Answer' || (has(self.comment) && size(self.comment)
+                > 0)
           status:
             default:
               observedGeneration: -1
@@ -3619,8 +3619,8 @@ spec:
                 type: object
                 x-kubernetes-validations:
                 - message: a task needs an input or a plan
-                  rule: (has(self.input) && self.input != '') || (has(self.plan) &&
-                    size(self.plan) > 0)
+                  rule: (has(self.input) && size(self.input) > 0) || (has(self.plan)
+                    && size(self.plan) > 0)
             required:
             - task
             type: object

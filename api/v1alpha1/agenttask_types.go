@@ -6,7 +6,7 @@ import (
 )
 
 // AgentTaskSpec is one request.
-// +kubebuilder:validation:XValidation:rule="(has(self.input) && self.input != '') || (has(self.plan) && size(self.plan) > 0)",message="a task needs an input or a plan"
+// +kubebuilder:validation:XValidation:rule="(has(self.input) && size(self.input) > 0) || (has(self.plan) && size(self.plan) > 0)",message="a task needs an input or a plan"
 type AgentTaskSpec struct {
 	// Input is the request, in any language.
 	// +kubebuilder:validation:MaxLength=65536

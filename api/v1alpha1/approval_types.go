@@ -18,8 +18,8 @@ const (
 
 // ApprovalSpec is one decision on one exact step.
 // +kubebuilder:validation:XValidation:rule="self == oldSelf",message="a decision cannot be changed: create another Approval"
-// +kubebuilder:validation:XValidation:rule="self.decision in ['Answer', 'Deny'] || (has(self.tool) && self.tool != '')",message="this decision needs the step's tool"
-// +kubebuilder:validation:XValidation:rule="self.decision != 'Answer' || (has(self.comment) && self.comment != '')",message="put the answer in comment"
+// +kubebuilder:validation:XValidation:rule="self.decision in ['Answer', 'Deny'] || (has(self.tool) && size(self.tool) > 0)",message="this decision needs the step's tool"
+// +kubebuilder:validation:XValidation:rule="self.decision != 'Answer' || (has(self.comment) && size(self.comment) > 0)",message="put the answer in comment"
 type ApprovalSpec struct {
 	// Task names the AgentTask.
 	// +kubebuilder:validation:MinLength=1

@@ -125,11 +125,11 @@ func TestModelErrors(t *testing.T) {
 				return model.Reply{Text: stop}, nil
 			}
 			w.until(func() bool { return w.task.Done() })
-			got := string(w.task.Status.Phase)
+			got := []string{string(w.task.Status.Phase)}
 			for _, call := range w.task.Status.Calls {
-				got += " " + call.Model
+				got = append(got, call.Model)
 			}
-			g.Expect(got).To(Equal(tc.want))
+			g.Expect(strings.Join(got, " ")).To(Equal(tc.want))
 			g.Expect(w.task.Status.Message).To(ContainSubstring(tc.failure.Message))
 			g.Expect(w.now.Sub(began)).To(BeNumerically(">=", tc.least))
 		})

@@ -334,8 +334,8 @@ spec:
                 ? self.alerts == oldSelf.alerts : (!has(self.alerts) || size(self.alerts)
                 == 0) && (!has(oldSelf.alerts) || size(oldSelf.alerts) == 0))'
             - message: a task needs an input or a plan
-              rule: (has(self.input) && self.input != '') || (has(self.plan) && size(self.plan)
-                > 0)
+              rule: (has(self.input) && size(self.input) > 0) || (has(self.plan) &&
+                size(self.plan) > 0)
           status:
             default:
               observedGeneration: -1

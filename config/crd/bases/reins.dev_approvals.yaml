@@ -123,11 +123,11 @@ spec:
             - message: 'a decision cannot be changed: create another Approval'
               rule: self == oldSelf
             - message: this decision needs the step's tool
-              rule: self.decision in ['Answer', 'Deny'] || (has(self.tool) && self.tool
-                != '')
+              rule: self.decision in ['Answer', 'Deny'] || (has(self.tool) && size(self.tool)
+                > 0)
             - message: put the answer in comment
-              rule: self.decision != 'Answer' || (has(self.comment) && self.comment
-                != '')
+              rule: self.decision != 'Answer' || (has(self.comment) && size(self.comment)
+                > 0)
           status:
             default:
               observedGeneration: -1

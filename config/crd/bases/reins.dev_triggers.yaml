@@ -464,8 +464,8 @@ spec:
                 type: object
                 x-kubernetes-validations:
                 - message: a task needs an input or a plan
-                  rule: (has(self.input) && self.input != '') || (has(self.plan) &&
-                    size(self.plan) > 0)
+                  rule: (has(self.input) && size(self.input) > 0) || (has(self.plan)
+                    && size(self.plan) > 0)
             required:
             - task
             type: object
