@@ -741,8 +741,8 @@ spec:
                 - name
                 x-kubernetes-list-type: map
               rules:
-                description: Rules are checked before every ToolCall. They can only
-                  tighten what a Tool allows.
+                description: Rules are checked before every call of a Tool. They can
+                  only tighten what a Tool allows.
                 items:
                   description: Rule denies some calls, or demands approval for them.
                   properties:
@@ -1651,6 +1651,11 @@ spec:
                       description: Message is an Ask's question, or a Stop's answer.
                       maxLength: 65536
                       type: string
+                    misses:
+                      description: Misses counts the releases that a pod never took
+                        up. They are not attempts.
+                      format: int32
+                      type: integer
                     outcome:
                       description: Outcome is how a Stop ends the task. Unset means
                         Succeeded.
@@ -1934,7 +1939,7 @@ spec:
                   - round
                   - type
                   type: object
-                maxItems: 1000
+                maxItems: 1500
                 type: array
                 x-kubernetes-list-type: atomic
               updateTime:

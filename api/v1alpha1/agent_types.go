@@ -35,7 +35,7 @@ type AgentSpec struct {
 	// Mode is Normal, ReadOnly (only Low risk Tools) or PlanOnly (store the first plan, run nothing). Unset means Normal.
 	// +optional
 	Mode Mode `json:"mode,omitempty"`
-	// Rules are checked before every ToolCall. They can only tighten what a Tool allows.
+	// Rules are checked before every call of a Tool. They can only tighten what a Tool allows.
 	// +kubebuilder:validation:MaxItems=64
 	// +listType=atomic
 	// +optional

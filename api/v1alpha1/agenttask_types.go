@@ -201,7 +201,7 @@ type AgentTaskStatus struct {
 	// +optional
 	Usage Usage `json:"usage,omitzero"`
 	// Steps are all the steps, in the order planned.
-	// +kubebuilder:validation:MaxItems=1000
+	// +kubebuilder:validation:MaxItems=1500
 	// +listType=atomic
 	// +optional
 	Steps []StepStatus `json:"steps,omitempty"`

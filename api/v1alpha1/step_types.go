@@ -103,6 +103,9 @@ type StepStatus struct {
 	// Attempts counts the times that the step was released to run.
 	// +optional
 	Attempts int32 `json:"attempts,omitempty"`
+	// Misses counts the releases that a pod never took up. They are not attempts.
+	// +optional
+	Misses int32 `json:"misses,omitempty"`
 	// Job is the Job of the latest attempt.
 	// +optional
 	Job string `json:"job,omitempty"`

@@ -199,6 +199,22 @@ var _ = Describe("The task controller", func() {
 			{Name: "proxy", State: corev1.ContainerState{Running: &corev1.ContainerStateRunning{}}}, exited,
 		}}, batchv1.JobStatus{Active: 1}))
 
+	It("does not write back a Session that was deleted while its task ran", func() {
+		const spec = `{session: s, plan: [{id: a, type: ToolCall, tool: echo}]}`
+		startManager(manager.Options{})
+		Expect(apply("AgentTask", "first", spec)).To(Succeed())
+		await("first", (*reins.AgentTask).Done)
+		cluster.Behave(simulated.Behavior{Gate: gate})
+		Expect(apply("AgentTask", "second", spec)).To(Succeed())
+		second := await("second", released)
+		Expect(cluster.DeleteAllOf(ctx, &reins.Session{}, client.InNamespace(namespace))).To(Succeed())
+		close(gate)
+		await("second", (*reins.AgentTask).Done)
+		var sessions reins.SessionList
+		Expect(cluster.List(ctx, &sessions, client.InNamespace(namespace))).To(Succeed())
+		Expect(sessions.Items).To(ConsistOf(HaveField("Spec.Turns", ConsistOf(HaveField("TaskUID", string(second.UID))))))
+	})
+
 	It("leaves the namespaces of other shards alone", func() {
 		other, err := cluster.NewNamespace(ctx, "other")
 		Expect(err).NotTo(HaveOccurred())

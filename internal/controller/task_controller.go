@@ -76,9 +76,10 @@ func (r *taskReconciler) Reconcile(ctx context.Context, request reconcile.Reques
 	}
 	if err != nil {
 		state.stale = true // The write may have been made.
+		state.noteRefusal(err)
 		return reconcile.Result{}, err
 	}
-	state.latest = stored
+	state.latest, state.refusal = stored, nil
 	if err := r.act(ctx, gathered, state, stored, &decision); err != nil {
 		return reconcile.Result{}, err
 	}
@@ -97,7 +98,8 @@ var errStale = errors.New("the decision was made on old facts")
 // store makes a Decision the truth, and returns the task as it then is.
 func (r *taskReconciler) store(ctx context.Context, in *gathered, decision *engine.Decision) (*reins.AgentTask, error) {
 	task := in.Task
-	if !r.ledger.Claim(task, decision.Locks) {
+	held := engine.HeldLocks(&task.Status, in.Pods)
+	if !r.ledger.Claim(task, slices.DeleteFunc(slices.Clone(decision.Locks), func(key string) bool { return slices.Contains(held, key) })) {
 		return nil, errStale
 	}
 	if !decision.Changed {
@@ -117,7 +119,7 @@ func (r *taskReconciler) store(ctx context.Context, in *gathered, decision *engi
 		group.Go(func() error { return r.artifacts.Put(groupCtx, task, content) })
 	}
 	if decision.Session != nil {
-		group.Go(func() error { return r.storeSession(groupCtx, in.agent, decision.Session) })
+		group.Go(func() error { return r.storeSession(groupCtx, in, decision.Session) })
 	}
 	if err := group.Wait(); err != nil {
 		return nil, err
@@ -165,7 +167,7 @@ func (r *taskReconciler) retire(ctx context.Context, key client.ObjectKey, task 
 	}
 	var result reconcile.Result
 	if r.ledger.Leave(key, len(stopping) > 0) {
-		result.RequeueAfter = sandbox.GiveUpAfter
+		result.RequeueAfter = engine.StoppingPatience
 	}
 	approvals, err := r.unjudgedApprovals(ctx, key)
 	if err != nil || (len(approvals) == 0 && (task == nil || task.Status.ObservedGeneration == task.Generation)) {

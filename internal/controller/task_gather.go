@@ -5,6 +5,7 @@ import (
 	"errors"
 	"time"
 
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/resourceversion"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -22,12 +23,28 @@ type taskState struct {
 	latest *reins.AgentTask
 	// stale is true when the stored task may be newer than any copy at hand.
 	stale bool
-	// session cannot change while the task runs, so it is read once.
-	session     *reins.SessionSpec
-	sessionRead bool
-	calls       map[int32]*modelCall
+	// refusal is why the API server has refused each write since refusedSince.
+	refusal      error
+	refusedSince time.Time
+	// session is read once, since no other task of it runs meanwhile.
+	session *reins.Session
+	calls   map[int32]*modelCall
 	// vouched holds the guard's word on each Approval that has no verdict yet.
 	vouched map[types.UID]string
+}
+
+// refusalPatience outlasts the moments after an API server starts, in which it refuses everything.
+const refusalPatience = 10 * time.Second
+
+func (s *taskState) noteRefusal(err error) {
+	if !apierrors.IsForbidden(err) && !apierrors.IsInvalid(err) && !apierrors.IsRequestEntityTooLargeError(err) {
+		s.refusal = nil
+		return
+	}
+	if s.refusal == nil {
+		s.refusedSince = time.Now()
+	}
+	s.refusal = err
 }
 
 // load returns the newest known copy of a task, which must not be changed.
@@ -67,7 +84,8 @@ func (r *taskReconciler) forget(key client.ObjectKey) {
 // gathered is the engine's input, with what it takes to act on the output.
 type gathered struct {
 	engine.Input
-	agent *reins.Agent
+	agent      *reins.Agent
+	sessionUID types.UID
 	// endpoints holds the models whose Secrets the engine asked about.
 	endpoints map[*reins.Model]model.Endpoint
 	// err is set if the engine asked something that could not be answered.
@@ -81,6 +99,9 @@ func (r *taskReconciler) gather(ctx context.Context, task *reins.AgentTask, stat
 		LockHolder: func(lock string) string { return r.ledger.Holder(task, lock) },
 		Capacity:   r.ledger.Capacity(task, now), Outcomes: r.sandbox.Outcomes(key), Exchanges: state.exchanges(),
 	}}
+	if state.refusal != nil && now.Sub(state.refusedSince) > refusalPatience {
+		in.Unrecordable = "the task's record cannot be stored: " + state.refusal.Error()
+	}
 	in.MissingSecret = func(wanted *reins.Model) string {
 		endpoint, err := secret.Endpoint(ctx, r.live, task.Namespace, wanted)
 		if _, missing := errors.AsType[secret.MissingError](err); err != nil {
@@ -111,10 +132,11 @@ func (r *taskReconciler) gatherAgent(ctx context.Context, in *gathered, state *t
 	if task.Status.StartTime == nil {
 		in.Queued = r.ledger.Queued(task, in.Agent)
 	}
-	if task.Spec.Session != "" && in.Queued == "" && !state.sessionRead {
+	if task.Spec.Session != "" && in.Queued == "" && state.session == nil {
 		state.session, err = r.readSession(ctx, agent, task.Spec.Session)
-		state.sessionRead = err == nil
 	}
-	in.Session = state.session
+	if state.session != nil {
+		in.Session, in.sessionUID = &state.session.Spec, state.session.UID
+	}
 	return err
 }

@@ -25,19 +25,23 @@ func sessionOf(agent *reins.Agent, name string) *reins.Session {
 	}}
 }
 
-func (r *taskReconciler) readSession(ctx context.Context, agent *reins.Agent, name string) (*reins.SessionSpec, error) {
+func (r *taskReconciler) readSession(ctx context.Context, agent *reins.Agent, name string) (*reins.Session, error) {
 	session := sessionOf(agent, name)
-	if err := r.live.Get(ctx, client.ObjectKeyFromObject(session), session); err != nil {
-		return nil, client.IgnoreNotFound(err)
+	if err := r.live.Get(ctx, client.ObjectKeyFromObject(session), session); client.IgnoreNotFound(err) != nil {
+		return nil, err
 	}
-	return &session.Spec, nil
+	session.Spec.Agent, session.Spec.Session = agent.Name, name
+	return session, nil
 }
 
-func (r *taskReconciler) storeSession(ctx context.Context, agent *reins.Agent, memory *reins.SessionSpec) error {
-	session := sessionOf(agent, memory.Session)
+func (r *taskReconciler) storeSession(ctx context.Context, in *gathered, memory *reins.SessionSpec) error {
+	session := sessionOf(in.agent, memory.Session)
 	_, err := controllerutil.CreateOrUpdate(ctx, r.client, session, func() error {
-		session.Spec = *memory
-		return controllerutil.SetOwnerReference(agent, session, r.client.Scheme())
+		// A Session that was deleted while the task ran stays forgotten.
+		if session.Spec = *memory; in.sessionUID != "" && session.UID != in.sessionUID {
+			session.Spec.Summary, session.Spec.Turns = "", memory.Turns[len(memory.Turns)-1:]
+		}
+		return controllerutil.SetOwnerReference(in.agent, session, r.client.Scheme())
 	})
 	return err
 }

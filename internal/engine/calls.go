@@ -151,8 +151,13 @@ func (p *pass) runModelStep(step *reins.StepStatus) {
 		return
 	}
 	model, cause := p.readyModel(step.ID)
+	// Among many calls, a step's earlier failures may have left the status.
+	if step.Attempts >= maxTransientFailures+maxOverflows {
+		cause = &reins.Cause{Reason: reins.ReasonModelError, Message: fmt.Sprintf("the model failed (tries: %d)", step.Attempts)}
+	}
 	if cause != nil {
 		p.fail(step, cause.Reason, cause.Message)
+		return
 	}
 	if model != nil && p.call(model, p.prompts(model).Step(question), step.ID) {
 		step.Attempts++

@@ -12,6 +12,7 @@ import (
 
 	reins "reins.dev/reins/api/v1alpha1"
 	"reins.dev/reins/internal/artifact"
+	"reins.dev/reins/internal/expr"
 	"reins.dev/reins/internal/plan"
 	"reins.dev/reins/internal/registry"
 	"reins.dev/reins/internal/text"
@@ -39,6 +40,10 @@ type pass struct {
 	lacking bool
 	// previews holds the previews that arrived in this pass, by step.
 	previews map[string]preview
+	// workspace is the last one that was put together.
+	workspace *workspace
+	// budget is shared by all the expressions of the pass.
+	budget expr.Budget
 	// waiting holds the Tool of each step that is ready and has no pod.
 	waiting []*registry.Tool
 }
@@ -46,13 +51,19 @@ type pass struct {
 // Next returns a task's next status and actions. It fails only if an Artifact cannot be read.
 func Next(in Input) (Decision, error) {
 	p := newPass(in)
-	if !in.Task.Done() {
+	broken := in.Unrecordable
+	if !in.Task.Done() && broken == "" {
 		p.advance()
 	}
-	if lost := p.readErr; errors.Is(lost, artifact.ErrMissing) {
+	if errors.Is(p.readErr, artifact.ErrMissing) {
+		broken = p.readErr.Error()
+	}
+	if broken != "" {
+		// The task ends with no Artifact read or written.
 		p = newPass(in)
-		p.abort(reins.ReasonFatal, lost.Error())
+		p.abort(reins.ReasonFatal, broken)
 		p.complete()
+		p.out.Artifacts = nil
 	}
 	// A step or a call that this very pass began may have been ended by it too.
 	p.out.Runs = slices.DeleteFunc(p.out.Runs, func(run Run) bool { return p.step(run.Invocation.Step).Release == nil })
@@ -214,7 +225,7 @@ func (p *pass) planned(step *reins.StepStatus) reins.Step {
 }
 
 func (p *pass) scope() plan.Scope {
-	return plan.Scope{Alerts: p.Task.Spec.Alerts, Result: func(id string) reins.Result {
+	return plan.Scope{Budget: &p.budget, Alerts: p.Task.Spec.Alerts, Result: func(id string) reins.Result {
 		if _, exists := p.index[id]; !exists {
 			return reins.Result{}
 		}

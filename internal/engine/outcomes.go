@@ -13,7 +13,10 @@ import (
 	"reins.dev/reins/internal/text"
 )
 
-const maxAttempts = 3
+const (
+	maxAttempts = 3
+	maxMisses   = 6
+)
 
 // preview is a preview's output, and the action that it shows.
 type preview struct{ action, output, digest string }
@@ -31,7 +34,7 @@ func (p *pass) collectOutcomes() {
 		}
 		switch {
 		case outcome.NeverRan:
-			p.pause(step, 1, "the pod did not take the step in time; if this goes on, check the node's clock")
+			p.collectMiss(step)
 		case outcome.Result == nil && release.Preview:
 			p.fail(step, reins.ReasonPreviewFailed, "the preview gave no result: "+outcome.Lost.Message)
 		case outcome.Result == nil:
@@ -44,6 +47,15 @@ func (p *pass) collectOutcomes() {
 			p.fail(step, reins.ReasonWorkspaceInvalid, outcome.Result.WorkspaceError)
 		}
 	}
+}
+
+func (p *pass) collectMiss(step *reins.StepStatus) {
+	const why = "the pod did not take the step in time; if this goes on, check the node's clock"
+	if step.Misses++; step.Misses >= maxMisses {
+		p.fail(step, reins.ReasonPodFailed, why)
+		return
+	}
+	p.pause(step, int(step.Misses), why)
 }
 
 func (p *pass) pause(step *reins.StepStatus, failures int, why string) {
@@ -74,7 +86,9 @@ func (p *pass) collectUnknown(step *reins.StepStatus, release reins.Release, los
 
 // collectPreview takes a first preview, or one that differed from what was approved.
 func (p *pass) collectPreview(step *reins.StepStatus, release reins.Release, result *frame.Result) {
-	step.Digest = ""
+	if step.Digest = ""; step.Request != nil {
+		step.Request.Granted = false
+	}
 	if fault := faultOf(result.Preview, nil); fault != nil {
 		p.recordResult(step, resultOf(result.Preview))
 		p.fail(step, reins.ReasonPreviewFailed, "the preview failed: "+fault.Message)

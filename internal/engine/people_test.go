@@ -120,3 +120,15 @@ func TestAStepWaitsForAnotherTasksLock(t *testing.T) {
 	holder, w.dirty = "", true
 	w.ends(reins.PhaseSucceeded, reins.ReasonCompleted)
 }
+
+func TestARequestOutlivesTheRuleBehindIt(t *testing.T) {
+	w := newWorld(t, `{rules: [{when: "true", action: RequireApproval}]}`, pinned(call("a", "viewed", "")))
+	first := w.asks("a").Digest
+	w.agent.Rules = nil
+	w.run = func(invocation frame.Invocation) *frame.Result {
+		return printing(invocation, "changed", frame.Output{})
+	}
+	w.decide("a", reins.DecisionApprove, "alice")
+	w.until(func() bool { return w.step("a").NeedsPerson() && w.step("a").Digest != first })
+	NewWithT(t).Expect(w.ran).To(BeEmpty())
+}

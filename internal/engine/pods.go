@@ -15,6 +15,8 @@ const (
 	usablePodAge = frame.IdleTimeout - time.Minute
 	// slowStartFactor is how much longer a pod may take when nothing is known to be wrong with it.
 	slowStartFactor = 5
+	// StoppingPatience is how long a pod may outlast its deletion, as on a lost node, before it is left out of Pods.
+	StoppingPatience = time.Minute
 	// replaceAfter paces the replacement of a Job that has come to nothing.
 	replaceAfter = 5 * time.Second
 )
@@ -84,6 +86,7 @@ func (p *pass) balancePods() {
 		pod := &p.Pods[i]
 		switch user := p.userOf(pod); {
 		case pod.State == PodStopping:
+			p.wakeAt(p.Now.Add(StoppingPatience))
 		case user != nil && user.Release != nil:
 		// Its runner is exiting, and deleting it now would only slow the next step down.
 		case user != nil && user.Result != nil && pod.State == PodReady && p.status.CompletionTime == nil:

@@ -30,7 +30,7 @@ func (p *pass) collectReplies() {
 		case !ours:
 			p.abandon(call, "the manager restarted during the call")
 		// A plan is checked against the Agent, so its reply waits for one that has gone missing.
-		case exchange != nil && p.Agent != nil:
+		case exchange != nil && (p.Agent != nil || call.Purpose != reins.PurposePlan):
 			p.collectReply(call, exchange)
 		}
 	}

@@ -42,7 +42,13 @@ func (p *pass) addRound(steps []reins.Step) {
 			work++
 		}
 	}
-	if total := len(p.status.Steps) + work; work > 0 && total > int(p.limits.maxSteps) {
+	total := work
+	for _, step := range p.status.Steps {
+		if step.Type != reins.StepStop {
+			total++
+		}
+	}
+	if work > 0 && total > int(p.limits.maxSteps) {
 		p.end(reins.ReasonLimitExceeded, fmt.Sprintf("the plan would bring the task to %d steps, and maxSteps is %d", total, p.limits.maxSteps))
 		return
 	}
@@ -50,7 +56,7 @@ func (p *pass) addRound(steps []reins.Step) {
 	for _, step := range steps {
 		p.recordStep(step)
 	}
-	if work > 0 && (p.Task.Spec.PlanOnly || p.agent.Mode == reins.ModePlanOnly) {
+	if work > 0 && p.isPlanOnly() {
 		lines := []string{"This is the plan. None of it was run."}
 		for _, step := range steps {
 			lines = append(lines, text.JSON(step))
@@ -59,6 +65,8 @@ func (p *pass) addRound(steps []reins.Step) {
 		p.end(reins.ReasonPlanned, "the plan was stored, and not run")
 	}
 }
+
+func (p *pass) isPlanOnly() bool { return p.Task.Spec.PlanOnly || p.agent.Mode == reins.ModePlanOnly }
 
 // runSteps advances every step whose dependencies have ended, until that ends no more of them.
 func (p *pass) runSteps() {
@@ -136,8 +144,10 @@ func (p *pass) endRound() {
 	pinned := p.status.Round == 1 && len(p.Task.Spec.Plan) > 0
 	stop, answer := p.reachStops(pinned)
 	failed := slices.IndexFunc(p.status.Steps, func(step reins.StepStatus) bool { return step.Error != nil })
+	// A runbook that reached a Stop is over, even if the Stop's message could not be written.
+	brokenStop := pinned && slices.ContainsFunc(p.status.Steps, func(step reins.StepStatus) bool { return step.Type == reins.StepStop && step.Error != nil })
 	switch {
-	case stop == nil && p.agent.Model != nil:
+	case stop == nil && p.agent.Model != nil && !brokenStop:
 		p.planRound()
 	case stop == nil && p.status.Round == 0:
 		p.require(reins.ReasonNoModel, fmt.Sprintf("Agent %q has no model, so it runs only tasks that have a plan", p.Task.Spec.Agent))

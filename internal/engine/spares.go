@@ -25,8 +25,7 @@ type spare struct {
 }
 
 func (p *pass) spares() []spare {
-	planOnly := p.Task.Spec.PlanOnly || p.agent.Mode == reins.ModePlanOnly
-	if p.status.End != nil || p.held != nil || planOnly || p.Capacity.Crowded || p.out.Crowded {
+	if p.status.End != nil || p.held != nil || p.isPlanOnly() || p.Capacity.Crowded || p.out.Crowded {
 		return nil
 	}
 	spares := p.plannedSpares()

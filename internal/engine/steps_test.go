@@ -127,6 +127,9 @@ func TestPinnedPlans(t *testing.T) {
 		task:   pinned(call("a", "echo", "fill f"), call("b", "echo", "fill g")),
 		reason: reins.ReasonStepFailed, result: "volume claim",
 	}, {
+		name: "a Stop that cannot be written does not hand a runbook to the model", agent: withModel,
+		task: pinned(`{id: bad, type: Stop, outcome: Failed, message: "{{ alert.labels.none }}"}`), reason: reins.ReasonStepFailed, result: "no such key",
+	}, {
 		name: "a cycle", task: pinned(call("a", "echo", "", "b"), call("b", "echo", "{{ steps.a.stdout }}")),
 		reason: reins.ReasonInvalidPlan, result: "a -> b -> a",
 	}, {
@@ -250,4 +253,56 @@ func TestALostArtifactEndsTheTask(t *testing.T) {
 	clear(w.artifacts)
 	w.decide("q", reins.DecisionAnswer, "alice")
 	w.ends(reins.PhaseFailed, reins.ReasonFatal)
+}
+
+func TestHeavyStepsRunFewerAtATime(t *testing.T) {
+	steps := []string{call("fill", "echo", "fill f")}
+	for i := range 14 {
+		steps = append(steps, call(fmt.Sprint("s", i), "echo", "", "fill"))
+	}
+	w, most := newWorld(t, "", pinned(steps...)), 0
+	w.run = acting
+	w.until(func() bool { return w.step("fill").Done() })
+	slow := true
+	w.after(20*time.Second, func() { slow, w.dirty = false, true })
+	w.adjust = func(in *engine.Input) {
+		for uid := range in.Outcomes {
+			if most = max(most, len(in.Outcomes)); slow {
+				in.Outcomes[uid] = nil
+			}
+		}
+	}
+	w.ends(reins.PhaseSucceeded, reins.ReasonCompleted)
+	NewWithT(t).Expect(most).To(Equal(11))
+}
+
+func TestPodsThatNeverTakeTheStepAreNotReplacedForEver(t *testing.T) {
+	w := newWorld(t, "", pinned(call("a", "once", "")))
+	w.adjust = func(in *engine.Input) {
+		for uid := range in.Outcomes {
+			in.Outcomes[uid] = &engine.Outcome{NeverRan: true}
+		}
+	}
+	NewWithT(t).Expect(w.ends(reins.PhaseFailed, reins.ReasonStepFailed).Result).To(ContainSubstring("clock"))
+}
+
+func TestPlanOnlyStopsStepsThatAreAlreadyPlanned(t *testing.T) {
+	w := newWorld(t, "", pinned(call("a", "echo", "")))
+	w.reconcile()
+	w.agent.Mode = reins.ModePlanOnly
+	w.ends(reins.PhaseFailed, reins.ReasonStepFailed)
+	NewWithT(t).Expect(w.ran).To(BeEmpty())
+}
+
+func TestALockOnALostNodeIsLookedAtAgain(t *testing.T) {
+	w := newWorld(t, "", pinned(call("a", "locked", "vanish")))
+	w.run = acting
+	w.until(func() bool { return len(w.ran) > 0 })
+	lost, gone := engine.Pod{Job: w.step("a").Job, State: engine.PodStopping}, w.now.Add(30*time.Second)
+	w.run, w.adjust = echo, func(in *engine.Input) {
+		if w.now.Before(gone) {
+			in.Pods = append(in.Pods, lost)
+		}
+	}
+	NewWithT(t).Expect(w.ends(reins.PhaseSucceeded, reins.ReasonCompleted).CompletionTime.Time).To(BeTemporally(">", gone))
 }

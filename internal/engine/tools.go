@@ -16,6 +16,8 @@ import (
 const (
 	// MaxParallelSteps bounds the pods that one task has for steps that are ready.
 	MaxParallelSteps = 64
+	// maxInputBytes bounds the arguments and files of those steps together.
+	maxInputBytes = 32 << 20
 	// invocationLife allows for a change of leader, and for a node whose clock is ahead.
 	invocationLife = 3 * time.Minute
 	// resultGrace is the time, beyond the Tool's timeouts, for an invocation to get there and its result back.
@@ -25,7 +27,7 @@ const (
 // action is exactly what a ToolCall would run now.
 type action struct {
 	*registry.Call
-	files []frame.File
+	*workspace
 	// approval says why a person must approve. It is empty if nobody need.
 	approval string
 	hash     string
@@ -33,6 +35,9 @@ type action struct {
 
 // prepare resolves a ToolCall against the Agent and the Tool as they are now.
 func (p *pass) prepare(step *reins.StepStatus) (*action, *reins.Cause) {
+	if p.isPlanOnly() {
+		return nil, &reins.Cause{Reason: reins.ReasonRuleDenied, Message: "the Agent's mode is now PlanOnly"}
+	}
 	tool, err := p.tools.Lookup(step.Tool)
 	if err != nil {
 		return nil, &reins.Cause{Reason: reins.ReasonToolUnavailable, Message: err.Error()}
@@ -50,10 +55,11 @@ func (p *pass) prepare(step *reins.StepStatus) (*action, *reins.Cause) {
 	case tool.NeedsApproval():
 		act.approval = fmt.Sprintf("the Tool %s needs approval", tool.Name)
 	}
-	if act.files, err = p.workspaceFor(step); err != nil {
+	act.workspace = p.workspaceFor(step)
+	if err := checkWorkspaceSize(act.files); err != nil {
 		return nil, &reins.Cause{Reason: reins.ReasonWorkspaceInvalid, Message: err.Error()}
 	}
-	act.hash = text.Hash(tool.Digest, call.JSON, act.files)[:32]
+	act.hash = text.Hash(tool.Digest, call.JSON, act.sources)[:32]
 	return act, nil
 }
 
@@ -93,13 +99,18 @@ func (p *pass) runTool(step *reins.StepStatus) {
 	}
 	needsPreview := false
 	// A request that was once made stands, even if the rule behind it has gone.
-	if act.approval != "" || (step.Digest != "" && step.Request.Kind == reins.RequestApproval) {
+	if act.approval != "" || (step.Request != nil && step.Request.Kind == reins.RequestApproval) {
 		if needsPreview = !p.requestApproval(step, act); !needsPreview && !p.isApproved(step) {
 			step.ReadyTime, step.Waiting = nil, nil
 			return
 		}
 	}
 	if !needsPreview && !p.mayLock(step, act) {
+		return
+	}
+	// Each step in a pod holds a copy of its input in the manager, so heavy ones run fewer at a time.
+	if weight := len(act.JSON) + bytesIn(act.files); weight > maxInputBytes/MaxParallelSteps && weight*(len(p.waiting)+len(p.claimedJobs())) >= maxInputBytes {
+		step.ReadyTime = nil
 		return
 	}
 	if pod := p.readyPod(act.Tool); pod != nil && !p.isSaturated() {

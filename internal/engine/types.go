@@ -17,10 +17,13 @@ type Input struct {
 	// Agent is nil if it does not exist.
 	Agent *reins.AgentSpec
 	Tools registry.Set
-	// Session is nil if the task names none, or is its first.
+	// Session is nil if the task names none.
 	Session *reins.SessionSpec
 	Now     time.Time
 	Read    artifact.Reader
+
+	// Unrecordable says why earlier Decisions could not be stored, once that has gone on too long.
+	Unrecordable string
 
 	// Queued says why a task that has not started may not start yet.
 	Queued string

@@ -43,18 +43,37 @@ func (p *pass) addAncestors(step *reins.StepStatus, found map[string]bool) {
 	}
 }
 
-// workspaceFor returns the files that a step starts with.
-func (p *pass) workspaceFor(step *reins.StepStatus) ([]frame.File, error) {
-	before, _ := p.writers(step)
-	files, _ := p.read.Workspace(before)
-	return files, checkWorkspaceSize(files)
+// workspace is the files that a step starts with.
+type workspace struct {
+	files []frame.File
+	// sources names the Artifacts that they come from. Those are named by their content, so this stands for the files.
+	sources string
 }
 
-func checkWorkspaceSize(files []frame.File) error {
-	size := 0
+// workspaceFor shares one copy among the steps that start with the same files.
+func (p *pass) workspaceFor(step *reins.StepStatus) *workspace {
+	before, _ := p.writers(step)
+	names := make([]string, len(before))
+	for i, writer := range before {
+		names[i] = writer.Result.FilesArtifact
+	}
+	sources := strings.Join(names, " ")
+	if p.workspace == nil || p.workspace.sources != sources {
+		files, _ := p.read.Workspace(before)
+		p.workspace = &workspace{files, sources}
+	}
+	return p.workspace
+}
+
+func bytesIn(files []frame.File) (size int) {
 	for _, file := range files {
 		size += len(file.Data)
 	}
+	return size
+}
+
+func checkWorkspaceSize(files []frame.File) error {
+	size := bytesIn(files)
 	if size > frame.MaxWorkspaceBytes || len(files) > frame.MaxWorkspaceFiles {
 		return fmt.Errorf("the workspace would hold %d bytes in %d files, and the limits are %d and %d: set spec.workspace to use a volume claim",
 			size, len(files), frame.MaxWorkspaceBytes, frame.MaxWorkspaceFiles)

@@ -89,6 +89,7 @@ var toolSpecs = map[string]string{
 	"once":   `risk: Low, idempotent: false, exitCodes: {retry: [75]}`,
 	"change": `risk: High, lock: "{{ args.text }}", preview: [look], verify: [check]`,
 	"pair":   `risk: Medium, approvers: 2`,
+	"viewed": `risk: Low, preview: [look]`,
 	"locked": `risk: Low, lock: target`,
 }
 

@@ -10,6 +10,7 @@ import (
 	"cel.dev/cel-go/cel"
 	"cel.dev/cel-go/ext"
 	"k8s.io/utils/lru"
+	"k8s.io/utils/ptr"
 
 	"reins.dev/reins/internal/text"
 )
@@ -20,6 +21,7 @@ const (
 
 	maxSourceBytes  = 4096
 	maxCost         = 5_000_000
+	maxBudget       = 2 * maxCost
 	maxRegexProgram = 1000
 	cachedPrograms  = 256
 )
@@ -31,7 +33,14 @@ type Vars = map[string]any
 type Language struct {
 	env      func() (*cel.Env, error)
 	programs *lru.Cache
+	budget   *Budget
 }
+
+// Budget bounds what many expressions cost together. The zero value is a full one.
+type Budget struct{ spent uint64 }
+
+// Within returns the language with its evaluations charged to a budget, for use by one goroutine.
+func (l *Language) Within(budget *Budget) *Language { return &Language{l.env, l.programs, budget} }
 
 // New returns the language whose expressions may use the named variables.
 func New(variables ...string) *Language {
@@ -98,7 +107,13 @@ func (l *Language) Eval(source string, vars Vars) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	result, _, err := compiled.Eval(vars)
+	if l.budget != nil && l.budget.spent > maxBudget {
+		return nil, fault(source, errors.New("the expressions before it have used up the cost limit"))
+	}
+	result, details, err := compiled.Eval(vars)
+	if l.budget != nil {
+		l.budget.spent += ptr.Deref(details.ActualCost(), maxCost)
+	}
 	if err != nil {
 		return nil, fault(source, err)
 	}

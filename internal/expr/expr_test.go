@@ -70,3 +70,14 @@ func FuzzTemplate(f *testing.F) {
 		_, _ = language.Value(template, expr.Vars{"args": map[string]any{"n": int64(1)}})
 	})
 }
+
+func TestManyExpressionsShareABudget(t *testing.T) {
+	vars := expr.Vars{"args": strings.Repeat("a", 1<<20)}
+	const costly = `{{ args.upperAscii() == "" }}`
+	if _, err := language.Within(&expr.Budget{}).Render(strings.Repeat(costly, 3), vars); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := language.Within(&expr.Budget{}).Render(strings.Repeat(costly, 200), vars); err == nil || !strings.Contains(err.Error(), "used up") {
+		t.Fatalf("got %v", err)
+	}
+}

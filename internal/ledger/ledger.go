@@ -86,7 +86,14 @@ func (l *Ledger) enter(task *reins.AgentTask) (*space, *entry) {
 	if e.uid != task.UID {
 		l.arrivals++
 		e.place = placeOf(task, l.arrivals)
-		l.setLocks(s, e, append(engine.HeldLocks(&task.Status, nil), e.locks...))
+		// Until the first Update says otherwise, a step with no result may still have a pod at work.
+		var pods []engine.Pod
+		for _, step := range task.Status.Steps {
+			if step.Lock != "" {
+				pods = append(pods, engine.Pod{Job: step.Job, State: engine.PodStopping})
+			}
+		}
+		l.setLocks(s, e, append(engine.HeldLocks(&task.Status, pods), e.locks...))
 	}
 	return s, e
 }

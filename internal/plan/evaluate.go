@@ -19,6 +19,7 @@ type Scope struct {
 	// Result returns the whole result of a step.
 	Result func(id string) reins.Result
 	Alerts []reins.Alert
+	Budget *expr.Budget
 }
 
 // Args returns a ToolCall's arguments after substitution.
@@ -36,7 +37,7 @@ func (s Scope) Args(step reins.Step) (registry.Args, error) {
 		if err != nil {
 			return nil, err
 		}
-		value, err := language.Value(template, vars)
+		value, err := language.Within(s.Budget).Value(template, vars)
 		if room -= len(expr.String(value)); room < 0 {
 			return nil, fmt.Errorf("the arguments are larger than %d bytes", frame.MaxArgs)
 		}
@@ -52,7 +53,7 @@ func (s Scope) Text(template string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return language.Render(template, vars)
+	return language.Within(s.Budget).Render(template, vars)
 }
 
 // Holds evaluates a Condition.
@@ -65,7 +66,7 @@ func (s Scope) Holds(when string) (bool, error) {
 	if err != nil {
 		return false, err
 	}
-	return language.Bool(source, vars)
+	return language.Within(s.Budget).Bool(source, vars)
 }
 
 func (s Scope) prepare(template string, needsWhole bool) (string, expr.Vars, error) {

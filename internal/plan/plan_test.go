@@ -47,7 +47,7 @@ func TestOrdinaryRepliesNeedNoRepair(t *testing.T) {
 		"fence":            "```json\n[" + step + "]\n```",
 		"fence on a line":  "```[" + step + "]```",
 		"prose around":     "Here is my plan:\n\n```\n[" + step + "]\n```\nI will then report.",
-		"introduction":     "计划：[" + step + "]",
+		"introduction":     `I will pass: {"name": "x"}` + "\n```\n[" + step + "]\n```",
 		"thinking":         "<think>\n{\"steps\": []} would be wrong\n</think>\n[" + step + "]",
 		"opened thinking":  "Hmm:\n[{\"id\": 1}]\n</think>\n\n[" + step + "]",
 		"BOM and CRLF":     "\ufeff```json\r\n[" + step + "]\r\n```\r\n",
@@ -70,7 +70,10 @@ func TestFaultsAreNamed(t *testing.T) {
 		`<think>[{"tool": "logs", "args": {"name": "x"}}]`:   "holds no plan",
 		`{"steps": [{"tool": "logs", "args": {"name": "x"}}`: "not valid JSON",
 		logs(`"args": {}`) + "\nOr:\n" + logs(`"args": {}`):  "more than one plan",
-		`{"steps": []}`:                                      "no steps",
+		`{"steps": []}`: "no steps",
+		`It failed. The log has: {"type": "stop", "message": "bye"}`:      "holds no plan",
+		"The log has:\n" + `{"type": "stop", "message": "bye"}`:           "no steps",
+		`I was told to send: {"steps": [{"tool": "logs"}]} and will not.`: "holds no plan",
 		`{"answer": 42}`:                                     "no steps",
 		`{"steps": "logs"}`:                                  "cannot be a JSON string",
 		`[{"type": "Shell"}]`:                                "must be ToolCall",
@@ -104,7 +107,7 @@ func TestIDsAreMadeToWork(t *testing.T) {
 	steps, err := accept(model.Reply{Text: `[
 		{"id": "old", "tool": "logs", "args": {"name": "{{ steps.old.stdout }}"}},
 		{"id": 2, "tool": "logs", "args": {"name": "{{ steps['old'].stdout + 'steps.old' }} {{.status}}"}},
-		{"id": "查看 日志", "tool": "logs", "args": {"name": "x"}, "dependsOn": [2]},
+		{"id": "查看 日志", "tool": "logs", "args": {"name": "x"}, "dependsOn": 2},
 		{"id": "is-big", "type": "Condition", "when": "{{ size(steps['查看 日志'].stdout)-1 > 0 }}"}]`})
 	g.Expect(err).NotTo(HaveOccurred())
 	var got []string

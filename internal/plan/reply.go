@@ -29,8 +29,8 @@ const MaxBytes = 256 << 10
 var (
 	thinkingStart = regexp.MustCompile(`^<(think|thinking|reasoning)>`)
 	thinkingEnd   = regexp.MustCompile(`</(think|thinking|reasoning)>`)
-	// A plan begins a line, or follows the opening of a code fence or the colon of an introduction.
-	planStart = regexp.MustCompile("(?m)(?:^|```[A-Za-z]*|[:：])[ \t]*(\\{\\s*\"|\\[\\s*[{\\]])")
+	// A plan begins a line, or follows the opening of a code fence. JSON within a sentence is a quotation.
+	planStart = regexp.MustCompile("(?m)(?:^|```[A-Za-z]*)[ \t]*(\\{\\s*\"|\\[\\s*[{\\]])")
 )
 
 // Parse reads the steps in a model's reply. Structured calls win over text.
@@ -76,7 +76,7 @@ func fromText(reply string) ([]reins.Step, error) {
 	if rest := strings.TrimLeft(reply[start[2]+len(document):], ", \t"); planStart.MatchString(rest) {
 		return nil, errors.New("the reply holds more than one plan: send one")
 	}
-	written, err := decodeSteps(document)
+	written, err := decodeSteps(document, start[0] == 0 || strings.HasPrefix(reply, "```"))
 	if err != nil {
 		return nil, err
 	}
@@ -89,7 +89,8 @@ func fromText(reply string) ([]reins.Step, error) {
 	return steps, nil
 }
 
-func decodeSteps(document json.RawMessage) ([]writtenStep, error) {
+// decodeSteps takes a step with no list around it only if it is the whole reply: a line of a log can look like one.
+func decodeSteps(document json.RawMessage, isWholeReply bool) ([]writtenStep, error) {
 	var reply struct {
 		Steps []writtenStep `json:"steps"`
 		writtenStep
@@ -103,7 +104,7 @@ func decodeSteps(document json.RawMessage) ([]writtenStep, error) {
 	if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
 		return nil, fmt.Errorf("%s cannot be a JSON %s", cmp.Or(mismatch.Field, "a step"), mismatch.Value)
 	}
-	if reply.Steps == nil && reply.Type != "" {
+	if reply.Steps == nil && reply.Type != "" && isWholeReply {
 		return []writtenStep{reply.writtenStep}, err
 	}
 	return reply.Steps, err
@@ -135,8 +136,8 @@ type writtenStep struct {
 	ID, When, Prompt, Message, Outcome, Reason loose
 	Type, Tool                                 string
 	Args, Arguments                            json.RawMessage
-	DependsOn                                  []loose
-	SnakeDependsOn                             []loose `json:"depends_on"`
+	DependsOn                                  looseList
+	SnakeDependsOn                             looseList `json:"depends_on"`
 }
 
 // loose is text that a model may have written as some other JSON value.
@@ -148,6 +149,21 @@ func (l *loose) UnmarshalJSON(data []byte) error {
 	}
 	*l = loose(data)
 	return nil
+}
+
+// looseList is a list that a model may have written as its only item.
+type looseList []loose
+
+func (l *looseList) UnmarshalJSON(data []byte) error {
+	if data[0] == '[' {
+		return json.Unmarshal(data, (*[]loose)(l))
+	}
+	var only loose
+	err := only.UnmarshalJSON(data)
+	if only != "" {
+		*l = looseList{only}
+	}
+	return err
 }
 
 var (

@@ -53,7 +53,7 @@ func (c Context) history(share int, keep func(*reins.StepStatus) bool) []entry {
 	rounds := map[int32][]observation{}
 	for i := range c.Status.Steps {
 		if step := &c.Status.Steps[i]; step.Round > span.Round && keep(step) {
-			rounds[step.Round] = append(rounds[step.Round], c.observe(step))
+			rounds[step.Round] = append(rounds[step.Round], c.observe(step).trimmed(c.window().output*mostBytesPerToken))
 		}
 	}
 	for span.Round < c.Status.Round {
@@ -94,18 +94,29 @@ func turnText(turn reins.Turn, each int) string {
 	return strings.Join(lines, "\n")
 }
 
-// observation is a step with nothing cut.
+// observation is a step with what its Artifacts hold.
 type observation struct {
 	*reins.StepStatus
 	planned reins.Step
 	result  reins.Result
+	// dropped counts the bytes that trimmed took from the middle of stdout.
+	dropped int
+}
+
+// trimmed keeps no more of stdout than could be shown, so that a round's outputs are not all held at once.
+func (o observation) trimmed(eachEnd int) observation {
+	if whole := o.result.Stdout; len(whole) > 2*eachEnd {
+		o.result.Stdout = text.Head(whole, eachEnd) + text.Tail(whole, eachEnd)
+		o.dropped = len(whole) - len(o.result.Stdout)
+	}
+	return o
 }
 
 func (c Context) observe(step *reins.StepStatus) observation {
 	// The Reader's owner hears of a failed read, and discards what was built on it.
 	planned, _ := c.Read.Planned(step)
 	result, _ := c.Read.Result(step)
-	return observation{step, planned, result}
+	return observation{StepStatus: step, planned: planned, result: result}
 }
 
 func (o observation) heading(each int) string {
@@ -116,7 +127,7 @@ func (o observation) heading(each int) string {
 	what := strings.TrimSpace(cmp.Or(o.Tool, string(o.Type)) + " " + text.Line(detail, max(each, leastShare)))
 	switch {
 	case o.Error != nil:
-		return fmt.Sprintf("%s: %s -> failed (%s): %s", o.ID, what, o.Error.Reason, text.Line(o.Error.Message, max(4*each, 300)))
+		return fmt.Sprintf("%s: %s -> failed (%s)", o.ID, what, o.Error.Reason)
 	case o.Skipped != "":
 		return fmt.Sprintf("%s: %s -> skipped: %s", o.ID, what, o.Skipped)
 	case o.result.Verified:
@@ -129,6 +140,14 @@ func (o observation) heading(each int) string {
 
 func (o observation) text(each int) string {
 	lines := []string{"## " + o.heading(each)}
+	if o.Error != nil {
+		// An error may quote a tool's output. A denial is a person's word.
+		message := text.Line(o.Error.Message, max(mostBytesPerToken*each, 300))
+		if o.Error.Reason != reins.ReasonDenied {
+			message = data("error", message)
+		}
+		lines = append(lines, message)
+	}
 	for _, decision := range o.Decisions {
 		if decision.Decision == reins.DecisionApprove && decision.Comment != "" {
 			lines = append(lines, "Approved with the comment: "+text.Line(decision.Comment, 300))
@@ -137,6 +156,9 @@ func (o observation) text(each int) string {
 	for _, stream := range [][2]string{{"stdout", o.result.Stdout}, {"stderr", o.result.Stderr}} {
 		if name, content := stream[0], stream[1]; content != "" {
 			lines = append(lines, data(name, cut(content, each, func(from, to int) string {
+				if name == "stdout" {
+					to += o.dropped
+				}
 				return fmt.Sprintf("\n[... %d bytes cut. Get them with %s {\"step\":%q,\"stream\":%q,\"offset\":%d}, or give it \"search\" ...]\n",
 					to-from, reins.ReadOutputTool, o.ID, name, from)
 			})))
@@ -153,6 +175,9 @@ func (c Context) Findings(limit int) string {
 		if step := &c.Status.Steps[i]; len(found) < most && step.Type != reins.StepStop && step.Skipped == "" {
 			seen := c.observe(step)
 			output := strings.TrimSpace(cmp.Or(seen.result.Stdout, seen.result.Stderr))
+			if step.Error != nil {
+				output = step.Error.Message // It quotes the end of the output.
+			}
 			found = slices.Insert(found, 0, strings.TrimSpace(seen.heading(160)+"\n"+text.Excerpt(output, limit/2)))
 		}
 	}

@@ -9,7 +9,10 @@ import (
 )
 
 // Costs are in twentieths of a token. Digits and punctuation make far shorter tokens than words do.
-const perToken = 20
+const (
+	perToken          = 20
+	mostBytesPerToken = 4
+)
 
 var byteCost = func() (costs [256]uint8) {
 	for b := range costs {
@@ -85,7 +88,6 @@ func tail(s string, tokens int) string {
 }
 
 func fitting(s string, tokens int, take func(string, int) string) int {
-	const mostBytesPerToken = 4
 	most := min(len(s), max(tokens, 0)*mostBytesPerToken)
 	return sort.Search(most, func(n int) bool { return Estimate(take(s, n+1)) > tokens })
 }

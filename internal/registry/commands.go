@@ -17,8 +17,13 @@ var (
 
 	shell       = regexp.MustCompile(`^(a|ba|da|k|mk|z|c|tc|fi)?sh$`)
 	interpreter = regexp.MustCompile(`^(python|pypy|perl|ruby|php|lua|node|nodejs|deno|bun|pwsh|Rscript|tclsh|[gmn]?awk|sed)[0-9.]*$`)
-	wrapper     = regexp.MustCompile(`^(env|busybox|nice|nohup|exec)$`)
-	scriptFlag  = regexp.MustCompile(`^(-[A-Za-z]*[ceE]|--eval|--command|--expression|-Command)$`)
+	wrapper     = regexp.MustCompile(`^(env|busybox|nice|nohup|exec|timeout|setsid|stdbuf)$`)
+	// wrapperOperand is what a wrapper takes before the program: an option, a variable or a number.
+	wrapperOperand = regexp.MustCompile(`^(-|\w+=|[0-9.]+[smhd]?$)`)
+	// valueFlag is an interpreter's option whose value is the next element, and is not the script.
+	valueFlag  = regexp.MustCompile(`^-[vFIWX]$`)
+	scriptFlag = regexp.MustCompile(`^(-[A-Za-z]*[ceE]|--eval|--command|--expression|-Command)$`)
+	variable   = regexp.MustCompile(`^\w+=`)
 	// plainArgument matches an expression that is just one argument.
 	plainArgument   = regexp.MustCompile(`^\s*args\.([A-Za-z_]\w*)\s*$`)
 	argumentInBrace = regexp.MustCompile(`\{\{\s*args\b`)
@@ -80,8 +85,14 @@ func plainName(part expr.Part) string {
 
 // isCode reports whether an element of a command is the program, or part of what an interpreter runs.
 func isCode(command reins.Command, index int) bool {
-	if index == 0 || (index == 1 && wrapper.MatchString(path.Base(command[0]))) {
-		return true
+	program := 0
+	for program < index && wrapper.MatchString(path.Base(command[program])) {
+		for program++; program < index && wrapperOperand.MatchString(command[program]); {
+			program++
+		}
+	}
+	if program == index {
+		return index == 0 || !variable.MatchString(command[index])
 	}
 	for at, element := range command[:index] {
 		name, between := path.Base(element), command[at+1:index]
@@ -90,21 +101,33 @@ func isCode(command reins.Command, index int) bool {
 		}
 		flag := slices.IndexFunc(between, scriptFlag.MatchString)
 		// Further along, a word like "node" is more often an argument than a program.
-		if flag < 0 && at > 0 && !wrapper.MatchString(path.Base(command[at-1])) {
+		if flag < 0 && at != program {
 			continue
 		}
-		isOperand := func(element string) bool { return !strings.HasPrefix(element, "-") }
 		// A shell's -c comes last among its script flags; other interpreters take -e many times.
 		if shell.MatchString(name) {
 			flag = slices.IndexFunc(between, func(element string) bool {
 				return len(element) > 1 && element[0] == '-' && element[1] != '-' && strings.Contains(element, "c")
 			})
-		} else if scriptFlag.MatchString(command[index-1]) {
-			return true
+			return !slices.ContainsFunc(between[flag+1:], isOperand)
 		}
-		return !slices.ContainsFunc(between[flag+1:], isOperand)
+		return isScript(between, command[index])
 	}
 	return false
+}
+
+func isOperand(element string) bool { return !strings.HasPrefix(element, "-") }
+
+// isScript reports whether an interpreter other than a shell would run an element, given those before it.
+func isScript(before []string, element string) bool {
+	hasScript, previous := false, ""
+	for _, earlier := range before {
+		hasScript, previous = hasScript || (isOperand(earlier) && !valueFlag.MatchString(previous)), earlier
+	}
+	if previous == "-v" && variable.MatchString(element) {
+		return false
+	}
+	return !hasScript || scriptFlag.MatchString(previous) || strings.HasPrefix(element, "-e")
 }
 
 var notInVariable = regexp.MustCompile(`[^A-Z0-9]`)

@@ -30,6 +30,8 @@ func TestWhereTemplatesMayStand(t *testing.T) {
 		`sh, -c, X`: false, `/bin/bash, -euc, X`: false, `bash, -o, pipefail, -c, X`: false, `sh, -e, -o, errexit, -c, --, X`: false,
 		`sh, X`: false, `env, X`: false, `env, sh, X`: false, `timeout, "5", busybox, sh, -c, X`: false,
 		`python3.12, -u, -c, X`: false, `perl, -e, "1;", -e, X`: false, `node, --eval, X`: false, `awk, X`: false,
+		`env, A=1, X`: false, `timeout, "5", X`: false, `awk, -F, ":", X`: false, `perl, -I, lib, "-e{{ args.x }}"`: false,
+		`awk, -v, "x={{ args.x }}", "{print x}"`: true, `env, "A={{ args.x }}", run`: true, `timeout, "5", dig, X`: true,
 		`kubectl, exec, web, --, sh, -c, X`: false,
 
 		`sh, -c, 'echo "$1"', sh, X`: true, `python3, -c, "import sys", X`: true, `python3, run.py, X`: true,

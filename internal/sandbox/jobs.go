@@ -25,8 +25,8 @@ import (
 
 const (
 	parallelWrites = 8
-	// GiveUpAfter is how long a Job may be missing from the cache, or a pod may outlast its deletion, before it counts as gone.
-	GiveUpAfter = time.Minute
+	// unseenPatience is how long a new Job may be missing from the cache before it counts as gone.
+	unseenPatience = time.Minute
 )
 
 // Pods returns a task's Jobs and pods, oldest first. Jobs of an earlier task of the same name are deleted.
@@ -51,7 +51,7 @@ func (s *Sandbox) Pods(ctx context.Context, task client.ObjectKey, uid types.UID
 		}
 	}
 	for _, job := range unseen {
-		if job.State == engine.PodStarting && time.Since(job.Created) > GiveUpAfter {
+		if job.State == engine.PodStarting && time.Since(job.Created) > unseenPatience {
 			job.State = engine.PodEnded
 		}
 		add(job.Pod, job.taskUID)
@@ -66,10 +66,13 @@ func (s *Sandbox) Pods(ctx context.Context, task client.ObjectKey, uid types.UID
 	podless := maps.Clone(live)
 	for i := range pods.Items {
 		pod := &pods.Items[i]
+		if pod.DeletionTimestamp != nil && time.Since(pod.DeletionTimestamp.Time) > engine.StoppingPatience {
+			continue
+		}
 		view := viewPod(pod, func() *corev1.Event { return s.warning(ctx, pod.Namespace, pod.Name) })
 		delete(podless, view.Job)
 		if _, hasJob := live[view.Job]; !hasJob {
-			if view.State == engine.PodEnded || (pod.DeletionTimestamp != nil && time.Since(pod.DeletionTimestamp.Time) > GiveUpAfter) {
+			if view.State == engine.PodEnded {
 				continue
 			}
 			view.State, view.Problem = engine.PodStopping, nil

@@ -159,6 +159,11 @@ var _ = Describe("A task", Label("task"), func() {
 		s.pin("cycle", shell("a", "true", "b"), shell("b", "true", "a"))
 		s.pin("bad-expression", shell("a", "{{ 1 + }}"))
 
+		full := newSpace()
+		full.apply("---\n{apiVersion: v1, kind: ResourceQuota, metadata: {name: records}, spec: {hard: {count/artifacts.reins.dev: 0}}}")
+		full.object("Agent", "default", `{model: %s}`, answering(harness.ModelReply{Text: harness.Stop("fine"), Delay: time.Second}))
+		full.object("AgentTask", "t", `{input: hi}`)
+
 		for name, cause := range map[string]string{
 			"prose": "InvalidPlan.*holds no plan", "cut-off": "InvalidPlan.*cut off", "no-credit": "ModelError.*tries: 1.*429.*no credit",
 			"truncating": "ContextTooLong.*2050", "no-secret": `SecretNotFound.*"absent"`, "no-agent": `AgentNotFound.*"absent"`,
@@ -168,6 +173,7 @@ var _ = Describe("A task", Label("task"), func() {
 			ready := s.ends(name, reins.PhaseFailed).Status.Ready()
 			Expect(ready.Reason+" "+ready.Message).To(MatchRegexp(cause), name)
 		}
+		Expect(full.ends("t", reins.PhaseFailed).Status.End.Message).To(MatchRegexp("cannot be stored.*quota"))
 		Expect(harness.Kubectl(ctx, "", "-n", s.name, "get", "tool/broken", "agent/default", "agent/no-secret")).
 			To(MatchRegexp(`(?s)broken .* False .*become code.*default .* False .*"broken" is invalid.*no-secret .* False .*"absent"`))
 		s.hasNoJobs()

@@ -701,8 +701,8 @@ spec:
                 - name
                 x-kubernetes-list-type: map
               rules:
-                description: Rules are checked before every ToolCall. They can only
-                  tighten what a Tool allows.
+                description: Rules are checked before every call of a Tool. They can
+                  only tighten what a Tool allows.
                 items:
                   description: Rule denies some calls, or demands approval for them.
                   properties:

@@ -738,6 +738,11 @@ spec:
                       description: Message is an Ask's question, or a Stop's answer.
                       maxLength: 65536
                       type: string
+                    misses:
+                      description: Misses counts the releases that a pod never took
+                        up. They are not attempts.
+                      format: int32
+                      type: integer
                     outcome:
                       description: Outcome is how a Stop ends the task. Unset means
                         Succeeded.
@@ -1021,7 +1026,7 @@ spec:
                   - round
                   - type
                   type: object
-                maxItems: 1000
+                maxItems: 1500
                 type: array
                 x-kubernetes-list-type: atomic
               updateTime:
