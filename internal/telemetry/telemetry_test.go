@@ -75,10 +75,11 @@ func TestEachEventIsCountedOnce(t *testing.T) {
 	got := map[string]float64{}
 	for _, family := range families {
 		for _, metric := range family.GetMetric() {
-			name := strings.TrimPrefix(family.GetName(), "reins_")
+			words := []string{strings.TrimPrefix(family.GetName(), "reins_")}
 			for _, label := range metric.GetLabel() {
-				name += " " + label.GetValue()
+				words = append(words, label.GetValue())
 			}
+			name := strings.Join(words, " ")
 			if value := metric.GetCounter().GetValue() + metric.GetHistogram().GetSampleSum(); value != 0 && name != "task_queue_seconds" {
 				got[name] = value
 			}

@@ -209,7 +209,7 @@ func Findings(task *reins.AgentTask, wanted *reins.StepStatus) []*reins.StepStat
 			far = append(far, i)
 		}
 	}
-	chosen := append(near, far...)
+	chosen := slices.Concat(near, far)
 	var steps []*reins.StepStatus
 	for _, i := range slices.Sorted(slices.Values(chosen[:min(most, len(chosen))])) {
 		steps = append(steps, &task.Status.Steps[i])
@@ -236,9 +236,9 @@ func Reply(exchange model.Exchange) string {
 	if exchange.Reply == nil {
 		return ""
 	}
-	reply := exchange.Reply.Text
+	lines := []string{exchange.Reply.Text}
 	for _, call := range exchange.Reply.Calls {
-		reply += "\n" + call.Name + " " + call.Arguments
+		lines = append(lines, call.Name+" "+call.Arguments)
 	}
-	return strings.TrimSpace(reply)
+	return strings.TrimSpace(strings.Join(lines, "\n"))
 }
