@@ -90,7 +90,7 @@ func readManualPage(path string) (page manualPage) {
 	return page
 }
 
-func (page manualPage) objects(path string) (objects []*unstructured.Unstructured) {
+func (page manualPage) objects(path string) (objects []*unstructured.Unstructured, faults []string) {
 	GinkgoHelper()
 	for _, manifests := range page.manifests {
 		for reader := utilyaml.NewYAMLReader(bufio.NewReader(strings.NewReader(manifests))); ; {
@@ -103,13 +103,14 @@ func (page manualPage) objects(path string) (objects []*unstructured.Unstructure
 				continue
 			}
 			object := &unstructured.Unstructured{}
-			Expect(yaml.UnmarshalStrict(document, &object.Object)).To(Succeed(), path)
-			if object.GetAPIVersion() != "" && !slices.Contains(foreignKinds, object.GroupVersionKind().GroupKind().String()) {
+			if err := yaml.UnmarshalStrict(document, &object.Object); err != nil {
+				faults = append(faults, fmt.Sprintf("%s: %v, in:\n%s", path, err, document))
+			} else if object.GetAPIVersion() != "" && !slices.Contains(foreignKinds, object.GroupVersionKind().GroupKind().String()) {
 				objects = append(objects, object)
 			}
 		}
 	}
-	return objects
+	return objects, faults
 }
 
 // judged reports whether the manager checks objects of this kind further than the API server can.
@@ -123,7 +124,9 @@ var _ = Describe("The manual", Label("manual"), func() {
 		var faults []string
 		applied := map[*unstructured.Unstructured]string{}
 		for _, path := range manualFiles(".md", ".yaml", ".yml") {
-			for _, object := range readManualPage(path).objects(path) {
+			objects, unreadable := readManualPage(path).objects(path)
+			faults = append(faults, unreadable...)
+			for _, object := range objects {
 				where := fmt.Sprintf("%s: %s %s", path, object.GetKind(), object.GetName())
 				options := []client.CreateOption{client.FieldValidation("Strict")}
 				if object.SetNamespace(s.name); !judged(object) {
