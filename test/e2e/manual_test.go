@@ -135,8 +135,15 @@ var _ = Describe("The manual", Label("manual"), func() {
 					// Many pages show an Agent named default.
 					object.SetName(fmt.Sprint(object.GetName(), "-", len(applied)))
 				}
+				author := cluster
+				// Only the person that an Approval names may create it.
+				if by, _, _ := unstructured.NestedString(object.Object, "spec", "by"); by != "" {
+					var err error
+					author, err = cluster.As(by, "system:masters")
+					Expect(err).NotTo(HaveOccurred())
+				}
 				// A name is found to be taken only after the object has passed every check.
-				if err := cluster.Create(ctx, object, options...); client.IgnoreAlreadyExists(err) != nil {
+				if err := author.Create(ctx, object, options...); client.IgnoreAlreadyExists(err) != nil {
 					faults = append(faults, fmt.Sprint(where, ": ", err))
 				} else if judged(object) {
 					applied[object] = where
