@@ -122,7 +122,7 @@ destroy() {
     done <"$STATE/cgroups"
   fi
   # The kernel removes the link some time after the node ends. One with another index is not ours.
-  if cmp -s "$STATE/ifindex" /sys/class/net/$LINK/ifindex; then ip link del $LINK 2>/dev/null || true; fi
+  if [ -s "$STATE/ifindex" ] && [ "$(cat "$STATE/ifindex")" = "$(cat /sys/class/net/$LINK/ifindex 2>/dev/null)" ]; then ip link del $LINK 2>/dev/null || true; fi
 }
 
 ctr() { command ctr --address "$STATE/containerd.sock" --namespace k8s.io "$@"; }
