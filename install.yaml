@@ -3017,8 +3017,9 @@ spec:
                     type: array
                     x-kubernetes-list-type: atomic
                   workspaceSize:
-                    description: WorkspaceSize bounds /workspace, and /tmp too. Both
-                      are in memory, and count towards its limit. Unset means 64Mi.
+                    description: |-
+                      WorkspaceSize bounds /workspace, which is in memory and counts towards that limit. A pod whose /tmp
+                      passes the same size is evicted. Unset means 64Mi.
                     maxLength: 16
                     pattern: ^[1-9][0-9]{0,5}(Ki|Mi|Gi)$
                     type: string

@@ -185,7 +185,8 @@ type Sandbox struct {
 	// unset requests mean 10m and 16Mi.
 	// +optional
 	Resources corev1.ResourceRequirements `json:"resources,omitzero"`
-	// WorkspaceSize bounds /workspace, and /tmp too. Both are in memory, and count towards its limit. Unset means 64Mi.
+	// WorkspaceSize bounds /workspace, which is in memory and counts towards that limit. A pod whose /tmp
+	// passes the same size is evicted. Unset means 64Mi.
 	// +kubebuilder:validation:MaxLength=16
 	// +kubebuilder:validation:Pattern=`^[1-9][0-9]{0,5}(Ki|Mi|Gi)$`
 	// +optional

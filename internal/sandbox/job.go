@@ -79,8 +79,8 @@ func constructPod(task *reins.AgentTask, tool *registry.Tool, toolboxImage strin
 	}
 
 	size := cmp.Or(sandbox.WorkspaceSize, "64Mi")
-	mount("tmp", "/tmp", false, inMemory(size))
-	mount("state", frame.StateDir, false, inMemory("8Mi"))
+	mount("tmp", "/tmp", false, onDisk(size))
+	mount("state", frame.StateDir, false, onDisk("8Mi"))
 	if task.Spec.Workspace == nil {
 		mount("workspace", frame.WorkspaceDir, false, inMemory(size))
 	} else {
@@ -143,6 +143,11 @@ func environment(own []corev1.EnvVar) []corev1.EnvVar {
 // inMemory is a folder whose limit holds from the first byte. On disk, the kubelet only checks now and then.
 func inMemory(size string) corev1.VolumeSource {
 	return corev1.VolumeSource{EmptyDir: &corev1.EmptyDirVolumeSource{Medium: corev1.StorageMediumMemory, SizeLimit: new(resource.MustParse(size))}}
+}
+
+// onDisk is a folder that needs no mount, and so costs the kubelet less. The pod is evicted if it passes the limit.
+func onDisk(size string) corev1.VolumeSource {
+	return corev1.VolumeSource{EmptyDir: &corev1.EmptyDirVolumeSource{SizeLimit: new(resource.MustParse(size))}}
 }
 
 func sourceOf(volume reins.Volume) corev1.VolumeSource {
