@@ -137,7 +137,7 @@ func link(step *reins.Step, types map[string]reins.StepType) error {
 	step.DependsOn = slices.Compact(needs)
 	for _, id := range step.DependsOn {
 		if types[id] == "" {
-			return fmt.Errorf("there is no step %q to depend on", text.Clip(id, 63))
+			return fmt.Errorf("there is no step %q: name only the ids of steps, or leave dependsOn out", text.Clip(id, 63))
 		}
 		if types[id] == reins.StepStop {
 			return fmt.Errorf("nothing can come after the Stop %q", id)

@@ -37,7 +37,7 @@ var (
 func Parse(reply model.Reply, mode reins.ReplyMode) ([]reins.Step, error) {
 	switch {
 	case reply.CutOff:
-		return nil, errors.New("the reply was cut off at the output limit: send a shorter one")
+		return nil, errors.New("the reply was cut off at the output limit: send fewer steps, with shorter texts")
 	case len(reply.Calls) > 0:
 		return fromCalls(reply)
 	case mode == reins.ReplyFunctionCalls:

@@ -64,14 +64,16 @@ func schema(tools []*registry.Tool) *model.Schema {
 	step := func(kind reins.StepType, fields ...field) []byte {
 		return object(append([]field{{"id", idSchema}, {"type", enum(kind)}}, fields...)...)
 	}
-	after := field{"dependsOn?", idsSchema}
+	// Left open, these two are where a weak model rambles until its reply is cut off.
+	reason := field{"reason?", fragment(`{"type":"string","maxLength":160}`)}
+	after := field{"dependsOn?", fmt.Appendf(nil, `{"type":"array","maxItems":%d,"items":%s}`, maxConstrainedSteps, idSchema)}
 	var kinds [][]byte
 	for _, tool := range tools {
 		args := tool.Parameters
 		if bytes.Contains(args, []byte(`"$ref"`)) {
 			args = fragment(`{"type":"object"}`) // Its references would point elsewhere once it is nested.
 		}
-		kinds = append(kinds, step(reins.StepToolCall, field{"tool", enum(tool.Name)}, field{"args", args}, field{"reason?", stringSchema}, after))
+		kinds = append(kinds, step(reins.StepToolCall, field{"tool", enum(tool.Name)}, field{"args", args}, reason, after))
 	}
 	kinds = append(kinds,
 		step(reins.StepStop, field{"outcome", outcomeSchema}, field{"message", stringSchema}),
