@@ -128,11 +128,11 @@ func TestRequests(t *testing.T) {
 		"hosted": {reins.ProviderAzureOpenAI, planning, "", map[string]string{
 			"response_format.json_schema.schema": string(planning.Schema.Strict), "response_format.json_schema.strict": "true",
 		}},
-		"case 4: a tool with no arguments": {reins.ProviderOpenAI, calling, "", map[string]string{
+		"a tool with no arguments": {reins.ProviderOpenAI, calling, "", map[string]string{
 			"tools.#.function.parameters.properties": `[{},{"z":{},"a":{}}]`, "tool_choice": `"required"`,
 			"response_format": "", "reasoning_effort": "",
 		}},
-		"case 4 on Anthropic": {reins.ProviderAnthropic, calling, "", map[string]string{
+		"a tool with no arguments on Anthropic": {reins.ProviderAnthropic, calling, "", map[string]string{
 			"tools.#.input_schema.properties": `[{},{"z":{},"a":{}}]`, "tool_choice": "", "output_config": "",
 		}},
 		"Anthropic caches the shared prefixes": {reins.ProviderAnthropic, planning, "", map[string]string{
@@ -326,7 +326,7 @@ func TestAdaptsAndRemembers(t *testing.T) {
 		tries    int
 		want     map[string]string
 	}{
-		"case 16": {reins.ProviderOpenAI, calling, []string{
+		"a reasoning model": {reins.ProviderOpenAI, calling, []string{
 			"0.max_tokens", "max_tokens is not supported", "0.temperature", "temperature is not supported",
 			"#(reasoning_effort==~null)", "To use function tools, set reasoning_effort to 'none'.",
 		}, 2, map[string]string{"reasoning_effort": `"none"`}},
@@ -408,7 +408,7 @@ func TestStreamOnlyModel(t *testing.T) {
 	}
 }
 
-// Case 17: nothing of an earlier reply is sent back, so a changed prefix cannot void a signed thinking block.
+// Nothing of an earlier reply is sent back, so a changed prefix cannot void a signed thinking block.
 func TestThinkingIsNeverReplayed(t *testing.T) {
 	m := serve(t, reins.ProviderAnthropic,
 		answer(200, `{"content":[{"type":"thinking","thinking":"hm","signature":"signed"},{"type":"text","text":"ok"}]}`))
