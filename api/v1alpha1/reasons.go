@@ -10,7 +10,6 @@ const (
 	ReasonInvalidArguments  = "InvalidArguments"
 	ReasonInvalidExpression = "InvalidExpression"
 	ReasonToolUnavailable   = "ToolUnavailable"
-	ReasonToolWithdrawn     = "ToolWithdrawn"
 	ReasonDenied            = "Denied"
 	ReasonRuleDenied        = "RuleDenied"
 	ReasonExpired           = "Expired"
