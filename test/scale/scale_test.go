@@ -161,7 +161,7 @@ func (r rig) reconciles() (seconds float64, count uint64) {
 // reportSizes prints the JSON that etcd holds for a task and its Artifacts.
 func (r rig) reportSizes(t *testing.T) {
 	t.Helper()
-	for _, shape := range []struct{ rounds, outputBytes int }{{0, 0}, {3, 1 << 10}, {13, 4 << 10}, {13, 32 << 10}} {
+	for _, shape := range []struct{ rounds, outputBytes int }{{0, 0}, {3, 1 << 10}, {13, 4 << 10}} {
 		model := &harness.Model{Script: func(request harness.ModelRequest) harness.ModelReply {
 			if request.Number > shape.rounds || !strings.Contains(request.System, "# Tools") {
 				return harness.ModelReply{Text: harness.Stop(logText(1, 1<<10))}
