@@ -10,6 +10,8 @@ export PATH := $(CURDIR)/bin:$(PATH)
 # Set here, and never inherited, so that no target can reach a cluster of yours.
 export KUBECONFIG := $(CURDIR)/bin/kubeconfig
 export KUBEBUILDER_ASSETS := $(CURDIR)/bin
+# Its entries name files by their full path, so checkouts cannot share it.
+export GOLANGCI_LINT_CACHE := $(CURDIR)/bin/lint-cache
 
 CHAOS_STEPS ?= 500
 FUZZTIME ?= 20s
