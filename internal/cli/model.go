@@ -2,8 +2,6 @@ package cli
 
 import (
 	"cmp"
-	"fmt"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -36,17 +34,4 @@ func (m *modelFlags) over(model reins.Model) *reins.Model {
 	model.Provider = cmp.Or(reins.Provider(m.provider.value), model.Provider, reins.ProviderOpenAI)
 	model.ContextWindow = cmp.Or(m.window, model.ContextWindow)
 	return &model
-}
-
-// readText reads a file that a person wrote, or stdin for "-". With no file, the text is empty.
-func (a *app) readText(file string) (string, error) {
-	if file == "" {
-		return "", nil
-	}
-	data, err := a.read(file, maxManifestBytes)
-	content := strings.TrimSpace(strings.ReplaceAll(strings.TrimPrefix(string(data), "\ufeff"), "\r\n", "\n"))
-	if err == nil && content == "" {
-		err = fmt.Errorf("there is nothing in %q", file)
-	}
-	return content, err
 }

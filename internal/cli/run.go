@@ -5,9 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"math"
-	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -103,24 +101,6 @@ func (a *app) newTask(file, request string) (*reins.AgentTask, error) {
 		GenerateName: cmp.Or(task.GenerateName, desk.NamePrefix(task.Spec.Input)),
 	}
 	return task, nil
-}
-
-// read reads a file, or stdin for "-".
-func (a *app) read(file string, limit int64) ([]byte, error) {
-	source := a.in.Reader
-	if file != "-" {
-		opened, err := os.Open(file)
-		if err != nil {
-			return nil, err
-		}
-		defer opened.Close()
-		source = opened
-	}
-	data, err := io.ReadAll(io.LimitReader(source, limit+1))
-	if int64(len(data)) > limit {
-		return nil, fmt.Errorf("%s is larger than %d MiB", file, limit>>20)
-	}
-	return data, err
 }
 
 // create makes a task. One whose Agent is missing would only wait for it, which suits Git but not a person.

@@ -1,12 +1,10 @@
 package cli
 
 import (
-	"bufio"
 	"fmt"
 	"io"
 	"os"
 	"strings"
-	"sync"
 
 	"github.com/charmbracelet/x/ansi"
 	"golang.org/x/term"
@@ -137,45 +135,6 @@ func columns(rows [][]string) []string {
 			}
 		}
 		lines[n] = strings.TrimRight(line.String(), " ")
-	}
-	return lines
-}
-
-// keyboard is the input stream.
-type keyboard struct {
-	io.Reader
-	terminal bool
-	// lines begins to read, and is closed at the end of the input.
-	lines func() <-chan string
-}
-
-func newKeyboard(r io.Reader) *keyboard {
-	k := &keyboard{Reader: r}
-	_, k.terminal = descriptor(r)
-	k.lines = sync.OnceValue(func() <-chan string {
-		lines := make(chan string, 1024)
-		go func() {
-			defer close(lines)
-			for reader := bufio.NewReader(r); ; {
-				line, err := reader.ReadString('\n')
-				if line != "" {
-					lines <- strings.TrimSpace(strings.TrimPrefix(line, "\ufeff"))
-				}
-				if err != nil {
-					return
-				}
-			}
-		}()
-		return lines
-	})
-	return k
-}
-
-// fresh is lines without what was typed ahead: a yes from before a request was shown is no yes to it.
-func (k *keyboard) fresh() <-chan string {
-	lines := k.lines()
-	for k.terminal && len(lines) > 0 {
-		<-lines
 	}
 	return lines
 }
