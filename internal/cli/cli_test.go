@@ -11,9 +11,11 @@ import (
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	reins "reins.dev/reins/api/v1alpha1"
 	"reins.dev/reins/internal/runner/frame"
+	"reins.dev/reins/internal/view"
 )
 
 func TestReadVerdict(t *testing.T) {
@@ -177,6 +179,20 @@ func TestAKeyStaysWithItsService(t *testing.T) {
 		err := configure(agent, &tc.flags, nil)
 		if got := agent.Spec.Model; err != nil || (got.APIKeySecretRef != nil) != tc.kept || (got.BaseURL == "https://a.example") != tc.kept {
 			t.Errorf("%+v: got %+v, %v", tc.flags, got, err)
+		}
+	}
+}
+
+func TestManifestsCannotSteerATerminalAndReadBackTheSame(t *testing.T) {
+	for _, description := range []string{"plain 结账", "\x1b[2J\u009b", "safe \u202egnp.exe", "two\nlines\u2028more"} {
+		var out strings.Builder
+		tool := &reins.Tool{Spec: reins.ToolSpec{Description: description}}
+		if err := (&app{out: newScreen(&out)}).printManifests([]client.Object{tool, tool}); err != nil {
+			t.Fatal(err)
+		}
+		back, err := decodeManifests([]byte(out.String()))
+		if err != nil || len(back) != 2 || back[1].(*reins.Tool).Spec.Description != description || view.Safe(out.String()) != out.String() {
+			t.Errorf("%q is printed as %q: %v", description, out.String(), err)
 		}
 	}
 }

@@ -50,8 +50,13 @@ func (a *app) encode(format string, value any) error {
 		return err
 	}
 	if data = []byte(view.SafeJSON(string(data)) + "\n"); format == "yaml" {
-		if data, err = yaml.JSONToYAML(data); err != nil {
+		converted, err := yaml.JSONToYAML(data)
+		if err != nil {
 			return err
+		}
+		// The encoder leaves the characters that reorder text as they are. JSON escapes them, and is YAML too.
+		if view.Safe(string(converted)) == string(converted) {
+			data = converted
 		}
 	}
 	_, err = a.out.Write(data)

@@ -26,7 +26,10 @@ func steers(r rune) bool {
 	return r != '\n' && r != '\t' && unicode.In(r, unicode.Cc, unicode.Bidi_Control, unicode.Zl, unicode.Zp)
 }
 
-func hides(r rune) bool { return r != '\n' && r != '\t' && !unicode.IsGraphic(r) }
+// hides also covers what Unicode counts as letters and marks but draws as nothing, such as the Hangul filler.
+func hides(r rune) bool {
+	return r != '\n' && r != '\t' && !unicode.IsGraphic(r) || unicode.In(r, unicode.Variation_Selector, unicode.Other_Default_Ignorable_Code_Point)
+}
 
 func spell(r rune) string { return strings.Trim(strconv.QuoteRuneToASCII(r), "'") }
 
@@ -50,10 +53,10 @@ func Command(argv ...string) string {
 	words := make([]string, len(argv))
 	for i, arg := range argv {
 		switch {
-		case bareWord.MatchString(arg):
-			words[i] = arg
 		case strings.ContainsFunc(arg, hides):
 			words[i] = "$'" + Exact(strings.NewReplacer(`\`, `\\`, `'`, `\'`).Replace(arg)) + "'"
+		case bareWord.MatchString(arg):
+			words[i] = arg
 		default:
 			words[i] = "'" + strings.ReplaceAll(arg, "'", `'\''`) + "'"
 		}

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"os/exec"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -27,6 +28,15 @@ func TestSafe(t *testing.T) {
 	} {
 		if got := view.Safe(in); got != want {
 			t.Errorf("Safe(%q) = %q, want %q", in, got, want)
+		}
+	}
+}
+
+func TestWhatTakesNoInkIsSpeltOut(t *testing.T) {
+	for _, hidden := range []string{`\u200b`, `\u3164`, `\u034f`, `\ufe0f`, `\U000e0041`, `\U000e0100`} {
+		word, _ := strconv.Unquote(`"a` + hidden + `"`)
+		if exact, command := view.Exact(word), view.Command(word); exact != "a"+hidden || command != "$'a"+hidden+"'" {
+			t.Errorf("a%s is shown as %+q and %+q", hidden, exact, command)
 		}
 	}
 }
