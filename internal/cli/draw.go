@@ -31,7 +31,7 @@ func (s *screen) stepCells(step *reins.StepStatus, now time.Time) []string {
 		room = width * 2 / 5
 	}
 	return []string{
-		s.mark(step.Phase) + " " + view.Line(step.ID), ansi.Truncate(view.Does(&step.Step), room, "…"),
+		s.mark(step.Phase) + " " + view.Line(step.ID), ansi.Truncate(view.Does(step), room, "…"),
 		s.paint(faint, view.Elapsed(step.StartTime, step.CompletionTime, now)),
 		s.paint(phaseStyles[step.Phase], view.Note(step)),
 	}
@@ -102,7 +102,7 @@ func (a *app) present(ctx context.Context, s *screen, task *reins.AgentTask, ste
 	if findings := view.Findings(task, step); len(findings) > 0 {
 		s.println("\n" + s.paint(bold, "Found so far"))
 		for _, found := range findings {
-			s.block(ansi.Truncate(view.Line(found.ID+": "+view.Does(&found.Step)), 72, "…"), view.Glimpse(found), plain)
+			s.block(ansi.Truncate(view.Line(found.ID+": "+view.Does(found)), 72, "…"), view.Glimpse(found), plain)
 		}
 	}
 	title := card.Title

@@ -67,8 +67,7 @@ func deeds(task *reins.AgentTask, read artifact.Reader, rounds [][]reins.StepSta
 		return nil
 	}
 	for _, step := range rounds[round] {
-		planned, _ := read.Planned(&step)
-		d := deed{signature(task, read, &step), step.ID + ": " + view.Does(&planned)}
+		d := deed{signature(task, read, &step), step.ID + ": " + asPlanned(read, &step)}
 		if step.Type == reins.StepStop {
 			d.key = string(cmp.Or(step.Outcome, reins.OutcomeSucceeded)) // Its message is compared as the answer.
 		}
@@ -82,6 +81,11 @@ func deeds(task *reins.AgentTask, read artifact.Reader, rounds [][]reins.StepSta
 		all = append(all, d)
 	}
 	return all
+}
+
+func asPlanned(read artifact.Reader, step *reins.StepStatus) string {
+	planned, _ := read.Planned(step)
+	return view.Does(&reins.StepStatus{Step: planned})
 }
 
 // compare notes what only one side has.

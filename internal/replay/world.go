@@ -151,8 +151,7 @@ func (w *world) withdraw() (found bool) {
 func (w *world) counterpart(step *reins.StepStatus) *echo {
 	found := w.match(step.ID, signature(w.Task, w.Read, step))
 	if found == nil {
-		planned, _ := w.Read.Planned(step)
-		w.gap = cmp.Or(w.gap, fmt.Sprintf("the record does not say what comes of step %s (%s)", step.ID, view.Does(&planned)))
+		w.gap = cmp.Or(w.gap, fmt.Sprintf("the record does not say what comes of step %s (%s)", step.ID, asPlanned(w.Read, step)))
 	}
 	return found
 }

@@ -107,17 +107,19 @@ func Rounds(steps []reins.StepStatus) (rounds [][]reins.StepStatus) {
 	return rounds
 }
 
-// Does says in one line what a step does.
-func Does(step *reins.Step) string {
+// Does says in one line what a step does. Status has the values of a step's expressions only in its request, so
+// a step that never waited for a person shows them as planned.
+func Does(step *reins.StepStatus) string {
+	request := cmp.Or(step.Request, &reins.Request{})
 	switch step.Type {
 	case reins.StepToolCall:
-		return Line(step.Tool + " " + arguments(step))
+		return Line(step.Tool + " " + arguments(step, request))
 	case reins.StepCondition:
 		return Line("if " + step.When)
 	case reins.StepModelCall:
 		return Line("ask the model: " + step.Prompt)
 	case reins.StepAsk:
-		return Line("ask a person: " + step.Message)
+		return Line("ask a person: " + cmp.Or(request.Message, step.Message))
 	}
 	if step.Outcome == reins.OutcomeFailed {
 		return "stop as failed"
@@ -125,16 +127,21 @@ func Does(step *reins.Step) string {
 	return "finish"
 }
 
-func arguments(step *reins.Step) string {
-	var args map[string]json.RawMessage
+func arguments(step *reins.StepStatus, request *reins.Request) string {
+	if step.Args == nil && step.PlanArtifact != "" {
+		return "…"
+	}
+	var args, resolved map[string]json.RawMessage
 	if step.Args == nil || json.Unmarshal(step.Args.Raw, &args) != nil {
 		return ""
 	}
+	// Only a request for approval has any. The Tool's defaults are among them, and would crowd the line.
+	_ = json.Unmarshal([]byte(request.Args), &resolved)
 	var pairs []string
 	for _, name := range slices.Sorted(maps.Keys(args)) {
-		value := string(args[name])
+		value := cmp.Or(string(resolved[name]), string(args[name]))
 		var word string
-		if json.Unmarshal(args[name], &word) == nil && value != "null" {
+		if json.Unmarshal([]byte(value), &word) == nil && value != "null" {
 			if value = word; !bareWord.MatchString(word) {
 				value = text.JSON(word)
 			}

@@ -68,11 +68,22 @@ func TestAShellReadsACommandAsItWas(t *testing.T) {
 }
 
 func TestDoes(t *testing.T) {
-	step := reins.Step{Type: reins.StepToolCall, Tool: "get", Args: &runtime.RawExtension{
-		Raw: []byte(`{"text":"a b\n","n":3,"kind":"pods","none":null,"empty":""}`),
-	}}
-	if got, want := view.Does(&step), `get empty="" kind=pods n=3 none=null text="a b\n"`; got != want {
-		t.Fatalf("got %s, want %s", got, want)
+	call := func(args string) reins.Step {
+		return reins.Step{Type: reins.StepToolCall, Tool: "get", Args: &runtime.RawExtension{Raw: []byte(args)}}
+	}
+	chained := call(`{"name":"{{ steps.a.stdout }}"}`)
+	for want, step := range map[string]*reins.StepStatus{
+		`get empty="" kind=pods n=3 none=null text="a b\n"`: {Step: call(`{"text":"a b\n","n":3,"kind":"pods","none":null,"empty":""}`)},
+		`get name="{{ steps.a.stdout }}"`:                   {Step: chained},
+		`get name=web`:                                      {Step: chained, Request: &reins.Request{Args: `{"kind":"a default","name":"web"}`}},
+		`get …`:                                             {Step: reins.Step{Type: reins.StepToolCall, Tool: "get"}, PlanArtifact: "step-1"},
+		`ask a person: Is it web?`: {
+			Step: reins.Step{Type: reins.StepAsk, Message: "Is it {{ steps.a.stdout }}?"}, Request: &reins.Request{Message: "Is it web?"},
+		},
+	} {
+		if got := view.Does(step); got != want {
+			t.Errorf("got %s, want %s", got, want)
+		}
 	}
 }
 
