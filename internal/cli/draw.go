@@ -128,9 +128,7 @@ func (a *app) present(ctx context.Context, s *screen, task *reins.AgentTask, ste
 // offer prints the commands that decide a step.
 func (a *app) offer(s *screen, task *reins.AgentTask, step *reins.StepStatus) {
 	s.println()
-	for _, decision := range view.Prompts[step.Request.Kind].Choices {
-		wording := view.Decisions[decision]
-		words := slices.DeleteFunc([]string{wording.Verb, task.Name, step.ID, wording.Word}, func(word string) bool { return word == "" })
+	for _, words := range view.DecideWith(task, step) {
 		s.println(" ", a.hint(task.Namespace, words...), "--digest", view.Line(step.Digest))
 	}
 }

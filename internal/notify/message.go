@@ -60,10 +60,8 @@ func compose(task *reins.AgentTask, debt Debt, masker *mask.Masker, now time.Tim
 			add(part.Label, part.Text, fieldBytes)
 		}
 		add("Details", facts(card), fieldBytes)
-		for _, choice := range view.Prompts[step.Request.Kind].Choices {
-			wording := view.Decisions[choice]
-			words := []string{"kubectl", "reins", wording.Verb, task.Name, step.ID, wording.Word, "-n", task.Namespace, "--digest", step.Digest}
-			m.Commands = append(m.Commands, view.Command(slices.DeleteFunc(words, func(word string) bool { return word == "" })...))
+		for _, words := range view.DecideWith(task, step) {
+			m.Commands = append(m.Commands, "kubectl reins "+view.Command(append(words, "-n", task.Namespace, "--digest", step.Digest)...))
 		}
 	} else {
 		m.Title = subject + " " + strings.ToLower(string(debt.event.kind))

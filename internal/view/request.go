@@ -52,6 +52,15 @@ var Decisions = map[reins.Decision]Wording{
 	reins.DecisionMarkFailed: {"resolve", "failed", "Mark as failed", "marked as failed", false},
 }
 
+// DecideWith lists the arguments of each kubectl reins command that decides a step's request.
+func DecideWith(task *reins.AgentTask, step *reins.StepStatus) (commands [][]string) {
+	for _, decision := range Prompts[step.Request.Kind].Choices {
+		wording := Decisions[decision]
+		commands = append(commands, append([]string{wording.Verb, task.Name, step.ID}, strings.Fields(wording.Word)...))
+	}
+	return commands
+}
+
 // Decided says who decided what.
 func Decided(record reins.DecisionRecord) string {
 	return Cause(&reins.Cause{Reason: Decisions[record.Decision].Past + " by " + record.By, Message: record.Comment})
