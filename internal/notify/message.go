@@ -12,7 +12,7 @@ import (
 	"reins.dev/reins/internal/view"
 )
 
-// A message has at most six long fields, which keeps it under the 20 KB that Feishu and DingTalk take.
+// A message has at most seven long fields, which keeps it under the 20 KB that Feishu and DingTalk take.
 const (
 	fieldBytes = 2000
 	inputBytes = 500
@@ -47,7 +47,7 @@ func compose(task *reins.AgentTask, debt Debt, masker *mask.Masker, now time.Tim
 	}
 	add := func(label, s string, limit int) {
 		if s = strings.TrimSpace(view.Safe(masker.String(s))); s != "" {
-			m.Fields = append(m.Fields, field{label, text.Excerpt(s, limit)})
+			m.Fields = append(m.Fields, field{label, fit(s, limit)})
 		}
 	}
 	add("Request", task.Spec.Input, inputBytes)
@@ -58,6 +58,9 @@ func compose(task *reins.AgentTask, debt Debt, masker *mask.Masker, now time.Tim
 		m.Step, m.Digest, m.Title = step.ID, step.Digest, subject+": "+card.Title
 		for _, part := range slices.Concat(card.Prose, card.Blocks) {
 			add(part.Label, part.Text, fieldBytes)
+		}
+		if step.Request.Artifact != "" && step.Request.Kind == reins.RequestApproval {
+			add("Not shown", "The command, its arguments and its files are too large for this message. Read them with kubectl reins show.", fieldBytes)
 		}
 		add("Details", facts(card), fieldBytes)
 		for _, words := range view.DecideWith(task, step) {
@@ -72,6 +75,15 @@ func compose(task *reins.AgentTask, debt Debt, masker *mask.Masker, now time.Tim
 	}
 	m.Commands = append(m.Commands, view.Command("kubectl", "reins", "show", task.Name, "-n", task.Namespace))
 	return m
+}
+
+// fit cuts a text to a limit, and further if it would grow by more than a quarter on its way into a webhook's body.
+func fit(s string, limit int) string {
+	for kept := limit; ; kept = kept * 3 / 4 {
+		if excerpt := text.Excerpt(s, kept); len(text.JSON(barred(chatEscaper.Replace(excerpt)))) <= limit+limit/4 {
+			return excerpt
+		}
+	}
 }
 
 func facts(card view.Card) string {

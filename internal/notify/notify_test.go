@@ -109,6 +109,24 @@ func TestExamplesKeepTextHarmless(t *testing.T) {
 	}
 }
 
+func TestEscapingCannotMakeAMessageTooLarge(t *testing.T) {
+	agent := newAgent(t, `spec: {notifications: [{name: a, webhook: {urlSecretRef: {name: hook, key: url}, body: {text: "{{ message.text }}"}}}]}`)
+	for _, piece := range []string{"<", "1\n", `"`} {
+		long := strings.Repeat(piece, 9000)
+		for _, task := range []*reins.AgentTask{waiting(reins.RequestApproval, 1, long), ended(reins.PhaseSucceeded, long, epoch)} {
+			if body, result := deliver(t, agent, task, 200, ""); !result.Delivered || len(body) >= 20_000 {
+				t.Errorf("with many of %q: %d bytes, %+v", piece, len(body), result)
+			}
+		}
+	}
+}
+
+func TestAMessageSaysWhenItLeavesOutTheCommand(t *testing.T) {
+	agent, task := newAgent(t, "spec: {notifications: [{name: a}]}"), waiting(reins.RequestApproval, 1, "")
+	task.Status.Steps[0].Request = &reins.Request{Kind: reins.RequestApproval, Time: metav1.NewMicroTime(epoch), Artifact: "request-1"}
+	NewWithT(t).Expect(compose(task, Owed(agent, task, epoch)[0], mask.New(), epoch).Fields).To(ContainElement(HaveField("Label", "Not shown")))
+}
+
 func TestSlackSectionsStayClosedAndShort(t *testing.T) {
 	agent := newAgent(t, "spec: {notifications: [{name: a}]}")
 	rapid.Check(t, func(t *rapid.T) {

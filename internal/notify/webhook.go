@@ -46,8 +46,7 @@ func webhookBody(hook *reins.Webhook, m message) (any, error) {
 		if hook.Escape != reins.EscapeNone {
 			f.Text = chatEscaper.Replace(f.Text)
 		}
-		// The bar keeps a field from passing for one of the message's own lines.
-		lines = append(lines, "", f.Label+":", "│ "+strings.ReplaceAll(f.Text, "\n", "\n│ "))
+		lines = append(lines, "", f.Label+":", barred(f.Text))
 	}
 	m.Text = strings.Join(slices.Concat(lines, []string{""}, m.Commands), "\n")
 	if hook.Body == nil {
@@ -59,6 +58,9 @@ func webhookBody(hook *reins.Webhook, m message) (any, error) {
 	}
 	return mapBody(hook, func(s string) (any, error) { return bodyLanguage.Value(s, expr.Vars{"message": value}) })
 }
+
+// barred keeps a field from passing for one of the message's own lines.
+func barred(s string) string { return "│ " + strings.ReplaceAll(s, "\n", "\n│ ") }
 
 // mapBody replaces each string of the body. Working on the parsed JSON, it cannot be made to change its shape.
 func mapBody(hook *reins.Webhook, replace func(string) (any, error)) (body any, err error) {
