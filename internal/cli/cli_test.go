@@ -1,6 +1,8 @@
 package cli
 
 import (
+	"context"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -10,10 +12,15 @@ import (
 	"testing"
 	"time"
 
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/client/fake"
+	"sigs.k8s.io/controller-runtime/pkg/client/interceptor"
 
 	reins "reins.dev/reins/api/v1alpha1"
+	"reins.dev/reins/internal/desk"
 	"reins.dev/reins/internal/runner/frame"
 	"reins.dev/reins/internal/view"
 )
@@ -194,5 +201,18 @@ func TestManifestsCannotSteerATerminalAndReadBackTheSame(t *testing.T) {
 		if err != nil || len(back) != 2 || back[1].(*reins.Tool).Spec.Description != description || view.Safe(out.String()) != out.String() {
 			t.Errorf("%q is printed as %q: %v", description, out.String(), err)
 		}
+	}
+}
+
+func TestDoctorFailsWhenItMayCheckNothing(t *testing.T) {
+	cluster := fake.NewClientBuilder().WithInterceptorFuncs(interceptor.Funcs{
+		Create: func(context.Context, client.WithWatch, client.Object, ...client.CreateOption) error {
+			return apierrors.NewForbidden(schema.GroupResource{}, "", errors.New("you are anonymous"))
+		},
+	}).Build()
+	var checks []check
+	d := &doctor{app: &app{desk: &desk.Desk{WithWatch: cluster}}, report: func(c check) { checks = append(checks, c) }}
+	if err := d.examine(t.Context()); err != nil || len(checks) != 1 || checks[0].Result != reins.PhaseFailed {
+		t.Fatalf("got %+v, %v", checks, err)
 	}
 }

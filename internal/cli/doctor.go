@@ -89,6 +89,17 @@ func (d *doctor) check(subject string, look func() (string, error)) bool {
 	return err == nil
 }
 
+// require is a check that all the others need. A refusal fails it: to have checked nothing is no clean bill.
+func (d *doctor) require(subject string, look func() (string, error)) bool {
+	detail, err := look()
+	if err != nil {
+		d.report(check{subject, reins.PhaseFailed, err.Error()})
+	} else {
+		d.report(check{subject, reins.PhaseSucceeded, detail})
+	}
+	return err == nil
+}
+
 func (d *doctor) examine(ctx context.Context) error {
 	var (
 		agents   reins.AgentList
@@ -96,20 +107,17 @@ func (d *doctor) examine(ctx context.Context) error {
 		triggers reins.TriggerList
 		here     = client.InNamespace(d.namespace)
 	)
-	if !d.check("Cluster", func() (string, error) {
+	if !d.require("Cluster", func() (string, error) {
 		user, err := d.desk.User(ctx)
 		return fmt.Sprintf("you are %s, in namespace %s", user, d.namespace), err
-	}) || !d.check("Resources", func() (string, error) {
+	}) || !d.require("Resources", func() (string, error) {
 		err := cmp.Or(d.desk.List(ctx, &agents, here), d.desk.List(ctx, &tools, here), d.desk.List(ctx, &triggers, here))
 		if meta.IsNoMatchError(err) {
 			err = errors.New("this cluster does not have Reins installed")
-		} else if err != nil {
-			// With no right to read them, nothing can be checked, and that is no clean bill.
-			err = errors.New(err.Error())
 		}
 		return reins.GroupVersion.String() + " is served", err
 	}) {
-		return nil
+		return ctx.Err()
 	}
 	d.check("Manager", func() (string, error) { return d.manager(ctx) })
 	d.check("Policies", func() (string, error) {
