@@ -154,13 +154,23 @@ func takes(least, most int) cobra.PositionalArgs {
 	}
 }
 
-// hint is a command to paste. It reaches the same cluster as this one, as the same person.
+// hint is a command to paste. It reaches the same cluster as this one, as the same person, but repeats no credential.
 func (a *app) hint(namespace string, words ...string) string {
 	words = append(append([]string{"kubectl", "reins"}, words...), "-n", namespace)
-	for _, flag := range [][2]string{{"--context", *a.flags.Context}, {"--kubeconfig", *a.flags.KubeConfig}, {"--as", *a.flags.Impersonate}} {
-		if flag[1] != "" {
-			words = append(words, flag[:]...)
+	repeat := func(flag string, values ...string) {
+		for _, value := range values {
+			if value != "" {
+				words = append(words, flag, value)
+			}
 		}
 	}
+	repeat("--context", *a.flags.Context)
+	repeat("--kubeconfig", *a.flags.KubeConfig)
+	repeat("--cluster", *a.flags.ClusterName)
+	repeat("--server", *a.flags.APIServer)
+	repeat("--user", *a.flags.AuthInfoName)
+	repeat("--as", *a.flags.Impersonate)
+	repeat("--as-uid", *a.flags.ImpersonateUID)
+	repeat("--as-group", *a.flags.ImpersonateGroup...)
 	return view.Command(words...)
 }

@@ -15,6 +15,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/cli-runtime/pkg/genericclioptions"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/client/fake"
 	"sigs.k8s.io/controller-runtime/pkg/client/interceptor"
@@ -214,5 +215,16 @@ func TestDoctorFailsWhenItMayCheckNothing(t *testing.T) {
 	d := &doctor{app: &app{desk: &desk.Desk{WithWatch: cluster}}, report: func(c check) { checks = append(checks, c) }}
 	if err := d.examine(t.Context()); err != nil || len(checks) != 1 || checks[0].Result != reins.PhaseFailed {
 		t.Fatalf("got %+v, %v", checks, err)
+	}
+}
+
+func TestAHintReachesTheSameClusterAsTheSamePerson(t *testing.T) {
+	const flags = "--context c --cluster staging --server https://a.example --user sam --as kim --as-group a --as-group b"
+	a := &app{flags: genericclioptions.NewConfigFlags(true)}
+	if err := a.root().ParseFlags(strings.Fields(flags + " --token secret")); err != nil {
+		t.Fatal(err)
+	}
+	if got, want := a.hint("shop", "cancel", "why"), "kubectl reins cancel why -n shop "+flags; got != want {
+		t.Fatalf("got %s, want %s", got, want)
 	}
 }
