@@ -11,6 +11,7 @@ import (
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/util/wait"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	reins "reins.dev/reins/api/v1alpha1"
@@ -64,11 +65,37 @@ func (s *Server) serveTask(w http.ResponseWriter, r *http.Request) {
 		s.servePage(w, r, fill)
 		return
 	}
-	var updates <-chan desk.Update
-	if err == nil {
-		updates = s.desk.Follow(r.Context(), task)
-	}
-	s.stream(w, r, fill, updates, func(update desk.Update) { task, err = update.Task, update.Err })
+	s.stream(w, r, fill, s.follow(r), func(update desk.Update) { task, err = update.Task, update.Err })
+}
+
+// follow sends the states of a request's task, or why it has none. A laptop sleeps and credentials are renewed,
+// so no failure is final.
+func (s *Server) follow(r *http.Request) <-chan desk.Update {
+	updates := make(chan desk.Update)
+	go wait.UntilWithContext(r.Context(), func(ctx context.Context) {
+		task, err := s.task(r)
+		update := desk.Update{Task: task, Err: err}
+		var later <-chan desk.Update
+		if err == nil {
+			later = s.desk.Follow(ctx, task)
+		}
+		for {
+			select {
+			case updates <- update:
+			case <-ctx.Done():
+				return
+			}
+			if update.Err != nil {
+				return
+			}
+			select {
+			case update = <-later:
+			case <-ctx.Done():
+				return
+			}
+		}
+	}, time.Second)
+	return updates
 }
 
 func (s *Server) newTaskView(ctx context.Context, task *reins.AgentTask) (*taskView, error) {

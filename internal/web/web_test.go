@@ -1,18 +1,25 @@
 package web
 
 import (
+	"bufio"
+	"context"
 	"fmt"
 	"net/http"
 	"net/http/httptest"
 	"net/url"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
 	"golang.org/x/net/html"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"pgregory.net/rapid"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/client/fake"
+	"sigs.k8s.io/controller-runtime/pkg/client/interceptor"
 
 	reins "reins.dev/reins/api/v1alpha1"
 	"reins.dev/reins/internal/desk"
@@ -148,5 +155,42 @@ func TestTheListSearchesAllTasksAndShowsAPage(t *testing.T) {
 		if got := fmt.Sprintf("%d-%d of %d from %s", v.First, v.Last, v.Matches, v.Rows[0].Name); got != want {
 			t.Errorf("%q: got %s, want %s", query, got, want)
 		}
+	}
+}
+
+func TestATasksPageComesBackAfterTheClusterRefused(t *testing.T) {
+	task := &reins.AgentTask{ObjectMeta: metav1.ObjectMeta{Namespace: "shop", Name: "why"}}
+	task.Status.Steps = []reins.StepStatus{
+		{Step: reins.Step{ID: "look", Type: reins.StepToolCall, Tool: "get"}, CompletionTime: &metav1.MicroTime{Time: time.Now()}, Result: &reins.Result{Stdout: "web"}},
+		{Step: reins.Step{ID: "which", Type: reins.StepAsk}, Digest: "d", Request: &reins.Request{Kind: reins.RequestQuestion, Message: "Is it web?"}},
+	}
+	var signedIn atomic.Bool
+	cluster := fake.NewClientBuilder().WithScheme(desk.Scheme).WithObjects(task).WithInterceptorFuncs(interceptor.Funcs{
+		Get: func(ctx context.Context, c client.WithWatch, key client.ObjectKey, into client.Object, _ ...client.GetOption) error {
+			if !signedIn.Load() {
+				return apierrors.NewUnauthorized("the token has expired")
+			}
+			return c.Get(ctx, key, into)
+		},
+	}).Build()
+	server := httptest.NewServer((&Server{desk: &desk.Desk{WithWatch: cluster}, index: &desk.Index{}}).routes())
+	defer server.Close()
+	ctx, cancel := context.WithTimeout(t.Context(), 10*time.Second)
+	defer cancel()
+	request, _ := http.NewRequestWithContext(ctx, http.MethodGet, server.URL+"/tasks/shop/why", nil)
+	request.Header.Set("Accept", "text/event-stream")
+	reply, err := server.Client().Do(request)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer reply.Body.Close()
+	events := bufio.NewScanner(reply.Body)
+	for _, want := range []string{"the token has expired", "ask a person: Is it web?"} {
+		for !strings.Contains(events.Text(), want) {
+			if !events.Scan() {
+				t.Fatalf("the page never said %q: %v", want, events.Err())
+			}
+		}
+		signedIn.Store(true)
 	}
 }
