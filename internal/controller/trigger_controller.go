@@ -72,7 +72,10 @@ func (r *triggerReconciler) Reconcile(ctx context.Context, request ctrl.Request)
 
 	if t.Spec.Schedule == nil || state.Condition == reins.ConditionStalled {
 		t.Status.Schedule.NextTime = nil
-	} else if err := r.tick(ctx, t, now); err != nil {
+	} else if tasks, err := r.Current(ctx, t); err != nil {
+		// No status is written: it would mark an edit as seen, and keep the old schedule's nextTime.
+		return ctrl.Result{}, err
+	} else if err := r.tick(ctx, t, tasks, now); err != nil {
 		state = triggerWaits(reins.ReasonCannotRun, err)
 	}
 	t.Status.Report(state, t.Generation, now)
@@ -142,11 +145,7 @@ func triggerWaits(reason string, cause error) reins.State {
 }
 
 // tick leaves the status as it was if a due run cannot be created, so that it is tried again.
-func (r *triggerReconciler) tick(ctx context.Context, t *reins.Trigger, now time.Time) error {
-	tasks, err := r.Current(ctx, t)
-	if err != nil {
-		return err
-	}
+func (r *triggerReconciler) tick(ctx context.Context, t *reins.Trigger, tasks []reins.AgentTask, now time.Time) error {
 	status, run, err := trigger.Tick(t, tasks, now)
 	if err != nil {
 		return err
