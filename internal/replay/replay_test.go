@@ -125,7 +125,9 @@ func FuzzRecord(f *testing.F) {
 	f.Add("format: " + replay.Format)
 	f.Fuzz(func(t *testing.T, document string) {
 		if record := (&replay.Record{}); yaml.Unmarshal([]byte(document), record) == nil {
-			_, _ = replay.Run(t.Context(), record, replay.Options{})
+			if report, err := replay.Run(t.Context(), record, replay.Options{}); err == nil && report.Stopped == "" && report.Status.End == nil {
+				t.Fatalf("the replay neither ended nor said why it stopped: %+v", report)
+			}
 		}
 	})
 }
