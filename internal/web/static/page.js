@@ -120,11 +120,13 @@ document.addEventListener("input", ({ target }) => {
   connect();
 });
 
+// j and k go on from a field that was left, or they could never get past a request's.
+let left;
 document.addEventListener("keydown", (event) => {
-  if (event.key === "Escape") document.activeElement.blur();
+  if (event.key === "Escape") (left = document.activeElement).blur();
   if (event.target.matches("input, textarea") || event.ctrlKey || event.metaKey || event.altKey) return;
   const items = [...document.querySelectorAll("[data-item]")];
-  const at = items.indexOf(document.activeElement);
+  const at = items.indexOf(document.activeElement === document.body ? left : document.activeElement);
   const next = { "/": byId("search"), j: items[at + 1], k: items[Math.max(at - 1, 0)] }[event.key];
   if (!next) return;
   event.preventDefault();
