@@ -7,8 +7,9 @@ COPY api api
 COPY cmd cmd
 COPY internal internal
 ARG TARGETARCH
+# gRPC's debug pages use templates, which keep the linker from dropping any unused method.
 RUN --mount=type=cache,target=/go/pkg/mod --mount=type=cache,target=/root/.cache/go-build \
-    CGO_ENABLED=0 GOARCH=$TARGETARCH go build -trimpath -ldflags '-s -w' -o /out/ \
+    CGO_ENABLED=0 GOARCH=$TARGETARCH go build -tags grpcnotrace -trimpath -ldflags '-s -w' -o /out/ \
     ./cmd/manager ./cmd/reins-step ./cmd/reins-tool
 
 FROM docker.io/library/busybox:1.37-musl AS toolbox
