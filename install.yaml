@@ -393,6 +393,13 @@ spec:
                 format: int32
                 minimum: 1
                 type: integer
+              maxSpares:
+                description: |-
+                  MaxSpares is how many Jobs one task may start before a step needs them. 0 starts none, so each step waits for
+                  its pod. Unset leaves it to Reins, which keeps at most 25.
+                format: int32
+                minimum: 0
+                type: integer
               maxTokensPerDay:
                 description: MaxTokensPerDay bounds all tasks together, per UTC day.
                   Unset means no bound.

@@ -51,6 +51,11 @@ type AgentSpec struct {
 	// +kubebuilder:validation:Minimum=1
 	// +optional
 	MaxConcurrentTasks int32 `json:"maxConcurrentTasks,omitempty"`
+	// MaxSpares is how many Jobs one task may start before a step needs them. 0 starts none, so each step waits for
+	// its pod. Unset leaves it to Reins, which keeps at most 25.
+	// +kubebuilder:validation:Minimum=0
+	// +optional
+	MaxSpares *int32 `json:"maxSpares,omitempty"`
 	// MaxTokensPerDay bounds all tasks together, per UTC day. Unset means no bound.
 	// +kubebuilder:validation:Minimum=1
 	// +optional

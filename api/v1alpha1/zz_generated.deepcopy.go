@@ -94,6 +94,11 @@ func (in *AgentSpec) DeepCopyInto(out *AgentSpec) {
 	}
 	in.Approvals.DeepCopyInto(&out.Approvals)
 	out.Limits = in.Limits
+	if in.MaxSpares != nil {
+		in, out := &in.MaxSpares, &out.MaxSpares
+		*out = new(int32)
+		**out = **in
+	}
 	out.Context = in.Context
 	if in.Notifications != nil {
 		in, out := &in.Notifications, &out.Notifications

@@ -24,7 +24,16 @@ type spare struct {
 	whileBelow int
 }
 
+// spares returns the Jobs worth having ahead of need, the likeliest to be used first.
 func (p *pass) spares() []spare {
+	spares := p.wantedSpares()
+	if most := p.agent.MaxSpares; most != nil {
+		return spares[:min(len(spares), int(*most))]
+	}
+	return spares
+}
+
+func (p *pass) wantedSpares() []spare {
 	if p.status.End != nil || p.held != nil || p.isPlanOnly() || p.Capacity.Crowded || p.out.Crowded {
 		return nil
 	}

@@ -43,7 +43,7 @@ func (b *bench) compare(ctx context.Context, w workload, image image) error {
 		if err != nil {
 			return fmt.Errorf("the floor: %w", err)
 		}
-		used, err := b.timeReins(ctx, w, fmt.Sprint("run", run), plan)
+		used, err := b.timeReins(ctx, w, fmt.Sprint("run", run), reins.AgentTaskSpec{Plan: plan})
 		if err != nil {
 			return err
 		}
@@ -111,7 +111,7 @@ type cost struct {
 	jobs, writes float64
 }
 
-func (b *bench) timeReins(ctx context.Context, w workload, prefix string, plan []reins.Step) (used cost, err error) {
+func (b *bench) timeReins(ctx context.Context, w workload, prefix string, spec reins.AgentTaskSpec) (used cost, err error) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	if w.quota > 0 {
@@ -137,7 +137,7 @@ func (b *bench) timeReins(ctx context.Context, w workload, prefix string, plan [
 	if err != nil {
 		return used, err
 	}
-	if used.time, err = b.timeTasks(ctx, prefix, w.tasks, reins.AgentTaskSpec{Plan: plan}); err != nil {
+	if used.time, err = b.timeTasks(ctx, prefix, w.tasks, spec); err != nil {
 		return used, err
 	}
 	if err := b.settle(ctx); err != nil {

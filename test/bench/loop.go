@@ -14,6 +14,9 @@ import (
 	"reins.dev/reins/test/harness"
 )
 
+// thinking is how long the scripted model takes.
+const thinking = 2 * time.Second
+
 // A conversation is a task whose model plans the same steps, round after round.
 type conversation struct {
 	steps  []step
@@ -61,7 +64,6 @@ func (b *bench) converse(ctx context.Context, c conversation) ([]harness.ModelRe
 }
 
 func measureLoop(ctx context.Context, b *bench) error {
-	const thinking = 2 * time.Second
 	// Each output differs, or the task would be stopped for repeating itself.
 	steps := each(apart(3), func(i int, s *step) { s.script = fmt.Sprint("echo ", i, " $HOSTNAME") })
 	requests, err := b.converse(ctx, conversation{steps: steps, rounds: 7, delay: thinking})

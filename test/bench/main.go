@@ -35,6 +35,9 @@ func rows() []row {
 			all = append(all, row{w.name + "/" + image.name, func(ctx context.Context, b *bench) error { return b.compare(ctx, w, image) }})
 		}
 	}
+	for _, l := range loads() {
+		all = append(all, row{"ahead/" + l.name, l.measure})
+	}
 	return append(all,
 		row{"loop", measureLoop},
 		row{"prompt", measurePrompt},
@@ -60,7 +63,7 @@ func main() {
 }
 
 // defaultRows leaves out the other shapes on a Tool's own image, to save time.
-const defaultRows = `^(one|chain|parallel|burst)/|/toolbox$|^[a-z]+$`
+const defaultRows = `^(one|chain|parallel|burst)/|/toolbox$|^ahead/|^[a-z]+$`
 
 func run(ctx context.Context, only string, runs int, argo bool) error {
 	pattern, err := regexp.Compile(only)
