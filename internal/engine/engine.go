@@ -31,6 +31,8 @@ type pass struct {
 	// readErr is the first failed read. It voids the pass, so readers need not check.
 	readErr error
 	index   map[string]int
+	// users names the step that has had each Job.
+	users map[string]string
 	// size is the status's size in bytes, or 0 until someone needs it.
 	size int
 
@@ -87,7 +89,7 @@ func Next(in Input) (Decision, error) {
 
 func newPass(in Input) *pass {
 	in.Now = in.Now.Truncate(time.Microsecond) // What status can hold.
-	p := &pass{Input: in, agent: in.Agent, index: map[string]int{}, previews: map[string]preview{}}
+	p := &pass{Input: in, agent: in.Agent, index: map[string]int{}, users: map[string]string{}, previews: map[string]preview{}}
 	if p.agent == nil {
 		p.agent = &reins.AgentSpec{}
 	}
@@ -97,7 +99,10 @@ func newPass(in Input) *pass {
 	p.tools = in.Tools.Without(p.status.WithdrawnTools, withdrawnBecause)
 	p.read = p.readArtifact
 	for i := range p.status.Steps {
-		p.index[p.status.Steps[i].ID] = i
+		step := &p.status.Steps[i]
+		if p.index[step.ID] = i; step.Job != "" {
+			p.users[step.Job] = step.ID
+		}
 	}
 	return p
 }

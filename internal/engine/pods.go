@@ -21,23 +21,21 @@ const (
 	replaceAfter = 5 * time.Second
 )
 
-// claimedJobs returns the Jobs that a step is in.
-func (p *pass) claimedJobs() map[string]bool {
-	claimed := map[string]bool{}
+// podsNeeded counts the steps that are in a pod, or waiting for one.
+func (p *pass) podsNeeded() int {
+	count := len(p.waiting)
 	for step := range p.openSteps {
 		if step.Release != nil {
-			claimed[step.Job] = true
+			count++
 		}
 	}
-	return claimed
+	return count
 }
 
 // userOf returns the step that has had a pod's Job, or nil.
 func (p *pass) userOf(pod *Pod) *reins.StepStatus {
-	for i := range p.status.Steps {
-		if p.status.Steps[i].Job == pod.Job {
-			return &p.status.Steps[i]
-		}
+	if id, used := p.users[pod.Job]; used {
+		return p.step(id)
 	}
 	return nil
 }
@@ -88,8 +86,8 @@ func (p *pass) balancePods() {
 		case pod.State == PodStopping:
 			p.wakeAt(p.Now.Add(StoppingPatience))
 		case user != nil && user.Release != nil:
-		// Its runner is exiting, and deleting it now would only slow the next step down.
-		case user != nil && user.Result != nil && pod.State == PodReady && p.status.CompletionTime == nil:
+		case user != nil && user.Result != nil:
+			p.out.FinishedJobs = append(p.out.FinishedJobs, pod.Job)
 		case user != nil || p.isSpent(pod):
 			p.deleteJob(pod)
 		default:

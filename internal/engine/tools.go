@@ -109,7 +109,7 @@ func (p *pass) runTool(step *reins.StepStatus) {
 		return
 	}
 	// Each step in a pod holds a copy of its input in the manager, so heavy ones run fewer at a time.
-	if weight := len(act.JSON) + bytesIn(act.files); weight > maxInputBytes/MaxParallelSteps && weight*(len(p.waiting)+len(p.claimedJobs())) >= maxInputBytes {
+	if weight := len(act.JSON) + bytesIn(act.files); weight > maxInputBytes/MaxParallelSteps && weight*p.podsNeeded() >= maxInputBytes {
 		step.ReadyTime = nil
 		return
 	}
@@ -121,10 +121,7 @@ func (p *pass) runTool(step *reins.StepStatus) {
 }
 
 func (p *pass) isSaturated() bool {
-	if len(p.status.Steps) <= MaxParallelSteps {
-		return false
-	}
-	return len(p.waiting)+len(p.claimedJobs()) >= MaxParallelSteps
+	return len(p.status.Steps) > MaxParallelSteps && p.podsNeeded() >= MaxParallelSteps
 }
 
 // mayLock reports whether nothing else holds the step's target.
@@ -169,7 +166,8 @@ func (p *pass) release(step *reins.StepStatus, act *action, pod *Pod, previewOnl
 		ExitCodes: *act.Tool.Spec.ExitCodes.DeepCopy(),
 		Deadline:  metav1.NewMicroTime(p.Now.Add(act.Tool.LongestRun() + resultGrace)),
 	}
-	if step.Job = pod.Job; !previewOnly {
+	delete(p.users, step.Job)
+	if step.Job, p.users[pod.Job] = pod.Job, step.ID; !previewOnly {
 		step.StartedAhead = step.ReadyTime == nil || pod.Created.Before(step.ReadyTime.Time)
 		step.Attempts++
 		step.Result = nil

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"slices"
 	"time"
 
 	reins "reins.dev/reins/api/v1alpha1"
@@ -112,13 +113,20 @@ type Decision struct {
 	Calls      []Call
 	CreateJobs []*registry.Tool
 	DeleteJobs []string
-	Verdicts   []Verdict
+	// FinishedJobs are to be deleted too, in no hurry: their results are stored, and their pods end by themselves.
+	FinishedJobs []string
+	Verdicts     []Verdict
 	// Spares counts the Jobs that no step is waiting for, and Unused those of DeleteJobs that never had a step.
 	Spares, Unused int
 	// Crowded is true when a step of this task is short of room.
 	Crowded bool
 	// WakeAt is when to decide again if nothing happens. Zero means never.
 	WakeAt time.Time
+}
+
+// Deletes reports whether the Decision is done with a Job.
+func (d *Decision) Deletes(job string) bool {
+	return slices.Contains(d.DeleteJobs, job) || slices.Contains(d.FinishedJobs, job)
 }
 
 // Run sends an invocation to a pod, and follows the pod's log until it has an Outcome.

@@ -248,7 +248,7 @@ func (w *world) act(decision engine.Decision) {
 		}
 	}
 	for _, p := range slices.Clone(w.pods) {
-		if slices.Contains(decision.DeleteJobs, p.Job) {
+		if decision.Deletes(p.Job) {
 			w.lose(p)
 		}
 	}

@@ -163,6 +163,13 @@ func (l *Ledger) Capacity(task *reins.AgentTask, now time.Time) engine.Capacity 
 	return engine.Capacity{Starting: l.starting - e.starting, Crowded: now.Before(s.crowdedUntil), LastRelease: s.lastRelease}
 }
 
+// IsLull reports whether no task has a Job that is starting.
+func (l *Ledger) IsLull() bool {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.starting == 0
+}
+
 // Wake wakes a task, with the urgency of its namespace.
 func (l *Ledger) Wake(task client.ObjectKey) {
 	l.mu.Lock()

@@ -96,7 +96,7 @@ func (w *world) pass(ctx context.Context) error {
 	for _, content := range decision.Artifacts {
 		w.contents[content.Name] = content.Data
 	}
-	w.Pods = slices.DeleteFunc(w.Pods, func(pod engine.Pod) bool { return slices.Contains(decision.DeleteJobs, pod.Job) })
+	w.Pods = slices.DeleteFunc(w.Pods, func(pod engine.Pod) bool { return decision.Deletes(pod.Job) })
 	for _, tool := range decision.CreateJobs {
 		w.jobs++
 		name := fmt.Sprint("replay-", w.jobs)

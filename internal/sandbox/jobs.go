@@ -11,12 +11,9 @@ import (
 	"golang.org/x/sync/errgroup"
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/rand"
 	"sigs.k8s.io/controller-runtime/pkg/client"
-	"sigs.k8s.io/controller-runtime/pkg/log"
 
 	reins "reins.dev/reins/api/v1alpha1"
 	"reins.dev/reins/internal/engine"
@@ -86,12 +83,6 @@ func (s *Sandbox) Pods(ctx context.Context, task client.ObjectKey, uid types.UID
 	return views, nil
 }
 
-func (s *Sandbox) isDeleting(namespace, job string) bool {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return s.deleting[client.ObjectKey{Namespace: namespace, Name: job}]
-}
-
 // Create creates a Job for each Tool. One that cannot be created shows among the task's Pods, with its problem.
 func (s *Sandbox) Create(ctx context.Context, task *reins.AgentTask, tools []*registry.Tool) {
 	if len(tools) == 0 {
@@ -146,36 +137,4 @@ func (s *Sandbox) settle(job client.Object, gone bool) {
 	if gone {
 		delete(s.deleting, client.ObjectKeyFromObject(job))
 	}
-}
-
-// Delete deletes Jobs with their pods, in the background. Some number of them were never used.
-func (s *Sandbox) Delete(ctx context.Context, task client.ObjectKey, names []string, unused int) {
-	jobsUnused.Add(float64(unused))
-	var jobs []*batchv1.Job
-	s.mu.Lock()
-	for _, name := range names {
-		if key := (client.ObjectKey{Namespace: task.Namespace, Name: name}); !s.deleting[key] {
-			s.deleting[key] = true
-			jobs = append(jobs, &batchv1.Job{ObjectMeta: metav1.ObjectMeta{
-				Namespace: task.Namespace, Name: name, Annotations: map[string]string{reins.AnnotationTask: task.Name},
-			}})
-		}
-	}
-	s.mu.Unlock()
-	if len(jobs) == 0 {
-		return
-	}
-	go func() {
-		for _, job := range jobs {
-			// With no policy, the API server would leave the pod running.
-			err := s.client.Delete(ctx, job.DeepCopy(), client.PropagationPolicy(metav1.DeletePropagationBackground))
-			if err == nil {
-				continue
-			}
-			if s.settle(job, true); !apierrors.IsNotFound(err) && ctx.Err() == nil {
-				log.FromContext(ctx).Error(err, "Could not delete a Job; will try again", "job", job.Name)
-				time.AfterFunc(time.Second, func() { s.wake(task) })
-			}
-		}
-	}()
 }

@@ -1,0 +1,73 @@
+package sandbox
+
+import (
+	"context"
+	"time"
+
+	batchv1 "k8s.io/api/batch/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/wait"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/log"
+
+	reins "reins.dev/reins/api/v1alpha1"
+)
+
+// lullPatience is the longest that a finished Job is kept, on a cluster that is always starting others.
+const lullPatience = 30 * time.Second
+
+// Delete deletes Jobs with their pods, in the background. Some number of them were never used.
+func (s *Sandbox) Delete(ctx context.Context, task client.ObjectKey, names []string, unused int) {
+	jobsUnused.Add(float64(unused))
+	if names = s.markDeleting(task.Namespace, names); len(names) > 0 {
+		go s.deleteJobs(ctx, task, names)
+	}
+}
+
+// DeleteInLull is Delete for Jobs that take up no room. Clearing a pod away is work for its node, which would
+// slow down the pods that are starting there.
+func (s *Sandbox) DeleteInLull(ctx context.Context, task client.ObjectKey, names []string, isLull func() bool) {
+	if names = s.markDeleting(task.Namespace, names); len(names) > 0 {
+		go func() {
+			// With no lull in time, they are deleted all the same.
+			_ = wait.PollUntilContextTimeout(ctx, time.Second, lullPatience, false, func(context.Context) (bool, error) { return isLull(), nil })
+			s.deleteJobs(ctx, task, names)
+		}()
+	}
+}
+
+// markDeleting takes Jobs out of Pods, and returns those that were not out already.
+func (s *Sandbox) markDeleting(namespace string, names []string) (marked []string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, name := range names {
+		if key := (client.ObjectKey{Namespace: namespace, Name: name}); !s.deleting[key] {
+			s.deleting[key], marked = true, append(marked, name)
+		}
+	}
+	return marked
+}
+
+func (s *Sandbox) isDeleting(namespace, job string) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.deleting[client.ObjectKey{Namespace: namespace, Name: job}]
+}
+
+func (s *Sandbox) deleteJobs(ctx context.Context, task client.ObjectKey, names []string) {
+	for _, name := range names {
+		job := &batchv1.Job{ObjectMeta: metav1.ObjectMeta{
+			Namespace: task.Namespace, Name: name, Annotations: map[string]string{reins.AnnotationTask: task.Name},
+		}}
+		// With no policy, the API server would leave the pod running.
+		err := s.client.Delete(ctx, job.DeepCopy(), client.PropagationPolicy(metav1.DeletePropagationBackground))
+		if err == nil {
+			continue
+		}
+		if s.settle(job, true); !apierrors.IsNotFound(err) && ctx.Err() == nil {
+			log.FromContext(ctx).Error(err, "Could not delete a Job; will try again", "job", name)
+			time.AfterFunc(time.Second, func() { s.wake(task) })
+		}
+	}
+}
