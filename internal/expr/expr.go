@@ -4,6 +4,7 @@ package expr
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"sync"
 
@@ -19,11 +20,10 @@ const (
 	// MaxValueBytes bounds what one expression or template yields.
 	MaxValueBytes = 2 << 20
 
-	maxSourceBytes  = 4096
-	maxCost         = 5_000_000
-	maxBudget       = 2 * maxCost
-	maxRegexProgram = 1000
-	cachedPrograms  = 256
+	maxSourceBytes = 4096
+	maxCost        = 5_000_000
+	maxBudget      = 2 * maxCost
+	cachedPrograms = 256
 )
 
 // Vars holds the values of a Language's variables, as JSON decodes into an interface.
@@ -47,12 +47,12 @@ func New(variables ...string) *Language {
 	return &Language{programs: lru.New(cachedPrograms), env: sync.OnceValues(func() (*cel.Env, error) {
 		options := []cel.EnvOption{
 			cel.OptionalTypes(), cel.CrossTypeNumericComparisons(true), ext.Strings(),
-			cel.ParserExpressionSizeLimit(maxSourceBytes), cel.RegexProgramSizeLimit(maxRegexProgram),
+			cel.ParserExpressionSizeLimit(maxSourceBytes),
 		}
 		for _, name := range variables {
 			options = append(options, cel.Variable(name, cel.DynType))
 		}
-		return cel.NewEnv(append(options, boundedStrings()...)...)
+		return cel.NewEnv(slices.Concat(options, boundedStrings(), boundedMatches())...)
 	})}
 }
 
@@ -73,7 +73,7 @@ func (l *Language) compile(source string) (program, error) {
 	if issues.Err() != nil {
 		return program{}, fault(source, errors.New(issues.Errors()[0].Message))
 	}
-	compiled, err := env.Program(ast, cel.CostLimit(maxCost))
+	compiled, err := env.Program(ast, cel.CostLimit(maxCost), chargeMatches)
 	if err != nil {
 		return program{}, fault(source, err)
 	}
