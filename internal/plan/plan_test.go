@@ -102,6 +102,16 @@ func TestACutOffReplyIsRefusedEvenIfItParses(t *testing.T) {
 	NewWithT(t).Expect(err).To(MatchError(ContainSubstring("cut off")))
 }
 
+func TestAReplyThatNeverStopsIsRefusedBeforeItIsMended(t *testing.T) {
+	for _, reply := range []model.Reply{
+		{Text: "[" + strings.Repeat(`{"tool": "logs"},`, 50_000) + "{}]"},
+		{Calls: slices.Repeat([]model.Call{{Name: "logs"}}, 50_000)},
+	} {
+		_, err := accept(reply)
+		NewWithT(t).Expect(err).To(MatchError(ContainSubstring("more than 1000 steps")))
+	}
+}
+
 func TestIDsAreMadeToWork(t *testing.T) {
 	g := NewWithT(t)
 	steps, err := accept(model.Reply{Text: `[

@@ -23,8 +23,16 @@ const (
 	AskFunction    = "ask-person"
 )
 
-// MaxBytes bounds a plan.
-const MaxBytes = 256 << 10
+const (
+	// MaxBytes bounds a plan.
+	MaxBytes = 256 << 10
+	// maxSteps is twice what any task may have. It is checked first, since Adopt compares every two steps.
+	maxSteps = 1000
+
+	maxReasonBytes = 300
+)
+
+var errTooManySteps = fmt.Errorf("the reply has more than %d steps: send fewer", maxSteps)
 
 var (
 	thinkingStart = regexp.MustCompile(`^<(think|thinking|reasoning)>`)
@@ -38,6 +46,8 @@ func Parse(reply model.Reply, mode reins.ReplyMode) ([]reins.Step, error) {
 	switch {
 	case reply.CutOff:
 		return nil, errors.New("the reply was cut off at the output limit: send fewer steps, with shorter texts")
+	case len(reply.Calls) > maxSteps:
+		return nil, errTooManySteps
 	case len(reply.Calls) > 0:
 		return fromCalls(reply)
 	case mode == reins.ReplyFunctionCalls:
@@ -80,6 +90,9 @@ func fromText(reply string) ([]reins.Step, error) {
 	if err != nil {
 		return nil, err
 	}
+	if len(written) > maxSteps {
+		return nil, errTooManySteps
+	}
 	steps := make([]reins.Step, len(written))
 	for i, step := range written {
 		if steps[i], err = step.step(); err != nil {
@@ -112,9 +125,10 @@ func decodeSteps(document json.RawMessage, isWholeReply bool) ([]writtenStep, er
 
 func fromCalls(reply model.Reply) ([]reins.Step, error) {
 	steps := make([]reins.Step, len(reply.Calls))
+	reason := loose(text.Line(WithoutThinking(reply.Text), maxReasonBytes))
 	for i, call := range reply.Calls {
 		arguments := []byte(cmp.Or(strings.TrimSpace(call.Arguments), "{}"))
-		written := writtenStep{Tool: call.Name, Args: arguments, Reason: loose(WithoutThinking(reply.Text))}
+		written := writtenStep{Tool: call.Name, Args: arguments, Reason: reason}
 		var err error
 		if kind := map[string]string{FinishFunction: "Stop", AskFunction: "Ask"}[call.Name]; kind != "" {
 			var given struct{ Message, Outcome loose }
@@ -181,7 +195,7 @@ var (
 func (w writtenStep) step() (reins.Step, error) {
 	step := reins.Step{
 		ID: string(w.ID), Type: stepTypes[separators.Replace(strings.ToLower(w.Type))],
-		When: string(w.When), Reason: text.Line(string(w.Reason), 300),
+		When: string(w.When), Reason: text.Line(string(w.Reason), maxReasonBytes),
 	}
 	for _, id := range append(w.DependsOn, w.SnakeDependsOn...) {
 		step.DependsOn = append(step.DependsOn, string(id))
