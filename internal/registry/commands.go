@@ -24,6 +24,8 @@ var (
 	valueFlag  = regexp.MustCompile(`^-[vFIWX]$`)
 	scriptFlag = regexp.MustCompile(`^(-[A-Za-z]*[ceE]|--eval|--command|--expression|-Command)$`)
 	variable   = regexp.MustCompile(`^\w+=`)
+	// shellValueFlag is a shell's option whose value is the next element, as in -euo pipefail.
+	shellValueFlag = regexp.MustCompile(`^([-+][A-Za-z]*[oO][A-Za-z]*|--rcfile|--init-file)$`)
 	// plainArgument matches an expression that is just one argument.
 	plainArgument   = regexp.MustCompile(`^\s*args\.([A-Za-z_]\w*)\s*$`)
 	argumentInBrace = regexp.MustCompile(`\{\{\s*args\b`)
@@ -109,9 +111,19 @@ func isCode(command reins.Command, index int) bool {
 			flag = slices.IndexFunc(between, func(element string) bool {
 				return len(element) > 1 && element[0] == '-' && element[1] != '-' && strings.Contains(element, "c")
 			})
-			return !slices.ContainsFunc(between[flag+1:], isOperand)
+			return !hasShellOperand(between[max(flag, 0):])
 		}
 		return isScript(between, command[index])
+	}
+	return false
+}
+
+// hasShellOperand reports whether any of a shell's elements is neither an option nor an option's value.
+func hasShellOperand(elements []string) bool {
+	for i, element := range elements {
+		if isOperand(element) && !strings.HasPrefix(element, "+") && (i == 0 || !shellValueFlag.MatchString(elements[i-1])) {
+			return true
+		}
 	}
 	return false
 }

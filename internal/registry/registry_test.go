@@ -32,7 +32,8 @@ func TestWhereTemplatesMayStand(t *testing.T) {
 		`python3.12, -u, -c, X`: false, `perl, -e, "1;", -e, X`: false, `node, --eval, X`: false, `awk, X`: false,
 		`env, A=1, X`: false, `timeout, "5", X`: false, `awk, -F, ":", X`: false, `perl, -I, lib, "-e{{ args.x }}"`: false,
 		`awk, -v, "x={{ args.x }}", "{print x}"`: true, `env, "A={{ args.x }}", run`: true, `timeout, "5", dig, X`: true,
-		`kubectl, exec, web, --, sh, -c, X`: false,
+		`kubectl, exec, web, --, sh, -c, X`: false, `bash, -c, -o, pipefail, X`: false, `bash, -ceuo, pipefail, X`: false,
+		`sh, -c, +e, X`: false, `bash, -o, pipefail, X`: false, `bash, -ceuo, pipefail, 'echo "$1"', bash, X`: true,
 
 		`sh, -c, 'echo "$1"', sh, X`: true, `python3, -c, "import sys", X`: true, `python3, run.py, X`: true,
 		`kubectl, describe, node, X`: true, `grep, -e, X`: true, `wc, -c, X`: true,
