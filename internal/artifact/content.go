@@ -16,7 +16,7 @@ import (
 	"reins.dev/reins/internal/text"
 )
 
-// ErrMissing means that an Artifact has been deleted.
+// ErrMissing means that an Artifact has been deleted, or can never be read.
 var ErrMissing = errors.New("part of the task's record is gone")
 
 // Content is what one name stands for, for ever.

@@ -19,12 +19,18 @@ type recent struct {
 	size    int
 }
 
+func newRecent() *recent {
+	r := &recent{}
+	r.entries = lru.NewWithEvictionFunc(recentEntries, func(_ lru.Key, evicted any) {
+		data, _ := evicted.([]byte)
+		r.size -= len(data)
+	})
+	return r
+}
+
 func (r *recent) get(key client.ObjectKey) ([]byte, bool) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if r.entries == nil {
-		return nil, false
-	}
 	entry, _ := r.entries.Get(key)
 	data, ok := entry.([]byte)
 	return data, ok
@@ -33,12 +39,6 @@ func (r *recent) get(key client.ObjectKey) ([]byte, bool) {
 func (r *recent) add(key client.ObjectKey, data []byte) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if r.entries == nil {
-		r.entries = lru.NewWithEvictionFunc(recentEntries, func(_ lru.Key, evicted any) {
-			data, _ := evicted.([]byte)
-			r.size -= len(data)
-		})
-	}
 	r.entries.Remove(key)
 	r.entries.Add(key, data)
 	for r.size += len(data); r.size > recentBytes; {

@@ -32,11 +32,11 @@ var compressors = sync.Pool{New: func() any {
 // Store reads and writes Artifacts in the cluster, remembering the most recently used.
 type Store struct {
 	client client.Client
-	recent recent
+	recent *recent
 }
 
 // NewStore returns a Store. The client must not cache Artifacts.
-func NewStore(c client.Client) *Store { return &Store{client: c} }
+func NewStore(c client.Client) *Store { return &Store{client: c, recent: newRecent()} }
 
 // Reader reads the content of one namespace.
 func (s *Store) Reader(ctx context.Context, namespace string) Reader {
@@ -71,7 +71,11 @@ func (s *Store) fetch(ctx context.Context, key client.ObjectKey) ([]byte, error)
 	if err != nil {
 		return nil, err
 	}
-	return io.ReadAll(io.LimitReader(reader, maxContentBytes))
+	data, err := io.ReadAll(io.LimitReader(reader, maxContentBytes+1))
+	if len(data) > maxContentBytes {
+		return nil, fmt.Errorf("%w: Artifact %s is larger than %d MiB", ErrMissing, key.Name, maxContentBytes>>20)
+	}
+	return data, err
 }
 
 // Put stores content for as long as its task exists. The first part is written last, so that a name
