@@ -242,8 +242,8 @@ func TestErrors(t *testing.T) {
 		class  model.Class
 		says   string
 	}{
-		"case 5a":           {providers, 429, `{"error":{"code":"insufficient_quota","message":"no credit"}}`, model.Fatal, "HTTP 429 (insufficient_quota): no credit"},
-		"case 5b":           {providers, 502, "upstream gone", model.Transient, "HTTP 502: upstream gone"},
+		"no credit":         {providers, 429, `{"error":{"code":"insufficient_quota","message":"no credit"}}`, model.Fatal, "HTTP 429 (insufficient_quota): no credit"},
+		"bad gateway":       {providers, 502, "upstream gone", model.Transient, "HTTP 502: upstream gone"},
 		"throttled":         {providers, 429, `{"error":{"code":"rate_limit_exceeded","message":"slow down"}}`, model.Transient, "slow down"},
 		"bad key":           {providers, 401, `{"error":{"message":"wrong key ` + key + `\u001b[2J"}}`, model.Fatal, "HTTP 401: wrong key"},
 		"header echoed":     {providers, 403, "<html>\nno access for private-header-value\n</html>", model.Fatal, "no access for"},
