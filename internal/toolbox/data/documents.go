@@ -12,6 +12,9 @@ import (
 )
 
 func parseJSON(content string) ([]any, error) {
+	if isLargeJSON(content) {
+		return nil, errLargeJSON
+	}
 	decoder := json.NewDecoder(strings.NewReader(content))
 	decoder.UseNumber() // Large identifiers keep their digits.
 	var documents []any
@@ -32,10 +35,8 @@ func parseJSON(content string) ([]any, error) {
 }
 
 func parseYAML(content string) ([]any, error) {
-	// The parser's tree takes some fifty times the room of the text.
-	const maxYAML = 8 << 20
-	if len(content) > maxYAML {
-		return nil, fmt.Errorf("it has more than %d MiB of YAML; take a part of it with a script", maxYAML>>20)
+	if isLargeYAML(content) {
+		return nil, errLargeYAML
 	}
 	decoder := yaml.NewDecoder(strings.NewReader(content))
 	documents := []any{}

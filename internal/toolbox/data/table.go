@@ -17,10 +17,8 @@ import (
 // sampleRows is how many rows decide the delimiter and the header.
 const sampleRows = 200
 
-// A table at these limits takes under the Tool's 1 GiB.
-const maxRows, maxCells = 1_000_000, 5_000_000
-
-var errTooLarge = fmt.Errorf("the table has more than %d rows or %d cells; take a part of it with a script", maxRows, maxCells)
+// delimiters are tried in this order. Commas come last, since cells often hold them.
+const delimiters = "\t;|,"
 
 // row is a record without its trailing empty cells.
 type row struct {
@@ -37,6 +35,9 @@ var (
 
 // parseTable reads delimited text as an array of objects. It says in notes what it left out.
 func parseTable(content string, args Args, notes io.Writer) (any, error) {
+	if isLargeTable(content) {
+		return nil, errLargeTable
+	}
 	var delimiter rune
 	if declared := delimiterLine.FindStringSubmatch(content); declared != nil {
 		delimiter, content = []rune(declared[1])[0], content[len(declared[0])-1:]
@@ -102,7 +103,7 @@ func readQuoted(content string, delimiter rune, most int, lenient bool) ([]row, 
 			return rows, err
 		}
 		if widest = max(widest, len(cells)); len(rows) > maxRows || len(rows)*widest > maxCells {
-			return nil, errTooLarge
+			return nil, errLargeTable
 		}
 		r := row{fields: len(cells)}
 		r.line, _ = reader.FieldPos(0)
@@ -118,10 +119,10 @@ func readQuoted(content string, delimiter rune, most int, lenient bool) ([]row, 
 	return rows, nil
 }
 
-// findDelimiter takes the one that splits the most rows alike. Commas come last, since cells often hold them.
+// findDelimiter takes the one that splits the most rows alike.
 func findDelimiter(content string) rune {
 	best, bestCount := ',', 0
-	for _, delimiter := range "\t;|," {
+	for _, delimiter := range delimiters {
 		rows, _ := readQuoted(content, delimiter, sampleRows, true)
 		if fields, count := commonest(rows, func(r row) int { return r.fields }); fields > 1 && count > bestCount && 2*count >= len(rows) {
 			best, bestCount = delimiter, count

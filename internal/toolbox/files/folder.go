@@ -19,10 +19,10 @@ import (
 	"reins.dev/reins/internal/toolbox/tool"
 )
 
-// MaxSize is the largest file that is read.
-const MaxSize = 32 << 20
-
-const maxFiles = 20000
+const (
+	maxSize  = 32 << 20
+	maxFiles = 20000
+)
 
 // folder is a root that neither paths nor links can leave.
 type folder struct{ *os.Root }
@@ -104,8 +104,8 @@ func (f folder) text(path, encodingName string) (string, error) {
 		return "", err
 	case !info.Mode().IsRegular():
 		return "", fmt.Errorf("%s is not a file; list it to see what it holds", path)
-	case info.Size() > MaxSize:
-		return "", fmt.Errorf("%s has %d bytes, and the limit is %d MiB; take a part of it with a script", path, info.Size(), MaxSize>>20)
+	case info.Size() > maxSize:
+		return "", fmt.Errorf("%s has %d bytes, and the limit is %d MiB; take a part of it with a script", path, info.Size(), maxSize>>20)
 	}
 	raw, err := f.ReadFile(path)
 	if err != nil {
