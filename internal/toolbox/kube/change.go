@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -28,6 +29,10 @@ type edit struct {
 	patch     any
 	// repeatable is true if applying the patch again changes nothing, which the check then relies on.
 	repeatable bool
+	// resizes is true if the number of pods changes, which takes effect even in a workload that is held.
+	resizes bool
+	// warnings are for the approver.
+	warnings []string
 }
 
 func changing(p tool.Program) tool.Program {
@@ -60,9 +65,9 @@ func (c *client) change(ctx context.Context, args objectArgs, plan func(*unstruc
 		if err != nil {
 			return err
 		}
-		return c.preview(e.summary, before, lines)
+		return c.preview(e.summary, before, lines, append(e.warnings, partitionWarning(before, lines)...)...)
 	case tool.Verify:
-		if err := c.awaitRollout(ctx, k, args.Name); err != nil || !e.repeatable {
+		if err := c.awaitRollout(ctx, k, args.Name, e.resizes); err != nil || !e.repeatable {
 			return err
 		}
 		if before, err = c.get(ctx, k, args.Name); err != nil {
@@ -99,8 +104,17 @@ func visibleChanges(before, after *unstructured.Unstructured) []string {
 	return lines
 }
 
+// partitionWarning says if a StatefulSet would keep some of its pods from a new template.
+func partitionWarning(object *unstructured.Unstructured, changes []string) []string {
+	partition := field[int64](object, "spec", "updateStrategy", "rollingUpdate", "partition")
+	if partition == 0 || !slices.ContainsFunc(changes, func(change string) bool { return strings.Contains(change, "spec.template.") }) {
+		return nil
+	}
+	return []string{fmt.Sprintf("its partition is %d, so the pods with a lower number stay as they are", partition)}
+}
+
 // preview holds nothing that moves by itself, such as a time or a status, and a hash of all that people set.
-func (c *client) preview(summary string, object *unstructured.Unstructured, lines []string) error {
+func (c *client) preview(summary string, object *unstructured.Unstructured, lines []string, warnings ...string) error {
 	if size := len(text.JSON(lines)); size > maxPreview {
 		return fmt.Errorf("the change takes %d bytes to show, and a person can be shown %d; make it in parts", size, maxPreview)
 	}
@@ -112,22 +126,30 @@ func (c *client) preview(summary string, object *unstructured.Unstructured, line
 	for _, manager := range managers(object) {
 		c.printf("Warning: it is managed by %s.", manager)
 	}
+	for _, warning := range warnings {
+		c.printf("Warning: %s.", warning)
+	}
 	c.printf("Target state: %s", text.Hash(object.GetUID(), intent(object))[:16])
 	return nil
 }
 
+// poll waits until done, through faults that may pass. Running out of time is not one of those.
 func (c *client) poll(ctx context.Context, done wait.ConditionWithContextFunc) error {
-	return wait.PollUntilContextTimeout(ctx, 500*time.Millisecond, c.Wait, true, func(ctx context.Context) (bool, error) {
+	err := wait.PollUntilContextTimeout(ctx, 500*time.Millisecond, c.Wait, true, func(ctx context.Context) (bool, error) {
 		ok, err := done(ctx)
 		if tool.ExitCode(c.classify(err)) == tool.ExitTransient {
 			return false, nil
 		}
 		return ok, err
 	})
+	if wait.Interrupted(err) {
+		return errors.New("it is not ready after " + c.Wait.String())
+	}
+	return err
 }
 
 // awaitRollout waits until a workload runs what it is told to, and otherwise shows how it is.
-func (c *client) awaitRollout(ctx context.Context, k kind, name string) error {
+func (c *client) awaitRollout(ctx context.Context, k kind, name string, resized bool) error {
 	if !slices.ContainsFunc(rollingKinds, func(rolling kind) bool { return rolling.Resource == k.Resource }) {
 		return nil
 	}
@@ -142,7 +164,7 @@ func (c *client) awaitRollout(ctx context.Context, k kind, name string) error {
 			return false, err
 		}
 		if object = current; isHeld(object) {
-			return true, nil
+			return !resized || isReady(object), nil
 		}
 		// A missed progress deadline is an error here, but one from before a rollback stays until that is complete.
 		_, done, _ := viewer.Status(object, 0)
@@ -161,9 +183,6 @@ func (c *client) awaitRollout(ctx context.Context, k kind, name string) error {
 	}
 	if t, err := c.targetOf(ctx, object); err == nil {
 		c.section("Pods", podLines(t.pods, 3))
-	}
-	if wait.Interrupted(err) {
-		err = errors.New("it is not ready after " + c.Wait.String())
 	}
 	return fmt.Errorf("the change was made, but %w", err)
 }

@@ -89,9 +89,9 @@ func (c *client) verifyDeletion(ctx context.Context, name string) error {
 		if err != nil {
 			return false, err
 		}
-		line, fine := workloadState(owner)
+		line, _ := workloadState(owner)
 		state += "; " + line
-		return fine, nil
+		return isReady(owner), nil
 	})
 	if err != nil {
 		return fmt.Errorf("%s: %w", state, err)

@@ -81,7 +81,7 @@ func specLines(spec corev1.PodSpec) []string {
 func containerLine(container corev1.Container) string {
 	var facts facts
 	facts.add("image", container.Image)
-	facts.add("command", text.Line(strings.Join(slices.Concat(container.Command, container.Args), " "), 160))
+	facts.add("command", brief(strings.Join(slices.Concat(container.Command, container.Args), " "), 160))
 	facts.add("requests", quantities(container.Resources.Requests)...)
 	facts.add("limits", quantities(container.Resources.Limits)...)
 	var ports, env []string
@@ -92,7 +92,7 @@ func containerLine(container corev1.Container) string {
 	probes := map[string]*corev1.Probe{"liveness": container.LivenessProbe, "readiness": container.ReadinessProbe, "startup": container.StartupProbe}
 	for _, name := range slices.Sorted(maps.Keys(probes)) {
 		if probes[name] != nil {
-			facts.add(name, text.Line(describe.DescribeProbe(probes[name]), 160))
+			facts.add(name, brief(describe.DescribeProbe(probes[name]), 160))
 		}
 	}
 	for _, source := range container.EnvFrom {

@@ -83,25 +83,25 @@ type scaleArgs struct {
 
 // ScaleWorkload sets a workload's replicas.
 var ScaleWorkload = changing(program(func(c *client, ctx context.Context, args scaleArgs) error {
-	err := c.change(ctx, args.objectArgs, func(object *unstructured.Unstructured) (edit, error) {
-		return edit{
+	return c.change(ctx, args.objectArgs, func(object *unstructured.Unstructured) (edit, error) {
+		e := edit{
 			summary:   fmt.Sprintf("scale %s to %d", title(object), args.Replicas),
-			patchType: types.MergePatchType, patch: nested(args.Replicas, "spec", "replicas"), repeatable: true,
-		}, nil
-	})
-	if err != nil || c.Mode != tool.Preview {
-		return err
-	}
-	scalers, err := c.AutoscalingV2().HorizontalPodAutoscalers(c.namespace).List(ctx, metav1.ListOptions{})
-	if err != nil {
-		return err
-	}
-	for _, scaler := range scalers.Items {
-		if ref := scaler.Spec.ScaleTargetRef; ref.Kind == args.Kind && ref.Name == args.Name {
-			c.printf("Warning: HorizontalPodAutoscaler %s sets its replicas, and will override this.", scaler.Name)
+			patchType: types.MergePatchType, patch: nested(args.Replicas, "spec", "replicas"), repeatable: true, resizes: true,
 		}
-	}
-	return nil
+		if c.Mode != tool.Preview {
+			return e, nil
+		}
+		scalers, err := c.AutoscalingV2().HorizontalPodAutoscalers(c.namespace).List(ctx, metav1.ListOptions{})
+		if err != nil {
+			return e, err
+		}
+		for _, scaler := range scalers.Items {
+			if ref := scaler.Spec.ScaleTargetRef; ref.Kind == object.GetKind() && ref.Name == object.GetName() {
+				e.warnings = append(e.warnings, "HorizontalPodAutoscaler "+scaler.Name+" sets its replicas, and will override this")
+			}
+		}
+		return e, nil
+	})
 }))
 
 type patchArgs struct {

@@ -16,7 +16,6 @@ import (
 	"k8s.io/apimachinery/pkg/util/intstr"
 	"k8s.io/kubectl/pkg/util/podutils"
 
-	"reins.dev/reins/internal/text"
 	"reins.dev/reins/internal/toolbox/tool"
 )
 
@@ -28,7 +27,7 @@ func cause(reason, message string) string {
 	if message == "" {
 		return reason
 	}
-	return reason + ": " + text.Line(message, maxMessage)
+	return reason + ": " + brief(message, maxMessage)
 }
 
 func containerStatuses(pod *corev1.Pod) []corev1.ContainerStatus {
@@ -134,31 +133,43 @@ func first(lines []string, most int) []string {
 	return append(lines[:most:most], fmt.Sprintf("(%d more not shown)", len(lines)-most))
 }
 
+// replicas counts the pods of a workload that keeps a number of them running.
+func replicas(object *unstructured.Unstructured) (ready, updated, wanted int64) {
+	status := func(name string) int64 { return field[int64](object, "status", name) }
+	wanted = field[int64](object, "spec", "replicas")
+	switch object.GetKind() {
+	case "DaemonSet":
+		return status("numberReady"), status("updatedNumberScheduled"), status("desiredNumberScheduled")
+	case "ReplicaSet":
+		return status("readyReplicas"), status("replicas"), wanted
+	}
+	return status("readyReplicas"), status("updatedReplicas"), wanted
+}
+
+// isReady reports whether a workload has all the ready pods that it wants, of whichever revision.
+func isReady(object *unstructured.Unstructured) bool {
+	ready, _, wanted := replicas(object)
+	return ready >= wanted && field[int64](object, "status", "observedGeneration") >= object.GetGeneration()
+}
+
 // workloadState says in one line how a workload is, and whether that is as it should be.
 func workloadState(object *unstructured.Unstructured) (line string, fine bool) {
 	count := func(path ...string) int64 { return field[int64](object, path...) }
 	var facts []string
-	replicas := func(ready, updated, wanted int64) {
-		fine = ready >= wanted && updated >= wanted
-		facts = append(facts, fmt.Sprintf("%d/%d ready", ready, wanted))
+	fine = true
+	switch object.GetKind() {
+	case "Deployment", "StatefulSet", "ReplicaSet", "DaemonSet":
+		ready, updated, wanted := replicas(object)
+		fine, facts = ready >= wanted && updated >= wanted, []string{fmt.Sprintf("%d/%d ready", ready, wanted)}
 		if updated < wanted {
 			facts = append(facts, fmt.Sprintf("only %d up to date", updated))
 		}
 		if wanted == 0 {
 			facts = append(facts, "scaled to zero")
 		}
-	}
-	fine = true
-	switch object.GetKind() {
-	case "Deployment", "StatefulSet":
-		replicas(count("status", "readyReplicas"), count("status", "updatedReplicas"), count("spec", "replicas"))
-		if extra := count("status", "replicas") - count("status", "updatedReplicas"); extra > 0 {
-			fine, facts = false, append(facts, fmt.Sprintf("rollout unfinished with %d old pods", extra))
+		if old := count("status", "replicas") - updated; old > 0 {
+			fine, facts = false, append(facts, fmt.Sprintf("rollout unfinished with %d old pods", old))
 		}
-	case "ReplicaSet":
-		replicas(count("status", "readyReplicas"), count("status", "replicas"), count("spec", "replicas"))
-	case "DaemonSet":
-		replicas(count("status", "numberReady"), count("status", "updatedNumberScheduled"), count("status", "desiredNumberScheduled"))
 	case "Job":
 		facts = append(facts, fmt.Sprintf("%d active, %d succeeded, %d failed",
 			count("status", "active"), count("status", "succeeded"), count("status", "failed")))

@@ -10,8 +10,6 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/kubectl/pkg/polymorphichelpers"
-
-	"reins.dev/reins/internal/text"
 )
 
 // RolloutHistory lists a workload's revisions, each with what it changed.
@@ -53,7 +51,7 @@ func (c *client) revisions(object *unstructured.Unstructured) ([]revision, error
 		if set, ok := history[number].(*appsv1.ReplicaSet); ok {
 			r.note = fmt.Sprintf(" (first made %s ago, %d/%d ready)", age(set.CreationTimestamp.Time), set.Status.ReadyReplicas, set.Status.Replicas)
 			if reason := set.Annotations[polymorphichelpers.ChangeCauseAnnotation]; reason != "" {
-				r.note += fmt.Sprintf(" %q", text.Line(reason, 120))
+				r.note += fmt.Sprintf(" %q", brief(reason, 120))
 			}
 		}
 		revisions = append(revisions, r)
@@ -71,7 +69,7 @@ func (c *client) historyLines(object *unstructured.Unstructured, most, mostChang
 		lines = append(lines, fmt.Sprintf("revision %d%s", r.number, r.note))
 		if i+1 < len(revisions) {
 			for _, change := range first(changes("", revisions[i+1].template, r.template), mostChanges) {
-				lines = append(lines, "  "+text.Clip(change, maxMessage))
+				lines = append(lines, "  "+brief(change, maxMessage))
 			}
 		}
 	}

@@ -8,7 +8,9 @@ import (
 	"testing"
 	"time"
 
+	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/yaml"
 
@@ -107,6 +109,24 @@ func TestASecretShowsOnlyItsKeys(t *testing.T) {
 	got := toYAML(presentable(object(t, "{kind: Secret, metadata: {annotations: {copy: c2VzYW1l}}, data: {key: c2VzYW1l}}")).Object)
 	if strings.Contains(got, "c2VzYW1l") || !strings.Contains(got, "key:") {
 		t.Error(got)
+	}
+}
+
+func TestACredentialIsMaskedBeforeItIsCut(t *testing.T) {
+	// Without its "@", a password in a URL has no shape.
+	before := func(limit int) string {
+		return strings.Repeat("x", limit-30) + " postgres://shop:opensesame-opensesame@db"
+	}
+	for name, got := range map[string]string{
+		"message": cause("Failed", before(maxMessage)),
+		"command": containerLine(corev1.Container{Args: []string{before(160)}}),
+		"cell": tableLines(metav1.Table{
+			ColumnDefinitions: []metav1.TableColumnDefinition{{Name: "a"}}, Rows: []metav1.TableRow{{Cells: []any{before(120)}}},
+		})[1],
+	} {
+		if !strings.Contains(got, "shop:[masked]") {
+			t.Errorf("%s: got %s", name, got)
+		}
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"math"
 	"path"
 	"regexp"
 	"strings"
@@ -13,9 +14,6 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/kubectl/pkg/describe"
 	"sigs.k8s.io/yaml"
-
-	"reins.dev/reins/internal/mask"
-	"reins.dev/reins/internal/text"
 )
 
 const maxRows = 100
@@ -67,7 +65,7 @@ func tableLines(table metav1.Table) []string {
 		for _, row := range table.Rows {
 			cell := "-"
 			if i < len(row.Cells) && row.Cells[i] != nil && row.Cells[i] != "" && row.Cells[i] != "<none>" {
-				cell, filled = text.Line(fmt.Sprint(row.Cells[i]), 120), true
+				cell, filled = brief(fmt.Sprint(row.Cells[i]), 120), true
 			}
 			cells = append(cells, cell)
 		}
@@ -113,8 +111,8 @@ var DescribeResource = program(func(c *client, ctx context.Context, args objectA
 		return err
 	}
 	describer, known := describe.DescriberFor(k.GroupVersionKind.GroupKind(), c.config)
-	// kubectl shows the token in a service account's Secret, and has nothing to add for a kind that it does not know.
-	if !known || k.String() == "Secret" {
+	// kubectl shows a service account's token and every value of a ConfigMap, and has nothing to add for a kind that it does not know.
+	if !known || k.String() == "Secret" || k.String() == "ConfigMap" {
 		fmt.Fprint(c.Out, toYAML(presentable(object).Object))
 		events, err := c.events(ctx, metav1.ListOptions{FieldSelector: "involvedObject.uid=" + string(object.GetUID())}, func(*corev1.Event) bool { return true })
 		c.section("Events", first(events, 10))
@@ -124,83 +122,34 @@ var DescribeResource = program(func(c *client, ctx context.Context, args objectA
 	if err != nil {
 		return err
 	}
-	for line := range strings.Lines(description) {
-		if strings.TrimSpace(line) == "" || strings.HasSuffix(line, " <none>\n") {
-			continue
-		}
-		if name, value, ok := strings.Cut(line, ":"); ok {
-			line = name + ":" + strings.Replace(value, strings.TrimSpace(value), hideSensitive(strings.TrimSpace(name), strings.TrimSpace(value)), 1)
-		}
-		fmt.Fprint(c.Out, padding.ReplaceAllString(line, "$1 "))
-	}
+	fmt.Fprint(c.Out, tighten(description))
 	return nil
 })
 
-var (
-	credentials   = mask.New()
-	padding       = regexp.MustCompile(`(\S) {2,}`)
-	sensitiveName = regexp.MustCompile(`^[A-Z0-9_]*(PASSWORD|PASSWD|_PASS|SECRET|TOKEN|(API|ACCESS|SECRET|PRIVATE)_?KEY)$`)
-)
+var padding = regexp.MustCompile(`(\S) {2,}`)
 
-// hideSensitive masks a credential that was written straight into a variable.
-func hideSensitive(name, value string) string {
-	if value != "" && !strings.HasPrefix(value, "<set to ") && sensitiveName.MatchString(name) {
-		return mask.Marker
+// tighten takes the padding, the empty fields and the values of sensitive variables out of a description.
+func tighten(description string) string {
+	var out strings.Builder
+	// The further lines of a value are indented more deeply than its name.
+	hiddenBeyond := math.MaxInt
+	for line := range strings.Lines(description) {
+		indent := len(line) - len(strings.TrimLeft(line, " "))
+		if strings.TrimSpace(line) == "" || indent > hiddenBeyond {
+			continue
+		}
+		hiddenBeyond = math.MaxInt
+		if name, value, ok := strings.Cut(line, ":"); ok && sensitiveName.MatchString(name[indent:]) {
+			hiddenBeyond, line = indent, name+": "+hideSensitive(name[indent:], strings.TrimSpace(value))+"\n"
+		}
+		if !strings.HasSuffix(line, " <none>\n") {
+			out.WriteString(padding.ReplaceAllString(line, "$1 "))
+		}
 	}
-	return credentials.String(value)
+	return credentials.String(out.String())
 }
 
 func toYAML(value any) string {
 	out, _ := yaml.Marshal(value) // It was decoded from JSON.
 	return string(out)
-}
-
-// presentable is a copy of an object without bookkeeping or credentials.
-func presentable(object *unstructured.Unstructured) *unstructured.Unstructured {
-	object = withoutBookkeeping(object)
-	if object.GetKind() == "Secret" {
-		// Tools that apply Secrets keep copies of them in annotations.
-		object.SetAnnotations(nil)
-		data, _ := object.Object["data"].(map[string]any)
-		for key := range data {
-			data[key] = mask.Marker
-		}
-	}
-	hideVariables(object.Object)
-	return object
-}
-
-func withoutBookkeeping(object *unstructured.Unstructured) *unstructured.Unstructured {
-	object = object.DeepCopy()
-	for _, name := range []string{"managedFields", "resourceVersion", "uid", "generation"} {
-		unstructured.RemoveNestedField(object.Object, "metadata", name)
-	}
-	annotations := object.GetAnnotations()
-	delete(annotations, corev1.LastAppliedConfigAnnotation)
-	delete(annotations, "deployment.kubernetes.io/revision")
-	if len(annotations) == 0 {
-		annotations = nil
-	}
-	object.SetAnnotations(annotations)
-	return object
-}
-
-func hideVariables(value any) {
-	switch value := value.(type) {
-	case []any:
-		for _, item := range value {
-			hideVariables(item)
-		}
-	case map[string]any:
-		for key, item := range value {
-			name := key
-			if key == "value" {
-				name, _ = value["name"].(string)
-			}
-			if s, ok := item.(string); ok {
-				value[key] = hideSensitive(name, s)
-			}
-			hideVariables(item)
-		}
-	}
 }

@@ -32,15 +32,6 @@ type target struct {
 	family map[types.UID]bool
 }
 
-func among(kinds []kind, name string) (kind, bool) {
-	for _, k := range kinds {
-		if slices.Contains(k.aliases, strings.ToLower(name)) {
-			return k, true
-		}
-	}
-	return kind{}, false
-}
-
 // lookUp finds the first object of the given kinds that has the name.
 func (c *client) lookUp(ctx context.Context, name string, kinds []kind) (*unstructured.Unstructured, error) {
 	name = strings.TrimSpace(name)
