@@ -3969,6 +3969,7 @@ rules:
     - ""
     resources:
     - events
+    - resourcequotas
     verbs:
     - list
     - watch

@@ -8,6 +8,7 @@ rules:
   - ""
   resources:
   - events
+  - resourcequotas
   verbs:
   - list
   - watch

@@ -140,13 +140,7 @@ func (r *taskReconciler) act(ctx context.Context, in *gathered, state *taskState
 		}
 		r.agents.add(client.ObjectKeyFromObject(in.agent), options)
 	}
-	load := ledger.Load{Locks: decision.Locks, Spares: decision.Spares, Starting: len(decision.CreateJobs), Crowded: decision.Crowded, Released: len(decision.Runs) > 0}
-	for _, pod := range in.Pods {
-		if pod.State == engine.PodStarting && pod.Problem == nil && !decision.Deletes(pod.Job) {
-			load.Starting++
-		}
-	}
-	r.ledger.Update(stored, load, in.Now)
+	r.ledger.Update(stored, in.Pods, decision, in.Now)
 	r.sandbox.Create(ctx, stored, decision.CreateJobs)
 	r.sandbox.Delete(r.background, key, decision.DeleteJobs, decision.Unused)
 	r.sandbox.DeleteInLull(r.background, key, decision.FinishedJobs, r.ledger.IsLull)

@@ -68,6 +68,7 @@ func setupTasks(ctx context.Context, mgr manager.Manager, options Options, tools
 		Watches(&batchv1.Job{}, on(box.Notice)).
 		Watches(&corev1.Pod{}, on(box.Notice)).
 		Watches(&corev1.Event{}, on(box.Notice)).
+		Watches(&corev1.ResourceQuota{}, on(box.Notice)).
 		WithOptions(controller.Options{
 			MaxConcurrentReconciles: taskWorkers,
 			ReconciliationTimeout:   time.Minute,

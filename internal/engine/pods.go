@@ -19,6 +19,8 @@ const (
 	StoppingPatience = time.Minute
 	// replaceAfter paces the replacement of a Job that has come to nothing.
 	replaceAfter = 5 * time.Second
+	// giveWayAfter is how long a spare may keep room that a ready step lacks. One that is about to be used frees it as soon.
+	giveWayAfter = 5 * time.Second
 )
 
 // podsNeeded counts the steps that are in a pod, or waiting for one.
@@ -110,18 +112,29 @@ func (p *pass) balancePods() {
 	for _, tool := range p.waiting {
 		take(tool, true)
 	}
+	giveUp := func(matches func(*Pod) bool) {
+		for i := range p.Pods {
+			pod := &p.Pods[i]
+			if at := slices.Index(free[pod.Template], pod); at >= 0 && matches(pod) {
+				free[pod.Template] = slices.Delete(free[pod.Template], at, at+1)
+				if p.deleteJob(pod); !pod.Held {
+					p.out.Unused++
+				}
+			}
+		}
+	}
+	if p.isCrowded() {
+		giveUp(func(pod *Pod) bool { return p.reached(pod.Created.Add(giveWayAfter)) })
+	}
 	for _, spare := range p.spares() {
-		if take(spare.tool, p.Capacity.Starting+len(p.out.CreateJobs) < spare.whileBelow) {
+		if take(spare.tool, !p.isCrowded() && p.Capacity.Starting+len(p.out.CreateJobs) < spare.whileBelow) {
 			p.out.Spares++
 		}
 	}
-	for i := range p.Pods {
-		if pod := &p.Pods[i]; slices.Contains(free[pod.Template], pod) {
-			p.deleteJob(pod)
-			p.out.Unused++
-		}
-	}
+	giveUp(func(*Pod) bool { return true })
 }
+
+func (p *pass) isCrowded() bool { return p.Capacity.Crowded || p.out.Crowded }
 
 // isSpent reports whether a Job that never had a step is of no more use. One with a problem is kept
 // for a while, to show that problem and so that replacements do not come in a storm.
@@ -129,7 +142,7 @@ func (p *pass) isSpent(pod *Pod) bool {
 	switch {
 	case pod.State == PodEnded:
 		return pod.Problem == nil || p.reached(pod.Created.Add(replaceAfter))
-	case pod.Crowded && pod.Name == "" && p.Capacity.LastRelease.After(pod.Created):
+	case pod.Crowded && pod.Name == "" && !pod.Held && p.Capacity.LastRelease.After(pod.Created):
 		// The Job controller backs off for up to a minute, though there may be room by now.
 		return p.reached(pod.Created.Add(replaceAfter))
 	}

@@ -12,9 +12,8 @@ const (
 	maxPlannedSpares = 16
 	// A round is guessed to have this many steps, or as many as the last one up to the maximum.
 	guessedSteps, maxGuessedSteps = 3, 8
-	// A Job for a planned step will almost surely be used, so it is started even on a busy cluster.
-	// A guess is not.
-	busyForPlanned, busyForGuess = 32, 10
+	// A Job that will almost surely be used is started even on a busy cluster.
+	busyForSure = 32
 )
 
 // spare is a Job that no step is waiting for yet.
@@ -34,61 +33,93 @@ func (p *pass) spares() []spare {
 }
 
 func (p *pass) wantedSpares() []spare {
-	if p.status.End != nil || p.held != nil || p.isPlanOnly() || p.Capacity.Crowded || p.out.Crowded {
+	if p.status.End != nil || p.held != nil || p.isPlanOnly() {
 		return nil
 	}
 	spares := p.plannedSpares()
 	awaitsPerson := p.anyOpen((*reins.StepStatus).NeedsPerson)
 	willStop := p.anyOpen(func(step *reins.StepStatus) bool { return step.Type == reins.StepStop })
-	if p.agent.Model == nil || awaitsPerson || willStop {
+	if p.agent.Model == nil || awaitsPerson || willStop || p.isCrowded() {
 		return spares
 	}
-	whileBelow := 0
-	if p.isCalling("") {
-		whileBelow = busyForGuess
-	}
-	for _, tool := range p.guessNextRound() {
-		spares = append(spares, spare{tool, whileBelow})
+	tools, likely := p.guessNextRound()
+	for i, tool := range tools {
+		guess := spare{tool: tool}
+		if p.isCalling("") && (i < likely || !p.Capacity.Shared) {
+			guess.whileBelow = p.busyForGuess()
+		}
+		spares = append(spares, guess)
 	}
 	return spares
 }
 
-// plannedSpares covers the steps that wait only for other steps, and for no person, nearest first.
-func (p *pass) plannedSpares() []spare {
-	const unreachable = 1 << 20
-	depths := map[string]int{}
-	var depth func(*reins.StepStatus) int
-	depth = func(step *reins.StepStatus) int {
-		if known, ok := depths[step.ID]; ok || step.Done() {
+// busyForGuess is the bound for a Job that may well go unused, and so must not slow down another task's.
+func (p *pass) busyForGuess() int {
+	if p.Capacity.Shared {
+		return p.Capacity.Window
+	}
+	return busyForSure
+}
+
+// prospect is what stands between a step and its pod.
+type prospect struct {
+	// depth is 1 for a step that waits for no other, and 0 for one that has ended.
+	depth             int
+	person, condition bool
+}
+
+// prospects returns that of each open step.
+func (p *pass) prospects() map[string]prospect {
+	found := map[string]prospect{}
+	var of func(*reins.StepStatus) prospect
+	of = func(step *reins.StepStatus) prospect {
+		if known, ok := found[step.ID]; ok || step.Done() {
 			return known
 		}
-		tool, deepest := p.tools.Usable[step.Tool], 1
-		if step.Release == nil && (step.Type == reins.StepAsk || step.NeedsPerson() || (tool != nil && tool.NeedsApproval())) {
-			deepest = unreachable
+		tool := p.tools.Usable[step.Tool]
+		own := prospect{
+			depth: 1, condition: step.Type == reins.StepCondition,
+			person: step.Release == nil && (step.Type == reins.StepAsk || step.NeedsPerson() || (tool != nil && tool.NeedsApproval())),
 		}
 		for _, id := range step.DependsOn {
-			deepest = max(deepest, depth(p.step(id))+1)
+			before := of(p.step(id))
+			own = prospect{max(own.depth, before.depth+1), own.person || before.person, own.condition || before.condition}
 		}
-		depths[step.ID] = deepest
-		return deepest
+		found[step.ID] = own
+		return own
 	}
+	for step := range p.openSteps {
+		of(step)
+	}
+	return found
+}
+
+// plannedSpares covers the steps that wait only for other steps, and for no person, nearest first.
+// Those behind a Condition are guesses, and come last.
+func (p *pass) plannedSpares() []spare {
+	prospects := p.prospects()
 	var later []*reins.StepStatus
 	for step := range p.openSteps {
-		if d := depth(step); d > 1 && d < unreachable && p.tools.Usable[step.Tool] != nil {
+		if own := prospects[step.ID]; own.depth > 1 && !own.person && p.tools.Usable[step.Tool] != nil {
 			later = append(later, step)
 		}
 	}
-	slices.SortStableFunc(later, func(a, b *reins.StepStatus) int { return depths[a.ID] - depths[b.ID] })
-	var spares []spare
+	slices.SortStableFunc(later, func(a, b *reins.StepStatus) int { return prospects[a.ID].depth - prospects[b.ID].depth })
+	var sure, guesses []spare
 	for _, step := range later[:min(len(later), maxPlannedSpares)] {
-		spares = append(spares, spare{p.tools.Usable[step.Tool], busyForPlanned})
+		if tool := p.tools.Usable[step.Tool]; prospects[step.ID].condition {
+			guesses = append(guesses, spare{tool, p.busyForGuess()})
+		} else {
+			sure = append(sure, spare{tool, busyForSure})
+		}
 	}
-	return spares
+	return append(sure, guesses...)
 }
 
 // guessNextRound returns Tools that stand for the pods which the model is likeliest to want: several
 // of the template that it used most lately, or else that most Tools have, and one of the next.
-func (p *pass) guessNextRound() []*registry.Tool {
+// The first so many are likely to be used: as many as the last round had.
+func (p *pass) guessNextRound() (tools []*registry.Tool, likely int) {
 	var candidates []*registry.Tool
 	score, count := map[string]int{}, 0
 	for _, tool := range p.tools.Sorted() {
@@ -105,8 +136,9 @@ func (p *pass) guessNextRound() []*registry.Tool {
 		}
 	}
 	if len(candidates) == 0 {
-		return nil
+		return nil, 0
 	}
 	slices.SortStableFunc(candidates, func(a, b *registry.Tool) int { return cmp.Compare(score[b.Template], score[a.Template]) })
-	return append(slices.Repeat(candidates[:1], min(max(count, guessedSteps), maxGuessedSteps)), candidates[1:min(len(candidates), 2)]...)
+	count = min(count, maxGuessedSteps)
+	return append(slices.Repeat(candidates[:1], max(count, guessedSteps)), candidates[1:min(len(candidates), 2)]...), max(count, 1)
 }

@@ -68,12 +68,18 @@ type Pod struct {
 	Problem *reins.Cause
 	// Crowded is true when the Problem is a lack of room, which other pods may yet free.
 	Crowded bool
+	// Held is true for a Job that is yet to be created, which it will be as soon as a quota has room.
+	Held bool
 }
 
 // Capacity is how busy the cluster is with the pods of other tasks.
 type Capacity struct {
 	// Starting counts their Jobs that are not ready yet.
 	Starting int
+	// Shared is true when any of them is at work.
+	Shared bool
+	// Window is how many Jobs can be starting at once, as far as is known, before that slows them down.
+	Window int
 	// Crowded is true when a step in this namespace has lately been short of room.
 	Crowded bool
 	// LastRelease is when a step in this namespace last got a pod.

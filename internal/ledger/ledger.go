@@ -1,5 +1,5 @@
-// Package ledger arbitrates between tasks: whose turn it is, who holds a lock, and what the day has cost.
-// It lives in the leader's memory, and is rebuilt from the statuses, so a crash leaves nothing held.
+// Package ledger arbitrates between tasks: whose turn it is, who holds a lock, how busy they keep the cluster, and
+// what the day has cost. It lives in the leader's memory, and is rebuilt from the statuses, so a crash leaves nothing held.
 package ledger
 
 import (
@@ -14,9 +14,6 @@ import (
 	"reins.dev/reins/internal/engine"
 )
 
-// crowdedFor is how long a namespace goes without spares after a step there was short of room.
-const crowdedFor = 30 * time.Second
-
 // Ledger is safe for concurrent use.
 type Ledger struct {
 	wake func(task client.ObjectKey, urgency int)
@@ -26,7 +23,9 @@ type Ledger struct {
 	day      string
 	spent    map[client.ObjectKey]reins.DailyUsage
 	arrivals int
-	starting int
+	// working counts the tasks that are at work, and starting their Jobs that are not ready yet.
+	working, starting int
+	pace              pace
 }
 
 // space is one namespace. It has only the tasks that have not ended, and goes when it has none.
@@ -46,21 +45,13 @@ type space struct {
 
 type entry struct {
 	place
-	locks            []string
-	spares, starting int
-}
-
-// Load is what a task takes up, besides its place.
-type Load struct {
-	Locks            []string
-	Spares, Starting int
-	Crowded          bool
-	Released         bool
+	locks []string
+	share
 }
 
 // New returns a Ledger that calls wake, which must not block, when a task's turn may have come.
 func New(wake func(task client.ObjectKey, urgency int)) *Ledger {
-	return &Ledger{wake: wake, spaces: map[string]*space{}}
+	return &Ledger{wake: wake, spaces: map[string]*space{}, pace: newPace()}
 }
 
 // Arrive enters a task that may be new to the Ledger. Every stored task must have arrived before any is decided on.
@@ -86,6 +77,7 @@ func (l *Ledger) enter(task *reins.AgentTask) (*space, *entry) {
 	if e.uid != task.UID {
 		l.arrivals++
 		e.place = placeOf(task, l.arrivals)
+		l.setShare(e, share{working: working(task)})
 		// Until the first Update says otherwise, a step with no result may still have a pod at work.
 		var pods []engine.Pod
 		for _, step := range task.Status.Steps {
@@ -98,36 +90,17 @@ func (l *Ledger) enter(task *reins.AgentTask) (*space, *entry) {
 	return s, e
 }
 
-// Update records a task as it is now stored. It must not have ended.
-func (l *Ledger) Update(task *reins.AgentTask, load Load, now time.Time) {
+// Update records a task as it is now stored, with the pods that it had and what was decided about them.
+func (l *Ledger) Update(task *reins.AgentTask, pods []engine.Pod, decision *engine.Decision, now time.Time) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	s, e := l.enter(task)
-	l.setLocks(s, e, load.Locks)
-	l.starting += load.Starting - e.starting
-	e.spares, e.starting = load.Spares, load.Starting
-	if load.Released {
-		s.lastRelease = now
-	}
-	if load.Crowded {
-		l.markCrowded(s, now)
-	}
+	l.setLocks(s, e, decision.Locks)
+	l.noteLoad(s, e, task, pods, decision, now)
 	wasWaiting := e.waiting
 	if e.waiting = waitsForPerson(task); e.waiting && !wasWaiting {
 		l.schedule(s)
 	}
-}
-
-// markCrowded has the tasks with spares give them up.
-func (l *Ledger) markCrowded(s *space, now time.Time) {
-	if !now.Before(s.crowdedUntil) {
-		for _, e := range s.tasks {
-			if e.spares > 0 {
-				l.wakeTask(s, e)
-			}
-		}
-	}
-	s.crowdedUntil = now.Add(crowdedFor)
 }
 
 // Leave removes a task that has ended or is gone. It keeps its locks for as long as it may have a pod at work.
@@ -139,8 +112,8 @@ func (l *Ledger) Leave(task client.ObjectKey, atWork bool) (holdsLocks bool) {
 		return false
 	}
 	e := s.tasks[task.Name]
-	l.starting -= e.starting
-	e.place, e.spares, e.starting = place{name: e.name, uid: e.uid, left: true}, 0, 0
+	l.setShare(e, share{})
+	e.place = place{name: e.name, uid: e.uid, left: true}
 	if !atWork || len(e.locks) == 0 {
 		l.setLocks(s, e, nil)
 		delete(s.tasks, task.Name)
@@ -153,21 +126,6 @@ func (l *Ledger) Leave(task client.ObjectKey, atWork bool) (holdsLocks bool) {
 
 func (l *Ledger) wakeTask(s *space, e *entry) {
 	l.wake(client.ObjectKey{Namespace: s.name, Name: e.name}, s.urgency())
-}
-
-// Capacity says how busy the other tasks keep the cluster.
-func (l *Ledger) Capacity(task *reins.AgentTask, now time.Time) engine.Capacity {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	s, e := l.enter(task)
-	return engine.Capacity{Starting: l.starting - e.starting, Crowded: now.Before(s.crowdedUntil), LastRelease: s.lastRelease}
-}
-
-// IsLull reports whether no task has a Job that is starting.
-func (l *Ledger) IsLull() bool {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	return l.starting == 0
 }
 
 // Wake wakes a task, with the urgency of its namespace.

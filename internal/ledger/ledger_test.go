@@ -12,6 +12,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	reins "reins.dev/reins/api/v1alpha1"
+	"reins.dev/reins/internal/engine"
 	"reins.dev/reins/internal/ledger"
 )
 
@@ -82,7 +83,7 @@ func TestARunningTaskCountsAfterARestartUnlessItWaitsForAPerson(t *testing.T) {
 	b.Arrive(running)
 	g.Expect(b.Queued(queued, agent)).To(ContainSubstring("at most 1"))
 	running.Status.PausedSince, running.Status.Steps = &metav1.MicroTime{}, []reins.StepStatus{{Digest: "d", Request: &reins.Request{}}}
-	b.Update(running, ledger.Load{}, now)
+	b.Update(running, nil, &engine.Decision{}, now)
 	g.Expect(b.woken).To(Equal([]string{"queued"}))
 	g.Expect(b.Queued(queued, agent)).To(BeEmpty())
 }

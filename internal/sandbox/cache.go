@@ -66,6 +66,15 @@ func addIndexes(ctx context.Context, indexer client.FieldIndexer) error {
 		}))
 }
 
+func (s *Sandbox) quotas(ctx context.Context, namespace string) []corev1.ResourceQuota {
+	var quotas corev1.ResourceQuotaList
+	// A synced cache cannot fail to list.
+	_ = s.client.List(ctx, &quotas, client.InNamespace(namespace), client.UnsafeDisableDeepCopy)
+	// With several that are full, the same one is named each time.
+	slices.SortFunc(quotas.Items, func(a, b corev1.ResourceQuota) int { return strings.Compare(a.Name, b.Name) })
+	return quotas.Items
+}
+
 // warning returns the latest telling event about a Job or a pod, or nil.
 func (s *Sandbox) warning(ctx context.Context, namespace, name string) *corev1.Event {
 	var events corev1.EventList
@@ -78,12 +87,18 @@ func (s *Sandbox) warning(ctx context.Context, namespace, name string) *corev1.E
 	return &latest
 }
 
-// Notice takes in a change to a Job, a pod or an event, and wakes the task that it concerns.
+// Notice takes in a change to a Job, a pod, an event or a quota, and wakes the task that it concerns.
 func (s *Sandbox) Notice(ctx context.Context, object client.Object, deleted bool) {
 	switch changed := object.(type) {
 	case *batchv1.Job:
-		s.settle(changed, deleted)
+		if s.settle(changed, deleted); deleted {
+			s.gate.forget(client.ObjectKeyFromObject(changed))
+		}
+	case *corev1.ResourceQuota:
+		s.gate.review(changed.Namespace)
+		return
 	case *corev1.Pod:
+		s.gate.forget(client.ObjectKey{Namespace: changed.Namespace, Name: changed.Labels[batchv1.JobNameLabel]})
 		if deleted || hasEnded(changed) {
 			s.podEnded(changed)
 		}

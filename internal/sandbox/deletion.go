@@ -31,7 +31,10 @@ func (s *Sandbox) DeleteInLull(ctx context.Context, task client.ObjectKey, names
 	if names = s.markDeleting(task.Namespace, names); len(names) > 0 {
 		go func() {
 			// With no lull in time, they are deleted all the same.
-			_ = wait.PollUntilContextTimeout(ctx, time.Second, lullPatience, false, func(context.Context) (bool, error) { return isLull(), nil })
+			_ = wait.PollUntilContextTimeout(ctx, time.Second, lullPatience, false, func(context.Context) (bool, error) {
+				// Some quotas count Jobs and pods that have ended.
+				return isLull() || s.gate.isHolding(task.Namespace), nil
+			})
 			s.deleteJobs(ctx, task, names)
 		}()
 	}
@@ -60,6 +63,10 @@ func (s *Sandbox) deleteJobs(ctx context.Context, task client.ObjectKey, names [
 		job := &batchv1.Job{ObjectMeta: metav1.ObjectMeta{
 			Namespace: task.Namespace, Name: name, Annotations: map[string]string{reins.AnnotationTask: task.Name},
 		}}
+		if s.gate.forget(client.ObjectKeyFromObject(job)) {
+			s.settle(job, true)
+			continue
+		}
 		// With no policy, the API server would leave the pod running.
 		err := s.client.Delete(ctx, job.DeepCopy(), client.PropagationPolicy(metav1.DeletePropagationBackground))
 		if err == nil {

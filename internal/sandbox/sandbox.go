@@ -7,6 +7,7 @@ import (
 
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/promauto"
+	corev1 "k8s.io/api/core/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 	"sigs.k8s.io/controller-runtime/pkg/metrics"
@@ -18,7 +19,7 @@ import (
 // +kubebuilder:rbac:groups="",resources=pods,verbs=get;list;watch
 // +kubebuilder:rbac:groups="",resources=pods/log,verbs=get
 // +kubebuilder:rbac:groups="",resources=pods/attach,verbs=get;create
-// +kubebuilder:rbac:groups="",resources=events,verbs=list;watch
+// +kubebuilder:rbac:groups="",resources=events;resourcequotas,verbs=list;watch
 // +kubebuilder:rbac:groups="",resources=persistentvolumeclaims,verbs=create
 
 var (
@@ -35,6 +36,7 @@ type Sandbox struct {
 	streams      Streams
 	toolboxImage string
 	wake         func(task client.ObjectKey)
+	gate         gate
 
 	mu sync.Mutex
 	// unseen holds, by task and name, the Jobs that were asked for and are not in the cache.
@@ -54,9 +56,11 @@ type unseenJob struct {
 
 // New returns a Sandbox that calls wake when there is news for a task. The manager's cache must have CacheOptions.
 func New(ctx context.Context, mgr manager.Manager, streams Streams, toolboxImage string, wake func(client.ObjectKey)) (*Sandbox, error) {
-	return &Sandbox{
+	s := &Sandbox{
 		client: mgr.GetClient(), live: mgr.GetAPIReader(), streams: streams, toolboxImage: toolboxImage, wake: wake,
 		unseen: map[client.ObjectKey]map[string]unseenJob{}, deleting: map[client.ObjectKey]bool{},
 		followers: map[client.ObjectKey]map[string]*follower{}, slots: map[string]chan struct{}{},
-	}, addIndexes(ctx, mgr.GetFieldIndexer())
+	}
+	s.gate.lines, s.gate.quotas = map[string]*line{}, func(namespace string) []corev1.ResourceQuota { return s.quotas(ctx, namespace) }
+	return s, addIndexes(ctx, mgr.GetFieldIndexer())
 }

@@ -54,7 +54,7 @@ func (b *bench) timeFloor(ctx context.Context, w workload, image image) (time.Du
 	if err != nil {
 		return 0, err
 	}
-	go func() { cancel(follow(pods, jobs)) }()
+	go func() { cancel(follow(pods, jobs, w.quota > 0)) }()
 
 	start := time.Now()
 	var group errgroup.Group
@@ -94,8 +94,9 @@ func await(ctx context.Context, event <-chan struct{}) error {
 	}
 }
 
-// follow tells each Job of its pod, until one fails or the watch ends.
-func follow(pods watch.Interface, jobs map[string]*floorJob) error {
+// follow tells each Job of its pod, until one fails or the watch ends. A quota counts a pod until its
+// phase says that it has ended, which is later than its container does.
+func follow(pods watch.Interface, jobs map[string]*floorJob, byPhase bool) error {
 	defer pods.Stop()
 	ended := map[*floorJob]bool{}
 	for event := range pods.ResultChan() {
@@ -111,7 +112,7 @@ func follow(pods watch.Interface, jobs map[string]*floorJob) error {
 			close(job.running)
 		case pod.Status.Phase == corev1.PodFailed, state.Terminated != nil && state.Terminated.ExitCode != 0:
 			return fmt.Errorf("pod %s failed", pod.Name)
-		case state.Terminated != nil && !ended[job]:
+		case state.Terminated != nil && !ended[job] && (!byPhase || pod.Status.Phase == corev1.PodSucceeded):
 			ended[job] = true
 			close(job.ended)
 		}
