@@ -1,8 +1,11 @@
 package ledger
 
 import (
+	"cmp"
 	"slices"
 	"time"
+
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	reins "reins.dev/reins/api/v1alpha1"
 	"reins.dev/reins/internal/engine"
@@ -74,9 +77,11 @@ func (l *Ledger) Capacity(task *reins.AgentTask, now time.Time) engine.Capacity 
 	}
 }
 
-// IsLull reports whether no task has a Job that is starting.
-func (l *Ledger) IsLull() bool {
+// IsLull reports whether a task's Jobs can be cleared away at no cost to a step: it has ended or is waiting
+// for a person, and no task has a Job that is starting.
+func (l *Ledger) IsLull(task client.ObjectKey) bool {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	return l.starting == 0
+	e := cmp.Or(l.spaces[task.Namespace], &space{}).tasks[task.Name]
+	return l.starting == 0 && (e == nil || e.working == 0)
 }

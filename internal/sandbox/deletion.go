@@ -14,7 +14,7 @@ import (
 	reins "reins.dev/reins/api/v1alpha1"
 )
 
-// lullPatience is the longest that a finished Job is kept, on a cluster that is always starting others.
+// lullPatience is the longest that a finished Job waits for a lull.
 const lullPatience = 30 * time.Second
 
 // Delete deletes Jobs with their pods, in the background. Some number of them were never used.
@@ -26,14 +26,14 @@ func (s *Sandbox) Delete(ctx context.Context, task client.ObjectKey, names []str
 }
 
 // DeleteInLull is Delete for Jobs that take up no room. Clearing a pod away is work for its node, which would
-// slow down the pods that are starting there.
-func (s *Sandbox) DeleteInLull(ctx context.Context, task client.ObjectKey, names []string, isLull func() bool) {
+// slow down the pods and steps that are starting there.
+func (s *Sandbox) DeleteInLull(ctx context.Context, task client.ObjectKey, names []string, isLull func(task client.ObjectKey) bool) {
 	if names = s.markDeleting(task.Namespace, names); len(names) > 0 {
 		go func() {
 			// With no lull in time, they are deleted all the same.
 			_ = wait.PollUntilContextTimeout(ctx, time.Second, lullPatience, false, func(context.Context) (bool, error) {
 				// Some quotas count Jobs and pods that have ended.
-				return isLull() || s.gate.isHolding(task.Namespace), nil
+				return isLull(task) || s.gate.isHolding(task.Namespace), nil
 			})
 			s.deleteJobs(ctx, task, names)
 		}()
