@@ -4297,7 +4297,8 @@ spec:
   - expression: oldObject == null || object.spec != oldObject.spec || object.metadata.?labels[?'reins.dev/trigger']
       != oldObject.metadata.?labels[?'reins.dev/trigger'] || object.metadata.?labels[?'reins.dev/incident']
       != oldObject.metadata.?labels[?'reins.dev/incident'] || object.metadata.?annotations[?'reins.dev/resolved']
-      != oldObject.metadata.?annotations[?'reins.dev/resolved']
+      != oldObject.metadata.?annotations[?'reins.dev/resolved'] || object.metadata.?annotations[?'reins.dev/firing']
+      != oldObject.metadata.?annotations[?'reins.dev/firing']
     name: changes-behaviour
   - expression: '!(request.dryRun && request.kind.kind == ''AgentTask'' && object.metadata.name
       in [''probe.reins-approvals'', ''probe.reins-records'', ''probe.reins-manager''])'

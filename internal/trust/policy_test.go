@@ -232,6 +232,8 @@ var _ = Describe("authors", func() {
 		Entry("cancel on another's task", writer, "AgentTask", "{agent: theirs, input: i}", "spec: {cancel: true}", "use on Agent theirs"),
 		Entry("resolved on another's task", writer, "AgentTask", "{agent: theirs, input: i}",
 			"metadata: {annotations: {reins.dev/resolved: ''}}", "use on Agent theirs"),
+		Entry("firing on another's task", writer, "AgentTask", "{agent: theirs, input: i}",
+			"metadata: {annotations: {reins.dev/firing: ''}}", "use on Agent theirs"),
 		Entry("a Trigger's label", "root", "AgentTask", "{input: i}", "metadata: {labels: {reins.dev/trigger: pages}}", "only the manager sets"),
 		Entry("an incident's label", "root", "AgentTask", "{input: i}", "metadata: {labels: {reins.dev/incident: a}}", "only the manager sets"),
 		Entry("a Trigger's label, as the manager", manager, "AgentTask", "{input: i}", "metadata: {labels: {reins.dev/trigger: pages}}", ""),
