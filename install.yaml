@@ -2277,9 +2277,8 @@ spec:
             properties:
               data:
                 description: Data is this part of the content, which is compressed
-                  with gzip as a whole.
-                format: byte
-                maxLength: 1048576
+                  with gzip as a whole, in base64.
+                maxLength: 1400000
                 type: string
               parts:
                 description: |-
@@ -2288,6 +2287,12 @@ spec:
                 format: int32
                 maximum: 64
                 type: integer
+              series:
+                description: |-
+                  Series is in the names of the later parts, which are then NAME-SERIES-1 and so on. It keeps them apart from
+                  those of a write that was broken off. Unset means that their names have none.
+                maxLength: 16
+                type: string
               size:
                 description: Size is the length of the whole content, uncompressed.
                 format: int64

@@ -15,8 +15,17 @@ type ArtifactSpec struct {
 	// +kubebuilder:validation:Maximum=64
 	// +optional
 	Parts int32 `json:"parts,omitempty"`
-	// Data is this part of the content, which is compressed with gzip as a whole.
-	// +kubebuilder:validation:MaxLength=1048576
+	// Series is in the names of the later parts, which are then NAME-SERIES-1 and so on. It keeps them apart from
+	// those of a write that was broken off. Unset means that their names have none.
+	// +kubebuilder:validation:MaxLength=16
+	// +optional
+	Series string `json:"series,omitempty"`
+	// Data is this part of the content, which is compressed with gzip as a whole, in base64.
+	// ---
+	// With the format byte, the API server would spend most of each write matching it against a pattern.
+	// +kubebuilder:validation:Schemaless
+	// +kubebuilder:validation:Type=string
+	// +kubebuilder:validation:MaxLength=1400000
 	Data []byte `json:"data"`
 }
 

@@ -99,6 +99,8 @@ func newManager(s settings) (manager.Manager, error) {
 		return nil, err
 	}
 	cluster.QPS = -1 // The API server's own fairness does the limiting.
+	// Beside the API server, time is dearer than bytes, and an Artifact comes back whole in the answer to its write.
+	cluster.DisableCompression = true
 	options := s.manager
 	options.Scheme = runtime.NewScheme()
 	if err := errors.Join(clientgoscheme.AddToScheme(options.Scheme), reins.AddToScheme(options.Scheme)); err != nil {

@@ -38,9 +38,20 @@ func TestContentIsReadWholeOrNotAtAll(t *testing.T) {
 		g.Expect(read(put(data))).To(Equal(text.Hash([]byte(data))))
 	}
 
-	name := put(string(noise))
-	g.Expect(cluster.Delete(t.Context(), &reins.Artifact{ObjectMeta: task.ChildMeta(partName(name, 2))})).To(Succeed())
-	for _, name := range []string{name, "absent", put(strings.Repeat("x", maxContentBytes+1))} {
+	create := func(name string, parts int32, data []byte) {
+		g.Expect(cluster.Create(t.Context(), &reins.Artifact{ObjectMeta: task.ChildMeta(name), Spec: reins.ArtifactSpec{Parts: parts, Data: data}})).To(Succeed())
+	}
+	// Parts with no series are read, and those that a broken write left are not.
+	packed := compress([]byte("in two parts"))
+	create("plain", 2, packed[:9])
+	create("plain-1", 0, packed[9:])
+	g.Expect(read("plain")).To(Equal(text.Hash([]byte("in two parts"))))
+	create(New(task.UID, "output", string(noise[1:])).Name+"-1", 0, packed)
+	g.Expect(read(put(string(noise[1:])))).To(Equal(text.Hash(noise[1:])))
+
+	create("torn", 2, packed[:9])
+	create("rubbish", 1, packed[9:])
+	for _, name := range []string{"torn", "rubbish", "absent", put(strings.Repeat("x", maxContentBytes+1))} {
 		_, err := read(name)
 		g.Expect(err).To(MatchError(ErrMissing), name)
 	}

@@ -4,20 +4,23 @@ import (
 	"bytes"
 	"compress/gzip"
 	"context"
+	"crypto/sha256"
 	"fmt"
 	"io"
 	"slices"
+	"strings"
 	"sync"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	reins "reins.dev/reins/api/v1alpha1"
+	"reins.dev/reins/internal/text"
 )
 
 const (
-	// partBytes is what fits the schema's bound on data, which applies after base64.
-	partBytes       = 768 << 10
+	// partBytes is what fits the schema's bound on data, which applies after base64, and with that etcd's 1.5 MiB.
+	partBytes       = 1 << 20
 	maxContentBytes = 32 << 20
 )
 
@@ -55,27 +58,25 @@ func (s *Store) Reader(ctx context.Context, namespace string) Reader {
 
 func (s *Store) fetch(ctx context.Context, key client.ObjectKey) ([]byte, error) {
 	var packed bytes.Buffer
-	for i, parts := 0, 1; i < parts; i++ {
+	var first reins.ArtifactSpec
+	for i := 0; i == 0 || i < int(first.Parts); i++ {
 		var part reins.Artifact
-		err := s.client.Get(ctx, client.ObjectKey{Namespace: key.Namespace, Name: partName(key.Name, i)}, &part)
+		err := s.client.Get(ctx, client.ObjectKey{Namespace: key.Namespace, Name: partName(key.Name, first.Series, i)}, &part)
 		if apierrors.IsNotFound(err) {
 			return nil, fmt.Errorf("%w: %w", ErrMissing, err)
 		}
 		if err != nil {
 			return nil, err
 		}
-		parts = max(parts, int(part.Spec.Parts))
-		packed.Write(part.Spec.Data)
+		if packed.Write(part.Spec.Data); i == 0 {
+			first = part.Spec
+		}
 	}
-	reader, err := gzip.NewReader(&packed)
+	data, err := decompress(&packed)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("%w: Artifact %s: %w", ErrMissing, key.Name, err)
 	}
-	data, err := io.ReadAll(io.LimitReader(reader, maxContentBytes+1))
-	if len(data) > maxContentBytes {
-		return nil, fmt.Errorf("%w: Artifact %s is larger than %d MiB", ErrMissing, key.Name, maxContentBytes>>20)
-	}
-	return data, err
+	return data, nil
 }
 
 // Put stores content for as long as its task exists. The first part is written last, so that a name
@@ -85,14 +86,19 @@ func (s *Store) Put(ctx context.Context, task *reins.AgentTask, content Content)
 	if _, stored := s.recent.get(key); stored {
 		return nil
 	}
-	parts := slices.Collect(slices.Chunk(compress(content.Data), partBytes))
+	packed := compress(content.Data)
+	parts, series := slices.Collect(slices.Chunk(packed, partBytes)), ""
+	if len(parts) > 1 {
+		// An earlier manager may have left parts of this name that it packed or cut in another way.
+		series = text.Hash(partBytes, sha256.Sum256(packed))[:12]
+	}
 	for i, data := range slices.Backward(parts) {
 		part := &reins.Artifact{
-			ObjectMeta: task.ChildMeta(partName(content.Name, i)),
+			ObjectMeta: task.ChildMeta(partName(content.Name, series, i)),
 			Spec:       reins.ArtifactSpec{Task: task.Name, Size: int64(len(content.Data)), Data: data},
 		}
 		if i == 0 {
-			part.Spec.Parts = int32(len(parts)) //nolint:gosec // A few parts at most.
+			part.Spec.Series, part.Spec.Parts = series, int32(len(parts)) //nolint:gosec // A few parts at most.
 		}
 		if err := s.client.Create(ctx, part); client.IgnoreAlreadyExists(err) != nil {
 			return fmt.Errorf("storing Artifact %s: %w", part.Name, err)
@@ -112,9 +118,21 @@ func compress(data []byte) []byte {
 	return packed.Bytes()
 }
 
-func partName(name string, index int) string {
+func decompress(packed io.Reader) ([]byte, error) {
+	reader, err := gzip.NewReader(packed)
+	if err != nil {
+		return nil, err
+	}
+	data, err := io.ReadAll(io.LimitReader(reader, maxContentBytes+1))
+	if len(data) > maxContentBytes {
+		return nil, fmt.Errorf("it is larger than %d MiB", maxContentBytes>>20)
+	}
+	return data, err
+}
+
+func partName(name, series string, index int) string {
 	if index == 0 {
 		return name
 	}
-	return fmt.Sprintf("%s-%d", name, index)
+	return fmt.Sprintf("%s-%d", strings.TrimSuffix(name+"-"+series, "-"), index)
 }

@@ -12,13 +12,14 @@ import (
 	"io"
 )
 
-// A frame is the line "reins1 CHECKSUM PAYLOAD". The payload is JSON or, if that is long, "z" and its DEFLATE in base64.
+// A frame is the line "reins1 CHECKSUM PAYLOAD". The payload is JSON or, if that is so long that the log could be rotated,
+// "z" and its DEFLATE in base64.
 const (
 	magic          = "reins1 "
 	checksumLength = 32
 	headerLength   = len(magic) + checksumLength + 1
 	compressedMark = 'z'
-	compressAbove  = 256 << 10
+	compressAbove  = 2 << 20
 	maxLine        = 16 << 20
 	maxPayload     = 48 << 20
 )
