@@ -2,7 +2,6 @@ package controller
 
 import (
 	"context"
-	"regexp"
 	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -15,13 +14,10 @@ import (
 
 // +kubebuilder:rbac:groups=reins.dev,resources=sessions,verbs=get;create;update
 
-var notInName = regexp.MustCompile(`[^a-z0-9]+`)
-
 // sessionOf names a Session after its Agent's UID, so that not even a new Agent of the same name inherits it.
 func sessionOf(agent *reins.Agent, name string) *reins.Session {
-	readable := strings.Trim(text.Head(notInName.ReplaceAllString(strings.ToLower(name), "-"), 40), "-")
 	return &reins.Session{ObjectMeta: metav1.ObjectMeta{
-		Namespace: agent.Namespace, Name: strings.TrimPrefix(readable+"-"+text.Hash(agent.UID, name)[:20], "-"),
+		Namespace: agent.Namespace, Name: strings.TrimPrefix(text.Slug(name, 40)+"-"+text.Hash(agent.UID, name)[:20], "-"),
 	}}
 }
 

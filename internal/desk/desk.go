@@ -5,7 +5,6 @@ package desk
 import (
 	"context"
 	"fmt"
-	"regexp"
 	"strings"
 
 	authenticationv1 "k8s.io/api/authentication/v1"
@@ -105,13 +104,10 @@ func Again(task *reins.AgentTask) *reins.AgentTask {
 	return again
 }
 
-var notInName = regexp.MustCompile(`[^a-z0-9]+`)
-
 // NamePrefix begins a task's name with the first words of a text, so that a list of names can be read.
 func NamePrefix(about string) string {
 	const limit = 36
-	words := strings.Trim(notInName.ReplaceAllString(strings.ToLower(text.Head(about, 1024)), "-"), "-") + "-"
-	words = text.Head(words, limit)
+	words := text.Head(text.Slug(text.Head(about, 1024), 1024)+"-", limit)
 	if words = words[:strings.LastIndex(words, "-")+1]; len(words) < 2 {
 		return "task-"
 	}

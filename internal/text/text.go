@@ -6,6 +6,7 @@ import (
 	"encoding/hex"
 	"encoding/json"
 	"fmt"
+	"regexp"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -55,6 +56,13 @@ func Line(s string, limit int) string {
 		return unicode.IsSpace(r) || unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r)
 	})
 	return Clip(strings.Join(words, " "), limit)
+}
+
+var notInName = regexp.MustCompile(`[^a-z0-9]+`)
+
+// Slug makes s part of an object's name, of at most limit bytes. The names of stored objects rest on it.
+func Slug(s string, limit int) string {
+	return strings.Trim(Head(notInName.ReplaceAllString(strings.ToLower(s), "-"), limit), "-")
 }
 
 // JSON encodes a value that is known to be encodable, leaving <, > and & as they are.

@@ -12,6 +12,7 @@ func TestShortening(t *testing.T) {
 		"a clip counts its ellipsis": {Clip("abcdefg", 6), "abc…"},
 		"an excerpt that fits":       {Excerpt("abcd", 4), "abcd"},
 		"an excerpt counts its cut":  {Excerpt("a结账z", 4), "a\n[... 6 bytes cut ...]\nz"},
+		"a slug":                     {Slug(" Disk 已满: web-1!", 10), "disk-web"},
 		"a line":                     {Line(" a\r\n\tb\x1b[2J\u202ec\u2028d ", 99), "a b [2J c d"},
 	} {
 		if test.got != test.want {

@@ -3,7 +3,6 @@ package trigger
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"strconv"
 	"strings"
 
@@ -18,10 +17,7 @@ import (
 // unknown stands in the input for an expression that fails, such as a label that this alert lacks.
 const unknown = "(unknown)"
 
-var (
-	language  = expr.New("alert", "alerts")
-	notInName = regexp.MustCompile(`[^a-z0-9]+`)
-)
+var language = expr.New("alert", "alerts")
 
 // Check reports what is wrong with a Trigger, beyond what its schema can see.
 func Check(trigger *reins.Trigger) error {
@@ -92,6 +88,4 @@ func incidentTask(trigger *reins.Trigger, d decision, masker *mask.Masker) *rein
 	return task
 }
 
-func slug(s string, limit int) string {
-	return strings.Trim(text.Head(notInName.ReplaceAllString(strings.ToLower(text.Head(s, 256)), "-"), limit), "-")
-}
+func slug(s string, limit int) string { return text.Slug(text.Head(s, 256), limit) }

@@ -79,10 +79,9 @@ func Manifests(offered []*sdk.Tool, options Options) ([]reins.Tool, error) {
 var (
 	validPrefix = regexp.MustCompile(`^[a-z][a-z0-9-]{0,29}$`)
 	wordStart   = regexp.MustCompile(`([a-z0-9])([A-Z])`)
-	notInName   = regexp.MustCompile(`[^a-z0-9]+`)
 )
 
 func slug(prefix, name string) string {
-	words := strings.ToLower(prefix + "-" + wordStart.ReplaceAllString(name, "$1-$2"))
-	return strings.Trim(notInName.ReplaceAllString(words, "-"), "-")
+	words := prefix + "-" + wordStart.ReplaceAllString(name, "$1-$2")
+	return text.Slug(words, len(words))
 }
