@@ -11,7 +11,6 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
-	"sigs.k8s.io/controller-runtime/pkg/envtest"
 	"sigs.k8s.io/yaml"
 
 	reins "reins.dev/reins/api/v1alpha1"
@@ -23,7 +22,7 @@ import (
 // TestStoredObjectsOpenWhole passes what earlier versions stored through today's types and schemas.
 func TestStoredObjectsOpenWhole(t *testing.T) {
 	g := NewWithT(t)
-	environment := &envtest.Environment{CRDDirectoryPaths: []string{harness.Path("config", "crd", "bases")}, ErrorIfCRDPathMissing: true}
+	environment := harness.NewEnvironment()
 	config, err := environment.Start()
 	g.Expect(err).NotTo(HaveOccurred())
 	defer func() { g.Expect(environment.Stop()).To(Succeed()) }()

@@ -23,10 +23,10 @@ import (
 	"k8s.io/client-go/kubernetes/scheme"
 	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/client"
-	"sigs.k8s.io/controller-runtime/pkg/envtest"
 	"sigs.k8s.io/yaml"
 
 	reins "reins.dev/reins/api/v1alpha1"
+	"reins.dev/reins/test/harness"
 )
 
 const (
@@ -39,7 +39,7 @@ const (
 
 var (
 	ctx     = context.Background()
-	cluster = envtest.Environment{CRDDirectoryPaths: []string{"../../config/crd/bases"}, ErrorIfCRDPathMissing: true}
+	cluster = harness.NewEnvironment()
 	admin   client.Client
 )
 

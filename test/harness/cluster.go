@@ -26,6 +26,7 @@ import (
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/envtest"
 	"sigs.k8s.io/controller-runtime/pkg/log"
 
 	reins "reins.dev/reins/api/v1alpha1"
@@ -50,6 +51,11 @@ type Cluster struct {
 func Path(elements ...string) string {
 	_, file, _, _ := runtime.Caller(0)
 	return filepath.Join(append([]string{file, "..", "..", ".."}, elements...)...)
+}
+
+// NewEnvironment returns an API server with Reins' CRDs and no controllers, yet to be started.
+func NewEnvironment() *envtest.Environment {
+	return &envtest.Environment{CRDDirectoryPaths: []string{Path("config", "crd", "bases")}, ErrorIfCRDPathMissing: true}
 }
 
 // Connect opens the development cluster. It never reads $KUBECONFIG, so that no test touches another cluster.

@@ -27,7 +27,7 @@ type Cluster struct {
 
 // Start starts a Cluster from the programs in $KUBEBUILDER_ASSETS.
 func Start() (*Cluster, error) {
-	environment := &envtest.Environment{CRDDirectoryPaths: []string{harness.Path("config", "crd", "bases")}, ErrorIfCRDPathMissing: true}
+	environment := harness.NewEnvironment()
 	rest, err := environment.Start()
 	if err != nil {
 		return nil, err
