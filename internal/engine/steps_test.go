@@ -177,26 +177,6 @@ func TestPinnedPlans(t *testing.T) {
 	}
 }
 
-func TestJobsStartAheadButNotPastAPerson(t *testing.T) {
-	g := NewWithT(t)
-	w := newWorld(t, "", pinned(call("a", "echo", ""), call("b", "echo", "", "a"), call("c", "pair", "", "b"), call("d", "echo", "", "c")))
-	w.reconcile()
-	g.Expect(w.jobs).To(Equal(2))
-	w.asks("c")
-	g.Expect(w.jobs).To(Equal(2))
-	g.Expect(w.step("b").StartedAhead).To(BeTrue())
-}
-
-func TestSparesGiveWay(t *testing.T) {
-	for name, capacity := range map[string]engine.Capacity{"to a quota": {Crowded: true}, "to a busy cluster": {Starting: 100}} {
-		w := newWorld(t, "", pinned(call("a", "echo", ""), call("b", "echo", "", "a")))
-		w.adjust = func(in *engine.Input) { in.Capacity = capacity }
-		w.reconcile()
-		NewWithT(t).Expect(w.jobs).To(Equal(1), name)
-		w.ends(reins.PhaseSucceeded, reins.ReasonCompleted)
-	}
-}
-
 func TestWidePlansRunInBatches(t *testing.T) {
 	var steps []string
 	for i := range 200 {

@@ -196,6 +196,22 @@ var _ = Describe("The sandbox", Label("sandbox"), func() {
 		s.ends("t", reins.PhaseSucceeded)
 	})
 
+	It("shares a tight quota among tasks, by holding their Jobs back", func() {
+		s.quota(2)
+		s.shells("{}", map[string]string{"shell": "{}"})
+		for _, name := range []string{"t", "u", "v"} {
+			s.pin(name, shell("a", "true"), shell("b", "true", "a"))
+		}
+		for _, name := range []string{"t", "u", "v"} {
+			s.ends(name, reins.PhaseSucceeded)
+		}
+		s.hasNoJobs()
+		reasons, err := harness.Kubectl(ctx, "", "-n", s.name, "get", "events", "-o=jsonpath={..reason}")
+		Expect(reasons, err).To(ContainSubstring("SuccessfulCreate"))
+		// Four Jobs have no room at first. A quota's count can lag, and let one through.
+		Expect(strings.Count(reasons, "FailedCreate")).To(BeNumerically("<=", 1))
+	})
+
 	It("carries files to later steps, as Artifacts or on a volume claim", func() {
 		s.shells("{}", map[string]string{"shell": "{}", "own": `{image: "busybox:1.35"}`})
 		plan := func(bytes int) string {
