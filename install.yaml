@@ -2282,15 +2282,15 @@ spec:
                 type: string
               parts:
                 description: |-
-                  Parts is the number of Artifacts that hold the content: this one, then NAME-1, NAME-2 and so on.
+                  Parts is the number of Artifacts that hold the content: this one, and those that series names.
                   It is 0 on those later ones.
                 format: int32
                 maximum: 64
                 type: integer
               series:
                 description: |-
-                  Series is in the names of the later parts, which are then NAME-SERIES-1 and so on. It keeps them apart from
-                  those of a write that was broken off. Unset means that their names have none.
+                  Series names the later parts NAME-SERIES-1, NAME-SERIES-2 and so on, which keeps them apart from those of
+                  a write that was broken off. Unset means NAME-1, NAME-2.
                 maxLength: 16
                 type: string
               size:

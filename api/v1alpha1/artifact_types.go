@@ -10,13 +10,13 @@ type ArtifactSpec struct {
 	Task string `json:"task"`
 	// Size is the length of the whole content, uncompressed.
 	Size int64 `json:"size"`
-	// Parts is the number of Artifacts that hold the content: this one, then NAME-1, NAME-2 and so on.
+	// Parts is the number of Artifacts that hold the content: this one, and those that series names.
 	// It is 0 on those later ones.
 	// +kubebuilder:validation:Maximum=64
 	// +optional
 	Parts int32 `json:"parts,omitempty"`
-	// Series is in the names of the later parts, which are then NAME-SERIES-1 and so on. It keeps them apart from
-	// those of a write that was broken off. Unset means that their names have none.
+	// Series names the later parts NAME-SERIES-1, NAME-SERIES-2 and so on, which keeps them apart from those of
+	// a write that was broken off. Unset means NAME-1, NAME-2.
 	// +kubebuilder:validation:MaxLength=16
 	// +optional
 	Series string `json:"series,omitempty"`

@@ -143,7 +143,7 @@ func (r *taskReconciler) act(ctx context.Context, in *gathered, state *taskState
 	r.ledger.Update(stored, in.Pods, decision, in.Now)
 	r.sandbox.Create(ctx, stored, decision.CreateJobs)
 	r.sandbox.Delete(r.background, key, decision.DeleteJobs, decision.Unused)
-	r.sandbox.DeleteInLull(r.background, key, decision.FinishedJobs, r.ledger.IsLull)
+	r.sandbox.DeleteInLull(r.background, key, decision.FinishedJobs, r.ledger.MayClear)
 	if stored != in.Task {
 		for _, observer := range r.observers {
 			observer.Observe(in.Task, stored)

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"time"
@@ -19,6 +20,8 @@ const (
 	StoppingPatience = time.Minute
 	// replaceAfter paces the replacement of a Job that has come to nothing.
 	replaceAfter = 5 * time.Second
+	// CrowdedFor is how long a Decision's Crowded stands. A task that is still short of room says so again before then.
+	CrowdedFor = 30 * time.Second
 	// giveWayAfter is how long a spare may keep room that a ready step lacks. One that is about to be used frees it as soon.
 	giveWayAfter = 5 * time.Second
 )
@@ -62,14 +65,14 @@ func (p *pass) waitForPod(step *reins.StepStatus, tool *registry.Tool) {
 	}
 	since, patience := step.ReadyTime.Time, p.limits.startTimeout*slowStartFactor
 	fault := reins.Cause{Reason: reins.ReasonStartTimeout, Message: "the pod was slow, with no error"}
-	if at := slices.IndexFunc(p.Pods, func(pod Pod) bool {
-		return pod.Template == tool.Template && pod.Problem != nil && p.userOf(&pod) == nil
-	}); at >= 0 {
-		pod := p.Pods[at]
+	if pod := p.troubledPod(tool); pod != nil {
 		fault, patience, step.Waiting = *pod.Problem, p.limits.startTimeout, pod.Problem
 		// A queue that is moving is no fault.
 		if p.out.Crowded = p.out.Crowded || pod.Crowded; pod.Crowded && p.Capacity.LastRelease.After(since) {
 			since = p.Capacity.LastRelease
+		}
+		if pod.Held {
+			p.wakeAt(p.Now.Add(CrowdedFor / 2))
 		}
 	}
 	if p.reached(since.Add(patience)) {
@@ -77,6 +80,30 @@ func (p *pass) waitForPod(step *reins.StepStatus, tool *registry.Tool) {
 		return
 	}
 	p.waiting = append(p.waiting, tool)
+}
+
+// troubledPod returns a pod with a Problem that the next step to wait for the Tool depends on, or nil.
+// The steps that wait have the sound pods, in order, so a spare's trouble is not theirs.
+func (p *pass) troubledPod(tool *registry.Tool) (troubled *Pod) {
+	sound := 0
+	for i := range p.Pods {
+		switch pod := &p.Pods[i]; {
+		case pod.Template != tool.Template || p.userOf(pod) != nil:
+		case pod.Problem != nil:
+			troubled = cmp.Or(troubled, pod)
+		case pod.State == PodStarting:
+			sound++
+		}
+	}
+	for _, earlier := range p.waiting {
+		if earlier.Template == tool.Template {
+			sound--
+		}
+	}
+	if sound > 0 {
+		return nil
+	}
+	return troubled
 }
 
 // balancePods keeps a Job for each step that waits and for each spare, and deletes the others.

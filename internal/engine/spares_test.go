@@ -91,3 +91,28 @@ func TestOnlyAJobWithAResultMayBeDeletedLater(t *testing.T) {
 	g.Expect(decision.FinishedJobs).To(ConsistOf(w.step("a").Job))
 	g.Expect(decision.DeleteJobs).To(ConsistOf(w.step("b").Job, w.step("c").Job))
 }
+
+func TestAStepAnswersOnlyForThePodThatItNeeds(t *testing.T) {
+	for name, tc := range map[string]struct {
+		steps  []string
+		failed []bool
+	}{
+		"a spare is held":       {[]string{call("a", "echo", ""), call("b", "echo", "", "a")}, []bool{false, false}},
+		"a second step is held": {[]string{call("a", "echo", ""), call("b", "echo", "")}, []bool{false, true}},
+	} {
+		g, w := NewWithT(t), newWorld(t, "", pinned(tc.steps...))
+		// The first pod is slow, and a quota has no room for another.
+		over := w.now.Add(2 * time.Minute)
+		w.after(5*time.Minute, func() { w.dirty = true })
+		w.adjust = func(in *engine.Input) {
+			for i := 0; i < len(in.Pods) && w.now.Before(over); i++ {
+				pod := &in.Pods[i]
+				if pod.State = engine.PodStarting; i > 0 {
+					pod.Held, pod.Crowded, pod.Problem = true, true, &reins.Cause{Reason: reins.ReasonQuota}
+				}
+			}
+		}
+		w.until(func() bool { return w.task.Done() })
+		g.Expect([]bool{w.step("a").Error != nil, w.step("b").Error != nil}).To(Equal(tc.failed), name)
+	}
+}

@@ -11,9 +11,6 @@ import (
 	"reins.dev/reins/internal/engine"
 )
 
-// crowdedFor is how long a namespace goes without new spares after a step there was short of room.
-const crowdedFor = 30 * time.Second
-
 // share is what one task adds to the load.
 type share struct {
 	working, starting, spares int
@@ -63,7 +60,7 @@ func (l *Ledger) markCrowded(s *space, now time.Time) {
 			}
 		}
 	}
-	s.crowdedUntil = now.Add(crowdedFor)
+	s.crowdedUntil = now.Add(engine.CrowdedFor)
 }
 
 // Capacity says how busy the other tasks keep the cluster.
@@ -77,11 +74,11 @@ func (l *Ledger) Capacity(task *reins.AgentTask, now time.Time) engine.Capacity 
 	}
 }
 
-// IsLull reports whether a task's Jobs can be cleared away at no cost to a step: it has ended or is waiting
-// for a person, and no task has a Job that is starting.
-func (l *Ledger) IsLull(task client.ObjectKey) bool {
+// MayClear reports whether to clear a task's finished Jobs away now. That costs no step any time if the task
+// has ended or waits for a person, and no Job is starting. Where room is short, they may hold some.
+func (l *Ledger) MayClear(task client.ObjectKey, now time.Time) bool {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	e := cmp.Or(l.spaces[task.Namespace], &space{}).tasks[task.Name]
-	return l.starting == 0 && (e == nil || e.working == 0)
+	s := cmp.Or(l.spaces[task.Namespace], &space{})
+	return now.Before(s.crowdedUntil) || (l.starting == 0 && cmp.Or(s.tasks[task.Name], &entry{}).working == 0)
 }

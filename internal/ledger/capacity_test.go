@@ -55,7 +55,7 @@ func TestTheWindowFollowsHowPodsStart(t *testing.T) {
 	}
 }
 
-func TestWhoSharesTheClusterAndWhenThereIsALull(t *testing.T) {
+func TestWhoSharesTheClusterAndWhenJobsMayBeCleared(t *testing.T) {
 	g, b := NewWithT(t), newBook()
 	own, other := task("own", reins.AgentTaskSpec{}), task("other", reins.AgentTaskSpec{})
 	g.Expect(b.Capacity(own, now).Shared).To(BeFalse())
@@ -65,13 +65,17 @@ func TestWhoSharesTheClusterAndWhenThereIsALull(t *testing.T) {
 	other.Status.PausedSince = &metav1.MicroTime{}
 	b.Update(other, nil, &engine.Decision{}, now)
 	g.Expect(b.Capacity(own, now).Shared).To(BeFalse())
-	g.Expect(b.IsLull(client.ObjectKeyFromObject(own))).To(BeFalse())
-	g.Expect(b.IsLull(client.ObjectKeyFromObject(other))).To(BeTrue())
+	g.Expect(b.MayClear(client.ObjectKeyFromObject(own), now)).To(BeFalse())
+	g.Expect(b.MayClear(client.ObjectKeyFromObject(other), now)).To(BeTrue())
 
 	b.Update(own, []engine.Pod{{Job: "starting"}, {Job: "stuck", Problem: &reins.Cause{}}}, &engine.Decision{}, now)
 	g.Expect(b.Capacity(other, now).Starting).To(Equal(1))
-	g.Expect(b.IsLull(client.ObjectKeyFromObject(other))).To(BeFalse())
+	g.Expect(b.MayClear(client.ObjectKeyFromObject(other), now)).To(BeFalse())
 	b.Leave(client.ObjectKeyFromObject(own), false)
 	g.Expect(b.Capacity(other, now)).To(Equal(engine.Capacity{Window: 3}))
-	g.Expect(b.IsLull(client.ObjectKeyFromObject(own))).To(BeTrue())
+	g.Expect(b.MayClear(client.ObjectKeyFromObject(own), now)).To(BeTrue())
+
+	b.Update(other, []engine.Pod{{Job: "starting"}}, &engine.Decision{Crowded: true}, now)
+	g.Expect(b.MayClear(client.ObjectKeyFromObject(own), now)).To(BeTrue())
+	g.Expect(b.MayClear(client.ObjectKeyFromObject(own), now.Add(engine.CrowdedFor))).To(BeFalse())
 }

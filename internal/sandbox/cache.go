@@ -103,10 +103,12 @@ func (s *Sandbox) Notice(ctx context.Context, object client.Object, deleted bool
 			s.podEnded(changed)
 		}
 	case *corev1.Event:
-		if object = client.Object(&batchv1.Job{}); changed.InvolvedObject.Kind == "Pod" {
-			object = &corev1.Pod{}
+		subject := client.ObjectKey{Namespace: changed.Namespace, Name: changed.InvolvedObject.Name}
+		if object = client.Object(&corev1.Pod{}); changed.InvolvedObject.Kind == "Job" {
+			object = &batchv1.Job{}
+			s.gate.forget(subject)
 		}
-		if s.client.Get(ctx, client.ObjectKey{Namespace: changed.Namespace, Name: changed.InvolvedObject.Name}, object) != nil {
+		if s.client.Get(ctx, subject, object) != nil {
 			return
 		}
 	}

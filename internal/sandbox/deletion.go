@@ -27,13 +27,12 @@ func (s *Sandbox) Delete(ctx context.Context, task client.ObjectKey, names []str
 
 // DeleteInLull is Delete for Jobs that take up no room. Clearing a pod away is work for its node, which would
 // slow down the pods and steps that are starting there.
-func (s *Sandbox) DeleteInLull(ctx context.Context, task client.ObjectKey, names []string, isLull func(task client.ObjectKey) bool) {
+func (s *Sandbox) DeleteInLull(ctx context.Context, task client.ObjectKey, names []string, isLull func(client.ObjectKey, time.Time) bool) {
 	if names = s.markDeleting(task.Namespace, names); len(names) > 0 {
 		go func() {
 			// With no lull in time, they are deleted all the same.
 			_ = wait.PollUntilContextTimeout(ctx, time.Second, lullPatience, false, func(context.Context) (bool, error) {
-				// Some quotas count Jobs and pods that have ended.
-				return isLull(task) || s.gate.isHolding(task.Namespace), nil
+				return isLull(task, time.Now()), nil
 			})
 			s.deleteJobs(ctx, task, names)
 		}()
@@ -59,11 +58,12 @@ func (s *Sandbox) isDeleting(namespace, job string) bool {
 }
 
 func (s *Sandbox) deleteJobs(ctx context.Context, task client.ObjectKey, names []string) {
+	withdrawn := s.gate.withdraw(task.Namespace, names)
 	for _, name := range names {
 		job := &batchv1.Job{ObjectMeta: metav1.ObjectMeta{
 			Namespace: task.Namespace, Name: name, Annotations: map[string]string{reins.AnnotationTask: task.Name},
 		}}
-		if s.gate.forget(client.ObjectKeyFromObject(job)) {
+		if withdrawn[name] {
 			s.settle(job, true)
 			continue
 		}

@@ -55,22 +55,33 @@ func (g *gate) enter(namespace string, job heldJob, onHold func(why string)) (th
 	return why == ""
 }
 
-// forget is for a Job whose pod its quotas now count, or that will have none. It reports whether the Job was
-// being held. In any case it releases the Jobs that there is room for, oldest first.
-func (g *gate) forget(job client.ObjectKey) (wasHeld bool) {
+// withdraw takes Jobs out of the line, and returns those that were in it.
+func (g *gate) withdraw(namespace string, names []string) map[string]bool {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	withdrawn := map[string]bool{}
+	if l := g.lines[namespace]; l != nil {
+		l.held = slices.DeleteFunc(l.held, func(held heldJob) bool {
+			withdrawn[held.name] = slices.Contains(names, held.name)
+			return withdrawn[held.name]
+		})
+		g.dropIfEmpty(namespace)
+	}
+	return withdrawn
+}
+
+// forget is for a Job whose pod its quotas now count, or that has been refused one. It releases the Jobs
+// that there is room for, oldest first.
+func (g *gate) forget(job client.ObjectKey) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	l := g.lines[job.Namespace]
 	if l == nil {
-		return false
+		return
 	}
 	delete(l.uncounted, job.Name)
 	quotas, full := g.quotas(job.Namespace), map[string]bool{}
 	l.held = slices.DeleteFunc(l.held, func(held heldJob) bool {
-		if held.name == job.Name {
-			wasHeld = true
-			return true
-		}
 		if full[held.template] = full[held.template] || shortage(quotas, held.charge, l.uncounted) != ""; full[held.template] {
 			return false
 		}
@@ -78,17 +89,14 @@ func (g *gate) forget(job client.ObjectKey) (wasHeld bool) {
 		go held.create()
 		return true
 	})
-	if len(l.held)+len(l.uncounted) == 0 {
-		delete(g.lines, job.Namespace)
+	g.dropIfEmpty(job.Namespace)
+}
+
+func (g *gate) dropIfEmpty(namespace string) {
+	if l := g.lines[namespace]; len(l.held)+len(l.uncounted) == 0 {
+		delete(g.lines, namespace)
 	}
-	return wasHeld
 }
 
 // review releases the Jobs that there is room for, after a change to a quota.
 func (g *gate) review(namespace string) { g.forget(client.ObjectKey{Namespace: namespace}) }
-
-func (g *gate) isHolding(namespace string) bool {
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	return g.lines[namespace] != nil && len(g.lines[namespace].held) > 0
-}

@@ -64,10 +64,11 @@ func TestTheGateReleasesWhatFitsInOrder(t *testing.T) {
 		enter(name, "60Mi")
 	}
 	g.Expect(held).To(Equal([]string{"huge", "dropped", "second", "third"}))
-	g.Expect(door.forget(key("dropped"))).To(BeTrue())
+	withdrawn := door.withdraw("ns", []string{"first", "dropped"})
+	g.Expect([]bool{withdrawn["first"], withdrawn["dropped"], withdrawn["second"]}).To(Equal([]bool{false, true, false}))
 
 	used("60Mi")
-	g.Expect(door.forget(key("first"))).To(BeFalse())
+	door.forget(key("first"))
 	g.Expect(door.lines["ns"].held).To(HaveLen(3))
 	used("0")
 	g.Eventually(created).Should(Receive(Equal("second")))
@@ -76,7 +77,6 @@ func TestTheGateReleasesWhatFitsInOrder(t *testing.T) {
 	quotas = nil
 	door.review("ns")
 	g.Expect([]string{<-created, <-created}).To(ConsistOf("huge", "third"))
-	g.Expect(door.isHolding("ns")).To(BeFalse())
 	for _, name := range []string{"second", "third", "huge"} {
 		door.forget(key(name))
 	}

@@ -212,6 +212,16 @@ var _ = Describe("The sandbox", Label("sandbox"), func() {
 		Expect(strings.Count(reasons, "FailedCreate")).To(BeNumerically("<=", 1))
 	})
 
+	It("keeps no room in a quota for a Job whose pod is refused", func() {
+		s.quota(1)
+		s.shells("{}", map[string]string{"shell": "{}", "nobody": "{serviceAccountName: absent}"})
+		s.pin("refused", shellIn("nobody", "a", "true"))
+		s.await("refused", func(task *reins.AgentTask) bool { return task.Status.Ready().Reason == reins.ReasonPodRefused })
+		s.pin("t", shell("a", "true"))
+		s.ends("t", reins.PhaseSucceeded)
+		s.await("refused", func(task *reins.AgentTask) bool { return !task.Done() })
+	})
+
 	It("carries files to later steps, as Artifacts or on a volume claim", func() {
 		s.shells("{}", map[string]string{"shell": "{}", "own": `{image: "busybox:1.35"}`})
 		plan := func(bytes int) string {
