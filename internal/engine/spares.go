@@ -12,8 +12,9 @@ const (
 	maxPlannedSpares = 16
 	// A round is guessed to have this many steps, or as many as the last one up to the maximum.
 	guessedSteps, maxGuessedSteps = 3, 8
-	// A Job that will almost surely be used is started even on a busy cluster.
-	busyForSure = 32
+	// A Job that will almost surely be used is started even on a busy cluster: it adds no work there, and a burst
+	// that is started all at once ends sooner than one in waves.
+	busyForSure = 128
 )
 
 // spare is a Job that no step is waiting for yet.

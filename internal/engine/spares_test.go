@@ -32,7 +32,7 @@ func TestJobsAtTheStart(t *testing.T) {
 	}{
 		"a chain":                         {"", chain, engine.Capacity{}, 3},
 		"a chain beside others":           {"", chain, engine.Capacity{Shared: true, Starting: 9}, 3},
-		"a chain on a very busy cluster":  {"", chain, engine.Capacity{Shared: true, Starting: 100}, 1},
+		"a chain on a very busy cluster":  {"", chain, engine.Capacity{Shared: true, Starting: 200}, 1},
 		"a chain where room is short":     {"", chain, engine.Capacity{Crowded: true}, 1},
 		"a chain with one spare allowed":  {`{maxSpares: 1}`, chain, engine.Capacity{}, 2},
 		"a chain with none":               {`{maxSpares: 0}`, chain, engine.Capacity{}, 1},

@@ -57,7 +57,7 @@ var _ = BeforeSuite(func() {
 	cluster, err = harness.Connect()
 	Expect(err).NotTo(HaveOccurred())
 	managerPath = filepath.Join(GinkgoT().TempDir(), "manager")
-	out, err := exec.CommandContext(ctx, "go", "build", "-ldflags=-s -w", "-o", managerPath, harness.Path("cmd", "manager")).CombinedOutput()
+	out, err := exec.CommandContext(ctx, "go", "build", "-tags=grpcnotrace", "-ldflags=-s -w", "-o", managerPath, harness.Path("cmd", "manager")).CombinedOutput()
 	Expect(err).NotTo(HaveOccurred(), string(out))
 
 	var deployed appsv1.Deployment
