@@ -158,7 +158,7 @@ func TestOnACluster(t *testing.T) {
 
 	t.Run("no way of reading an object shows a sensitive value", func(t *testing.T) {
 		c := cluster{t, admin}
-		c.create("{apiVersion: v1, kind: ConfigMap, metadata: {name: app}, data: {DB_PASSWORD: sesame, MODE: plain}}")
+		c.create("{apiVersion: v1, kind: ConfigMap, metadata: {name: app}, data: {DB_PASSWORD: sesame, MODE: plain}, binaryData: {store: sesameAA}}")
 		c.create(`{apiVersion: v1, kind: Pod, metadata: {name: app}, spec: {containers: [{name: app, image: app, env: [
 			{name: API_TOKEN, value: "sesame\n\nmore: sesame"}, {name: DB_PASSWORD, value: "\nsesame"}, {name: MODE, value: plain}]}]}}`)
 		for _, kind := range []string{"ConfigMap", "Pod"} {

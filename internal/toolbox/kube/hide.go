@@ -38,6 +38,11 @@ func presentable(object *unstructured.Unstructured) *unstructured.Unstructured {
 			data[key] = mask.Marker
 		}
 	}
+	// Nothing can be read in a ConfigMap's binary data, nor masked, and it is often a key store.
+	binary, _ := object.Object["binaryData"].(map[string]any)
+	for key := range binary {
+		binary[key] = "[binary]"
+	}
 	hideVariables(object.Object)
 	return object
 }
