@@ -38,19 +38,22 @@ func TestContentIsReadWholeOrNotAtAll(t *testing.T) {
 		g.Expect(read(put(data))).To(Equal(text.Hash([]byte(data))))
 	}
 
-	create := func(name string, parts int32, data []byte) {
-		g.Expect(cluster.Create(t.Context(), &reins.Artifact{ObjectMeta: task.ChildMeta(name), Spec: reins.ArtifactSpec{Parts: parts, Data: data}})).To(Succeed())
+	create := func(name string, spec reins.ArtifactSpec) {
+		g.Expect(cluster.Create(t.Context(), &reins.Artifact{ObjectMeta: task.ChildMeta(name), Spec: spec})).To(Succeed())
 	}
-	// Parts with no series are read, and those that a broken write left are not.
+	// Stored parts have these names, with a series or without.
 	packed := compress([]byte("in two parts"))
-	create("plain", 2, packed[:9])
-	create("plain-1", 0, packed[9:])
-	g.Expect(read("plain")).To(Equal(text.Hash([]byte("in two parts"))))
-	create(New(task.UID, "output", string(noise[1:])).Name+"-1", 0, packed)
+	for first, second := range map[[2]string]string{{"plain", ""}: "plain-1", {"marked", "abc"}: "marked-abc-1"} {
+		create(first[0], reins.ArtifactSpec{Parts: 2, Series: first[1], Data: packed[:9]})
+		create(second, reins.ArtifactSpec{Data: packed[9:]})
+		g.Expect(read(first[0])).To(Equal(text.Hash([]byte("in two parts"))))
+	}
+	// A part that a broken write left is not read.
+	create(New(task.UID, "output", string(noise[1:])).Name+"-1", reins.ArtifactSpec{Data: packed})
 	g.Expect(read(put(string(noise[1:])))).To(Equal(text.Hash(noise[1:])))
 
-	create("torn", 2, packed[:9])
-	create("rubbish", 1, packed[9:])
+	create("torn", reins.ArtifactSpec{Parts: 2, Data: packed[:9]})
+	create("rubbish", reins.ArtifactSpec{Parts: 1, Data: packed[9:]})
 	for _, name := range []string{"torn", "rubbish", "absent", put(strings.Repeat("x", maxContentBytes+1))} {
 		_, err := read(name)
 		g.Expect(err).To(MatchError(ErrMissing), name)
