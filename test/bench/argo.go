@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"time"
@@ -34,7 +33,8 @@ func hasArgo(cluster *harness.Cluster) bool {
 	return err == nil
 }
 
-// timeArgo is from creating the Workflows to their last success. Argo treats all images alike, so one time serves both.
+// timeArgo is from creating the Workflows to their last success, in one run, as that takes minutes.
+// Argo treats all images alike, so one time serves both.
 func (b *bench) timeArgo(ctx context.Context, w workload) (time.Duration, error) {
 	if took, ok := b.argoTimes[w.name]; ok {
 		return took, nil
@@ -51,26 +51,19 @@ func (b *bench) timeArgo(ctx context.Context, w workload) (time.Duration, error)
 	list := &unstructured.UnstructuredList{}
 	list.SetGroupVersionKind(argoVersion.WithKind("WorkflowList"))
 
-	var times []time.Duration
-	for run := range cmp.Or(b.runs, 1) {
-		workflows := make([]client.Object, w.tasks)
-		for i := range workflows {
-			workflows[i] = b.workflow(fmt.Sprint("run", run, "-", i), w.steps)
-		}
-		took, err := b.timeAll(ctx, list, workflows, workflowSucceeded)
-		if err != nil {
-			return 0, err
-		}
-		times = append(times, took)
-		if err := b.DeleteAllOf(ctx, b.workflow("", nil), client.InNamespace(b.namespace)); err != nil {
-			return 0, err
-		}
-		if err := b.settle(ctx); err != nil {
-			return 0, err
-		}
+	workflows := make([]client.Object, w.tasks)
+	for i := range workflows {
+		workflows[i] = b.workflow(fmt.Sprint("run-", i), w.steps)
 	}
-	b.argoTimes[w.name] = median(times)
-	return median(times), nil
+	took, err := b.timeAll(ctx, list, workflows, workflowSucceeded)
+	if err != nil {
+		return 0, err
+	}
+	if err := b.DeleteAllOf(ctx, b.workflow("", nil), client.InNamespace(b.namespace)); err != nil {
+		return 0, err
+	}
+	b.argoTimes[w.name] = took
+	return took, b.settle(ctx)
 }
 
 func (b *bench) workflow(name string, steps []step) *unstructured.Unstructured {
