@@ -46,20 +46,23 @@ func (p *pass) wantedSpares() []spare {
 	tools, likely := p.guessNextRound()
 	for i, tool := range tools {
 		guess := spare{tool: tool}
-		if p.isCalling("") && (i < likely || !p.Capacity.Shared) {
-			guess.whileBelow = p.busyForGuess()
+		if p.isCalling("") {
+			guess = p.guess(tool, i < likely)
 		}
 		spares = append(spares, guess)
 	}
 	return spares
 }
 
-// busyForGuess is the bound for a Job that may well go unused, and so must not slow down another task's.
-func (p *pass) busyForGuess() int {
-	if p.Capacity.Shared {
-		return p.Capacity.Window
+// guess returns a spare that may go unused, and so must not slow down another task.
+func (p *pass) guess(tool *registry.Tool, likely bool) spare {
+	switch {
+	case !p.Capacity.Shared:
+		return spare{tool, busyForSure}
+	case likely:
+		return spare{tool, p.Capacity.Window}
 	}
-	return busyForSure
+	return spare{tool, 0}
 }
 
 // prospect is what stands between a step and its pod.
@@ -109,7 +112,7 @@ func (p *pass) plannedSpares() []spare {
 	var sure, guesses []spare
 	for _, step := range later[:min(len(later), maxPlannedSpares)] {
 		if tool := p.tools.Usable[step.Tool]; prospects[step.ID].condition {
-			guesses = append(guesses, spare{tool, p.busyForGuess()})
+			guesses = append(guesses, p.guess(tool, false))
 		} else {
 			sure = append(sure, spare{tool, busyForSure})
 		}
