@@ -45,6 +45,9 @@ func unpack(dir string, files []frame.File) (snapshot, error) {
 		if file.Deleted {
 			continue
 		}
+		if _, twice := handed[path.Clean(file.Path)]; twice {
+			return nil, fmt.Errorf("unpacking %q: it is handed in twice", file.Path)
+		}
 		mode := fs.FileMode(0o644)
 		if file.Executable {
 			mode = 0o755

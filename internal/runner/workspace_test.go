@@ -18,6 +18,7 @@ func FuzzWorkspace(f *testing.F) {
 	f.Add("../out\n/out", "link", "..")
 	f.Add("a\na/b", "link", "../private")
 	f.Add("a/./b\na//b\n\xff", "a/up", "..")
+	f.Add("a\na", "link", "a")
 	f.Fuzz(func(t *testing.T, paths, link, target string) {
 		pod := t.TempDir()
 		dir, again := filepath.Join(pod, "workspace"), filepath.Join(pod, "again")
