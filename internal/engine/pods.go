@@ -65,15 +65,17 @@ func (p *pass) waitForPod(step *reins.StepStatus, tool *registry.Tool) {
 	}
 	since, patience := step.ReadyTime.Time, p.limits.startTimeout*slowStartFactor
 	fault := reins.Cause{Reason: reins.ReasonStartTimeout, Message: "the pod was slow, with no error"}
+	// A step that has queued for room still says so while its pod starts.
+	queued := step.Waiting != nil && (step.Waiting.Reason == reins.ReasonQuota || step.Waiting.Reason == reins.ReasonUnschedulable)
 	if pod := p.troubledPod(tool); pod != nil {
-		fault, patience, step.Waiting = *pod.Problem, p.limits.startTimeout, pod.Problem
-		// A queue that is moving is no fault.
-		if p.out.Crowded = p.out.Crowded || pod.Crowded; pod.Crowded && p.Capacity.LastRelease.After(since) {
-			since = p.Capacity.LastRelease
-		}
-		if pod.Held {
+		fault, patience, step.Waiting, queued = *pod.Problem, p.limits.startTimeout, pod.Problem, pod.Crowded
+		if p.out.Crowded = p.out.Crowded || pod.Crowded; pod.Held {
 			p.wakeAt(p.Now.Add(CrowdedFor / 2))
 		}
+	}
+	// A queue that is moving is no fault.
+	if queued && p.Capacity.LastRelease.After(since) {
+		since = p.Capacity.LastRelease
 	}
 	if p.reached(since.Add(patience)) {
 		p.fail(step, fault.Reason, fmt.Sprintf("no pod started within %s: %s", patience, fault.Message))

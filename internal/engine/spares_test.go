@@ -115,3 +115,19 @@ func TestAStepAnswersOnlyForThePodThatItNeeds(t *testing.T) {
 		g.Expect([]bool{w.step("a").Error != nil, w.step("b").Error != nil}).To(Equal(tc.failed), name)
 	}
 }
+
+func TestALongWaitInAMovingQueueIsNotHeldAgainstThePod(t *testing.T) {
+	w := newWorld(t, "", pinned(call("a", "echo", "")))
+	room := w.now.Add(10 * time.Minute)
+	w.timers = append(w.timers, timer{room.Add(time.Minute), func() { w.dirty = true }})
+	w.adjust = func(in *engine.Input) {
+		in.Capacity.LastRelease = w.now
+		for i := 0; i < len(in.Pods) && w.now.Before(room.Add(time.Minute)); i++ {
+			pod := &in.Pods[i]
+			if pod.State, pod.Created = engine.PodStarting, room; w.now.Before(room) {
+				pod.Held, pod.Crowded, pod.Problem = true, true, &reins.Cause{Reason: reins.ReasonQuota}
+			}
+		}
+	}
+	w.ends(reins.PhaseSucceeded, reins.ReasonCompleted)
+}
