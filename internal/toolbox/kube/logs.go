@@ -158,7 +158,18 @@ func (c *client) printContainerLog(ctx context.Context, list []corev1.Pod, query
 		lines = append(lines, "(no lines)")
 	}
 	c.section(heading+query.container+" in "+strings.Join(sources, ", "), lines)
+	// A pod's status lags, so a container that it shows as crashed may have just begun again, with an empty log.
+	if folder.total == 0 && tail == recentLines && !query.previous && slices.ContainsFunc(list, func(pod corev1.Pod) bool { return isBetweenRuns(&pod, query.container) }) {
+		query.previous = true
+		return c.printContainerLog(ctx, list, query)
+	}
 	return nil
+}
+
+func isBetweenRuns(pod *corev1.Pod, container string) bool {
+	return slices.ContainsFunc(pod.Status.ContainerStatuses, func(status corev1.ContainerStatus) bool {
+		return status.Name == container && status.State.Running == nil && status.LastTerminationState.Terminated != nil
+	})
 }
 
 // scan hands the wanted lines to the folder, and returns how many there were in all.
