@@ -32,7 +32,7 @@ var RunDiagnostic = program(func(c *client, ctx context.Context, args named) err
 	}
 	part("Warning events", c.targetWarnings(ctx, t))
 	if len(t.pods) > 0 {
-		part("Logs", c.printLogs(ctx, t.pods[:1], logQuery{lines: 15, width: 240}))
+		part("Logs", c.printLogs(ctx, t.pods, briefLogs))
 	}
 	c.section("Spec", specLines(t.template().Spec))
 	if _, ok := among(rollingKinds, t.GetKind()); ok {

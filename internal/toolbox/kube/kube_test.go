@@ -2,11 +2,8 @@ package kube
 
 import (
 	"errors"
-	"fmt"
-	"regexp"
 	"strings"
 	"testing"
-	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -24,37 +21,6 @@ func object(t *testing.T, manifest string) *unstructured.Unstructured {
 		t.Fatal(err)
 	}
 	return &parsed
-}
-
-func TestLogs(t *testing.T) {
-	numbered := func(format string, count int) (log string) {
-		for i := range count {
-			log += fmt.Sprintf(format, i+1)
-		}
-		return log
-	}
-	for name, test := range map[string]struct{ log, filter, want string }{
-		"equal lines":            {log: "a\r\nb\n\x1b[31ma\x1b[0m\n", want: "b|a [x2]"},
-		"numbers kept if room":   {log: "shard 1\nshard 2\n", want: "shard 1|shard 2"},
-		"similar lines":          {log: numbered("GET /items/%d 200 3ms\n", 600) + "GET /items/7 500 3ms\n", want: "GET /items/600 200 3ms [x600 similar]|GET /items/7 500 3ms"},
-		"counters":               {log: numbered("served %d in 3ms\n", 600), want: "served 600 in 3ms [x600 similar]"},
-		"an old error survives":  {log: "ERROR x\na\nb\nc\nd\n", want: "(2 other lines not shown; narrow with filter or since)|ERROR x|c|d"},
-		"filter":                 {log: "one\ntwo\n", filter: "tw", want: "two"},
-		"a very long line":       {log: strings.Repeat("x", 3*maxLogLine) + "\nend", want: strings.Repeat("x", 47) + "…|end"},
-		"a key, line by line":    {log: "-----BEGIN " + "PRIVATE KEY-----\nMIIB\nAQ==\n-----END\n", filter: "^[^-]", want: "[masked] [x2]"},
-		"a token before the cut": {log: strings.Repeat("x", 30) + " ghp_" + strings.Repeat("a", 36), want: strings.Repeat("x", 30) + " [masked]"},
-	} {
-		var stream strings.Builder
-		for line := range strings.Lines(test.log) {
-			stream.WriteString(time.Unix(0, 0).UTC().Format(time.RFC3339) + " " + line)
-		}
-		folder := newFolder(3, 50)
-		_, err := logQuery{filter: regexp.MustCompile(test.filter)}.scan(strings.NewReader(stream.String()), folder)
-		got := strings.NewReplacer(" since 00:00:00", "", "00:00:00 ", "").Replace(strings.Join(folder.lines(), "|"))
-		if err != nil || got != test.want {
-			t.Errorf("%s: got %q and %v", name, got, err)
-		}
-	}
 }
 
 func TestChanges(t *testing.T) {

@@ -1,12 +1,9 @@
 package kube
 
 import (
-	"bufio"
 	"context"
 	"errors"
 	"fmt"
-	"io"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -14,39 +11,43 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/client-go/kubernetes"
+	"k8s.io/client-go/rest"
 
-	"reins.dev/reins/internal/mask"
+	"reins.dev/reins/internal/toolbox/logs"
 	"reins.dev/reins/internal/toolbox/tool"
 )
 
 const (
-	maxLogPods = 5
-	maxLogLine = 64 << 10
-	// How many of a container's last lines are read, without and with something to narrow them.
-	recentLines, searchedLines = 2000, 100000
+	// How many pods are read for a summary, and for a search.
+	summarizedPods, searchedPods = 5, 20
+	// logTime bounds all reading, so that what was read can be shown before the step times out.
+	logTime = 22 * time.Second
+	// minLogLines is the least room that a container's log gets.
+	minLogLines = 6
 )
 
 type logArgs struct {
 	named
+	logs.Args
 	Container string `json:"container"`
 	Previous  bool   `json:"previous"`
-	Filter    string `json:"filter"`
-	Since     string `json:"since"`
-	Until     string `json:"until"`
-	Lines     int    `json:"lines"`
 }
 
 type logQuery struct {
-	container    string
-	previous     bool
-	filter       *regexp.Regexp
-	since, until time.Time
-	lines, width int
+	logs.Query
+	// pods is how many pods are read at most.
+	pods      int
+	container string
+	previous  bool
 }
+
+// briefLogs asks for a short summary of the whole logs of a few pods.
+var briefLogs = logQuery{Query: logs.Query{Lines: 18}, pods: 3}
 
 // QueryLogs reads the logs of a target's pods.
 var QueryLogs = program(func(c *client, ctx context.Context, args logArgs) error {
-	query, err := args.query(time.Now())
+	wanted, err := args.Query(time.Now())
 	if err != nil {
 		return err
 	}
@@ -57,151 +58,174 @@ var QueryLogs = program(func(c *client, ctx context.Context, args logArgs) error
 	if len(t.pods) == 0 {
 		return fmt.Errorf("%s has no pods, so it has no logs; run-diagnostic may say why", title(t.Unstructured))
 	}
-	if len(t.pods) > maxLogPods {
-		c.printf("(reading %d of %d pods, the least healthy first; name a pod for another)", maxLogPods, len(t.pods))
+	query := logQuery{Query: wanted, pods: summarizedPods, container: args.Container, previous: args.Previous}
+	if wanted.Searches() {
+		query.pods = searchedPods
 	}
-	return c.printLogs(ctx, t.pods[:min(len(t.pods), maxLogPods)], query)
+	return c.printLogs(ctx, t.pods, query)
 })
 
-func (a logArgs) query(now time.Time) (query logQuery, err error) {
-	query = logQuery{container: a.Container, previous: a.Previous, lines: a.Lines, width: 600}
-	if a.Filter != "" {
-		if query.filter, err = regexp.Compile("(?i)" + a.Filter); err != nil {
-			return query, fmt.Errorf("filter: %w; put \\ before a character that is meant as it is", err)
-		}
+// printLogs prints a section for each container, and another for its run before the last restart.
+// It takes the pods that matter most first.
+func (c *client) printLogs(ctx context.Context, all []corev1.Pod, query logQuery) error {
+	list := samplePods(all, query.pods)
+	if len(list) < len(all) {
+		c.printf("(Logs are from %d of %d pods. Name a pod to read another.)", len(list), len(all))
 	}
-	if a.Since != "" {
-		query.since, err = tool.Time(a.Since, now)
+	names, err := loggedContainers(list, query)
+	if err != nil {
+		return err
 	}
-	if a.Until != "" && err == nil {
-		query.until, err = tool.Time(a.Until, now)
-	}
-	return query, err
-}
-
-// printLogs prints one section for each container, with the lines of all the pods folded together.
-func (c *client) printLogs(ctx context.Context, list []corev1.Pod, query logQuery) error {
-	var names []string
-	for _, pod := range list {
-		for _, container := range slices.Concat(pod.Spec.Containers, pod.Spec.InitContainers) {
-			finished := slices.ContainsFunc(pod.Status.InitContainerStatuses, func(s corev1.ContainerStatus) bool {
-				return s.Name == container.Name && s.State.Terminated != nil && s.State.Terminated.ExitCode == 0
-			})
-			if !slices.Contains(names, container.Name) && (!finished || query.container != "") {
-				names = append(names, container.Name)
+	ctx, cancel := context.WithTimeout(ctx, logTime)
+	defer cancel()
+	query.Lines = max(query.Lines/max(len(names), 1), min(query.Lines, minLogLines))
+	var faults []error
+	for _, name := range names {
+		var current, ended []containerRun
+		for i := range list {
+			if run, exists := runOf(&list[i], name, query.previous); exists {
+				current = append(current, run)
 			}
 		}
-	}
-	if query.container != "" {
-		if !slices.Contains(names, query.container) {
-			return tool.NotFound("container", query.container, names)
-		}
-		names = []string{query.container}
-	}
-	query.lines = max(query.lines/max(len(names), 1), 5)
-	for _, query.container = range names {
-		if err := c.printContainerLog(ctx, list, query); err != nil {
-			return err
-		}
-		// A container that has just restarted has not yet said why.
-		if crashed := slices.IndexFunc(list, func(pod corev1.Pod) bool { return justRestarted(&pod, query.container) }); crashed >= 0 && !query.previous {
-			before := query
-			before.previous, before.lines = true, min(query.lines, 10)
-			if err := c.printContainerLog(ctx, list[crashed:crashed+1], before); err != nil {
-				return err
+		// An earlier run has a section of its own, which may be all that there is to show.
+		results, fault := c.printRuns(ctx, current, query.Query)
+		faults = append(faults, fault)
+		for i, run := range current {
+			if before, _ := runOf(run.pod, name, true); !run.previous && run.hidesEarlierRun(results[i]) && !before.ended.Before(query.Since) {
+				ended = append(ended, before)
 			}
 		}
+		if len(ended) > 0 {
+			earlier := query.Query
+			if !query.Searches() && !slices.ContainsFunc(ended, containerRun.endedRecently) {
+				earlier.Lines = min(earlier.Lines, minLogLines)
+			}
+			_, fault = c.printRuns(ctx, ended, earlier)
+			faults = append(faults, fault)
+		}
 	}
-	return nil
+	if slices.Contains(faults, nil) || len(faults) == 0 {
+		return nil
+	}
+	return faults[0]
 }
 
-func justRestarted(pod *corev1.Pod, container string) bool {
-	return slices.ContainsFunc(containerStatuses(pod), func(s corev1.ContainerStatus) bool {
-		return s.Name == container && s.RestartCount > 0 && s.State.Running != nil && time.Since(s.State.Running.StartedAt.Time) < time.Hour
-	})
-}
-
-func (c *client) printContainerLog(ctx context.Context, list []corev1.Pod, query logQuery) error {
-	tail := int64(recentLines)
-	if query.filter != nil || !query.since.IsZero() || !query.until.IsZero() {
-		tail = searchedLines
+// printRuns prints one section. It returns an error only if the cluster failed or refused every request.
+func (c *client) printRuns(ctx context.Context, runs []containerRun, query logs.Query) ([]logResult, error) {
+	digest, now := logs.NewDigest(query), time.Now()
+	var results []logResult
+	var names, remarks []string
+	podsWith := map[string][]string{}
+	for _, run := range runs {
+		result := c.readLog(ctx, run, digest, query.Since, nil)
+		results, names = append(results, result), append(names, run.pod.Name)
+		if remark := run.remark(result, query, now); remark != "" {
+			if podsWith[remark] == nil {
+				remarks = append(remarks, remark)
+			}
+			podsWith[remark] = append(podsWith[remark], run.pod.Name)
+		}
 	}
-	options := &corev1.PodLogOptions{Container: query.container, Previous: query.previous, Timestamps: true, TailLines: &tail}
-	if !query.since.IsZero() {
-		options.SinceTime = &metav1.Time{Time: query.since}
-	}
-	folder := newFolder(query.lines, query.width)
-	var sources, notes []string
-	for _, pod := range list {
-		sources = append(sources, pod.Name)
-		stream, err := c.CoreV1().Pods(pod.Namespace).GetLogs(pod.Name, options).Stream(ctx)
-		if apierrors.IsBadRequest(err) || apierrors.IsNotFound(err) {
-			notes = append(notes, "("+err.Error()+")")
-			continue
-		} else if err != nil {
-			return err
+	for i, remark := range remarks {
+		if len(podsWith[remark]) < len(runs) {
+			remark = somePods(podsWith[remark]) + ": " + remark
 		}
-		read, err := query.scan(stream, folder)
-		if err := errors.Join(err, stream.Close()); err != nil {
-			return tool.Transient(fmt.Errorf("reading the log of %s: %w", pod.Name, err))
-		}
-		if read >= tail {
-			notes = append(notes, fmt.Sprintf("(only the last %d lines of %s were read)", tail, pod.Name))
-		}
+		remarks[i] = "(" + remark + ")"
 	}
 	heading := "Log of container "
-	if query.previous {
+	if runs[0].previous {
 		heading = "Log before the last restart of container "
 	}
-	lines := slices.Concat(notes, folder.lines())
-	if folder.total == 0 {
-		lines = append(lines, "(no lines)")
+	heading += runs[0].container + " in " + somePods(names)
+	if !digest.Empty() {
+		heading += " (" + digest.Extent(now) + ")"
 	}
-	c.section(heading+query.container+" in "+strings.Join(sources, ", "), lines)
-	// A pod's status lags, so a container that it shows as crashed may have just begun again, with an empty log.
-	if folder.total == 0 && tail == recentLines && !query.previous && slices.ContainsFunc(list, func(pod corev1.Pod) bool { return isBetweenRuns(&pod, query.container) }) {
-		query.previous = true
-		return c.printContainerLog(ctx, list, query)
+	c.section(heading, append(remarks, digest.Lines(now)...))
+	if digest.Empty() && !slices.ContainsFunc(results, func(r logResult) bool { return !r.isFault() }) {
+		return results, results[0].err
 	}
-	return nil
+	return results, nil
 }
 
-func isBetweenRuns(pod *corev1.Pod, container string) bool {
-	return slices.ContainsFunc(pod.Status.ContainerStatuses, func(status corev1.ContainerStatus) bool {
-		return status.Name == container && status.State.Running == nil && status.LastTerminationState.Terminated != nil
-	})
-}
-
-// scan hands the wanted lines to the folder, and returns how many there were in all.
-func (q logQuery) scan(stream io.Reader, into *folder) (read int64, err error) {
-	reader := bufio.NewReaderSize(stream, maxLogLine)
-	var at time.Time
-	for starts, inKey := true, false; ; {
-		chunk, more, err := reader.ReadLine()
-		if errors.Is(err, io.EOF) {
-			return read, nil
-		} else if err != nil {
-			return read, err
-		}
-		if starts {
-			read++
-			line := string(chunk)
-			stamp, rest, _ := strings.Cut(line, " ")
-			if parsed, err := time.Parse(time.RFC3339Nano, stamp); err == nil {
-				at, line = parsed, rest
-			}
-			if inKey = inKey && keyLine.MatchString(line); inKey {
-				line = mask.Marker
-			}
-			inKey = inKey || strings.HasSuffix(strings.TrimSpace(line), "PRIVATE KEY-----") && strings.Contains(line, "BEGIN")
-			// Lines are cut and dropped from here on, after which the runner could not tell a credential by its shape.
-			if line = credentials.String(line); (q.until.IsZero() || !at.After(q.until)) && (q.filter == nil || q.filter.MatchString(line)) {
-				into.add(at, line)
-			}
-		}
-		starts = !more
+func somePods(names []string) string {
+	if len(names) > 2 {
+		return fmt.Sprintf("%s and %d more", names[0], len(names)-1)
 	}
+	return strings.Join(names, ", ")
 }
 
-// keyLine matches a line in the body of a PEM block.
-var keyLine = regexp.MustCompile(`(^\s*[A-Za-z0-9+/=]*|[A-Za-z0-9+/=]{40,}|^(Proc-Type|DEK-Info):.*)\s*$`)
+// logResult is how the reading of one log went.
+type logResult struct {
+	lines int
+	began time.Time
+	err   error
+}
+
+// isFault tells a request that failed from an answer that there is no such log.
+func (r logResult) isFault() bool {
+	_, unreadable := errors.AsType[logs.UnreadableError](r.err)
+	return r.err != nil && !unreadable && !apierrors.IsBadRequest(r.err) && !apierrors.IsNotFound(r.err)
+}
+
+// readLog streams a run's log into the digest: all of it, or else its last lines.
+func (c *client) readLog(ctx context.Context, run containerRun, digest *logs.Digest, since time.Time, tail *int64) logResult {
+	options := &corev1.PodLogOptions{Container: run.container, Previous: run.previous, Timestamps: true, TailLines: tail}
+	if !since.IsZero() {
+		options.SinceTime = &metav1.Time{Time: since}
+	}
+	// The usual client gives up on any reply after a fixed time, however well it is flowing.
+	config := rest.CopyConfig(c.config)
+	config.Timeout = 0
+	patient, err := kubernetes.NewForConfig(config)
+	if err != nil {
+		return logResult{err: err}
+	}
+	// A node that is down must not use up the time of the pods on other nodes.
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	silence := time.AfterFunc(logTime/3, func() { cancel(errors.New("the pod's node does not answer")) })
+	stream, err := patient.CoreV1().Pods(run.pod.Namespace).GetLogs(run.pod.Name, options).Stream(ctx)
+	if silence.Stop(); err != nil {
+		return logResult{err: err}
+	}
+	defer stream.Close()
+	source := digest.Source(run.pod.Name)
+	err = source.Read(stream)
+	return logResult{lines: source.Count, began: source.Began, err: err}
+}
+
+// logHighlights finds the errors in the last tail lines of a container's log. If the container has crashed or has just
+// restarted, they include those of the run that ended, and the last entries are from that run. It prints nothing,
+// and is safe for concurrent use.
+func (c *client) logHighlights(ctx context.Context, pod *corev1.Pod, container string, tail int64) (logs.Highlights, error) {
+	current, exists := runOf(pod, container, false)
+	if !exists {
+		return logs.Highlights{}, tool.NotFound("container", container, containerNames(pod))
+	}
+	ctx, cancel := context.WithTimeout(ctx, logTime)
+	defer cancel()
+	digest := logs.NewDigest(logs.Query{})
+	var results []logResult
+	read := func(run containerRun) logResult {
+		results = append(results, c.readLog(ctx, run, digest, time.Time{}, &tail))
+		return results[len(results)-1]
+	}
+	before, _ := runOf(pod, container, true)
+	ended := !current.running
+	if current.running && before.endedRecently() {
+		ended = read(before).lines > 0
+	}
+	if result := read(current); !current.running && current.hidesEarlierRun(result) {
+		read(before)
+	}
+	if digest.Empty() && !slices.ContainsFunc(results, func(r logResult) bool { return r.err == nil }) {
+		return logs.Highlights{}, results[0].err
+	}
+	highlights := digest.Highlights()
+	highlights.Ended = ended
+	highlights.Partial = highlights.Partial || slices.ContainsFunc(results, func(r logResult) bool { return r.err != nil || int64(r.lines) >= tail })
+	return highlights, nil
+}
+
+// pattern is a message without its numbers and identifiers.
+func pattern(message string) string { return logs.Shape(message) }
