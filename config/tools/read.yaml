@@ -82,7 +82,7 @@ kind: Tool
 metadata: {name: query-logs}
 spec:
   description: >-
-    Reads the logs of a workload, Service or pod, with repeated lines folded.
+    Reads the whole logs of a workload, Service or pod. A long log is summarised, keeping its errors.
   parameters:
     type: object
     properties:
@@ -91,8 +91,11 @@ spec:
       container: {type: string}
       previous: {type: boolean, description: the run before the last restart}
       filter: {type: string, description: regular expression}
+      context: {type: integer, description: lines around a match}
       since: {type: string, description: "such as 30m, or RFC 3339"}
       until: {type: string}
+      raw: {type: boolean, description: "last lines, unsummarised"}
+      head: {type: boolean, description: first lines}
       lines: {type: integer, minimum: 1, maximum: 1000, default: 50}
     required: [name]
   risk: Low

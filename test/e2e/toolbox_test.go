@@ -173,9 +173,9 @@ stringData: {password: opensesame}
 			step reins.Step
 			want string
 		}{
-			{toolStep("logs", "query-logs", `{"name": "web-api"}`), `(?s)^ok: .*served .* similar since .*ERROR disk full`},
+			{toolStep("logs", "query-logs", `{"name": "web-api"}`), `(?s)^ok: .*served 1 in 3ms \[first of 300\].*served 1\.\.300\].*ERROR disk full`},
 			{toolStep("filter", "query-logs", `{"name": "deploy/web-api", "filter": "error", "since": "1h"}`), `^ok: Log of .*\n.*ERROR disk full\n$`},
-			{toolStep("previous", "query-logs", `{"name": "web-api", "previous": true}`), `^ok: .*\n.*previous terminated container`},
+			{toolStep("previous", "query-logs", `{"name": "web-api", "previous": true}`), `^ok: .*\n.*has not restarted`},
 			{toolStep("absent", "query-logs", `{"name": "web"}`), `^exit 1: .*no workload, service or pod "web"; there are web-api\n`},
 			{toolStep("events", "query-events", `{"name": "web-api"}`), `(?s)^ok: .*ScalingReplicaSet`},
 			{toolStep("list", "list-resources", `{"kind": "cm"}`), `(?s)^ok: NAME \| DATA.*reins-tools \| 2`},
