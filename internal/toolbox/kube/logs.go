@@ -156,9 +156,9 @@ func somePods(names []string) string {
 
 // logResult is how the reading of one log went.
 type logResult struct {
-	lines int
-	began time.Time
-	err   error
+	lines       int
+	began, last time.Time
+	err         error
 }
 
 // isFault tells a request that failed from an answer that there is no such log.
@@ -191,7 +191,7 @@ func (c *client) readLog(ctx context.Context, run containerRun, digest *logs.Dig
 	defer stream.Close()
 	source := digest.Source(run.pod.Name)
 	err = source.Read(stream)
-	return logResult{lines: source.Count, began: source.Began, err: err}
+	return logResult{lines: source.Count, began: source.First, last: source.Last, err: err}
 }
 
 // logHighlights finds the errors in the last tail lines of a container's log. If the container has crashed or has just

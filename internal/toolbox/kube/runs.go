@@ -23,6 +23,8 @@ const (
 	tooShortToRotate = 2 * time.Second
 	// lateStart is how long after its container a log may begin before a rotation is suspected.
 	lateStart = 10 * time.Second
+	// linesInAFile is about how many lines fill a log file, which is 10 MiB by default.
+	linesInAFile = 50000
 )
 
 // samplePods picks pods from a list that has the most urgent first. It takes one of each sort in turn,
@@ -127,6 +129,18 @@ func (r containerRun) hidesEarlierRun(result logResult) bool {
 	return !r.ended.IsZero() && (r.restarted && result.lines == 0 && !result.isFault() || result.began.After(r.ended.Add(time.Second)))
 }
 
+// seemsRotated reports whether a log begins late: by a long time, or by enough to fill a file at the log's own pace.
+// The kubelet serves only the newest file, and does not say whether there were others.
+func (r containerRun) seemsRotated(result logResult) bool {
+	if r.started.IsZero() || !r.ended.IsZero() && result.began.After(r.ended.Add(time.Second)) {
+		return false
+	}
+	// The time of the start is rounded down to a second.
+	gap := result.began.Sub(r.started) - time.Second
+	pace := float64(result.lines) / max(result.last.Sub(result.began).Seconds(), 1)
+	return gap > lateStart || gap.Seconds()*pace > linesInAFile
+}
+
 // remark says why a log is missing, empty or incomplete. It is empty for a log that was read whole.
 func (r containerRun) remark(result logResult, query logs.Query, now time.Time) string {
 	switch absent := result.err != nil && r.started.IsZero() && !result.isFault() || result.err == nil && result.lines == 0 && r.pod.Spec.NodeName == ""; {
@@ -153,7 +167,7 @@ func (r containerRun) remark(result logResult, query logs.Query, now time.Time) 
 		return fmt.Sprintf("The log is empty after %s of running: the kubelet has just rotated it, or the container prints nothing.", duration.HumanDuration(lived))
 	case !query.Until.IsZero() && result.began.After(query.Until):
 		return "The kubelet has no lines from that time. Its log begins at " + result.began.UTC().Format(time.RFC3339) + "."
-	case coversStart && result.began.Sub(r.started) > lateStart && (r.ended.IsZero() || !result.began.After(r.ended.Add(time.Second))):
+	case coversStart && r.seemsRotated(result):
 		return fmt.Sprintf("The log begins %s after the container did. Any earlier lines were rotated away.", duration.HumanDuration(result.began.Sub(r.started)))
 	}
 	return ""

@@ -11,8 +11,8 @@ const (
 	maxPatterns     = 4000
 	maxPatternBytes = 8 << 20
 	// maxVariants is how many different words one place in a line may have before it counts as a name, such as a user's.
-	// Errors are allowed more, because there the word may be the cause.
-	maxVariants, maxErrorVariants = 8, 24
+	// Errors are allowed more, because there the word may be the cause. One error on many paths has a single cause.
+	maxVariants, maxErrorVariants, maxFailingPaths = 8, 24, 3
 	// maxFamilies bounds the families that a new shape is compared with, and maxFamilyWords the length of their lines.
 	maxFamilies, maxFamilyWords = 32, 64
 )
@@ -128,13 +128,15 @@ func (f *family) resembles(words []string) bool {
 
 // learn notes a shape's words, and reports whether another place has turned out to hold names.
 func (f *family) learn(words []string, l level) (changed bool) {
-	most := maxVariants
-	if l == failure {
-		most = maxErrorVariants
-	}
 	for i, word := range words {
 		if f.variants[i] == nil || slices.Contains(f.variants[i], word) {
 			continue
+		}
+		most := maxVariants
+		if l == failure && strings.Contains(word, "/") {
+			most = maxFailingPaths
+		} else if l == failure {
+			most = maxErrorVariants
 		}
 		if f.variants[i] = append(f.variants[i], strings.Clone(word)); len(f.variants[i]) > most {
 			f.variants[i], changed = nil, true

@@ -1,6 +1,7 @@
 package logs
 
 import (
+	"bytes"
 	"net/http"
 	"strconv"
 	"strings"
@@ -88,7 +89,9 @@ func (s *shape) value(before, text, after string) {
 		return
 	}
 	s.key = append(s.key, '#')
-	if len(s.numbers) == maxNumbers || strings.HasSuffix(before, "/") || strings.HasPrefix(after, "/") && len(after) > 1 && after[1] != 's' {
+	// A number in a path, a URL or a date is no quantity.
+	inPath := bytes.IndexByte(s.key[bytes.LastIndexByte(s.key, ' ')+1:], '/') >= 0
+	if len(s.numbers) == maxNumbers || inPath || strings.HasPrefix(after, "/") && len(after) > 1 && after[1] != 's' {
 		return
 	}
 	if value, ok := quantity(text); ok {

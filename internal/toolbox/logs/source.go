@@ -28,9 +28,9 @@ var (
 type Source struct {
 	name   string
 	digest *Digest
-	// Count is how many lines it was given, and Began is when the first of them was written.
-	Count int
-	Began time.Time
+	// Count is how many lines it was given, and First and Last are when two of them were written.
+	Count       int
+	First, Last time.Time
 
 	inKey bool
 	open  assembler
@@ -78,9 +78,10 @@ func (s *Source) Read(stream io.Reader) error {
 
 // Add takes one line, without its line break.
 func (s *Source) Add(at time.Time, written string) {
-	if s.Count++; s.Count == 1 {
-		s.Began = at
+	if s.Count == 0 {
+		s.First = at
 	}
+	s.Count, s.Last = s.Count+1, at
 	query := s.digest.query
 	if !query.covers(at) {
 		return
