@@ -1,4 +1,5 @@
-// Package mask hides secrets in text: known values, their usual encodings, and well-known shapes of credential.
+// Package mask hides secrets in text: known values, their usual encodings, well-known shapes of credential,
+// and the values of names such as password.
 package mask
 
 import (
@@ -23,7 +24,7 @@ type Masker struct {
 	reach int
 }
 
-// New returns a Masker for the secrets and for well-known shapes of credential.
+// New returns a Masker for the secrets, for well-known shapes of credential and for the values of sensitive names.
 func New(secrets ...string) *Masker {
 	m := Values(secrets...)
 	m.shapes = true
@@ -58,7 +59,7 @@ func (m *Masker) find(s string) []span {
 		spans = append(spans, unsqueeze(s, findForms(&m.wrapped, squeeze(s)))...)
 	}
 	if m.shapes {
-		spans = append(spans, findShapes(s)...)
+		spans = slices.Concat(spans, findShapes(s), findAssignments(s), findDSNs(s))
 	}
 	slices.SortFunc(spans, func(a, b span) int { return cmp.Compare(a.start, b.start) })
 	merged := spans[:0]

@@ -9,6 +9,9 @@ import (
 // maxShape bounds one credential. An 8192-bit private key takes under half of it.
 const maxShape = 16 << 10
 
+// maxCommand is how far after a command's name its password is looked for.
+const maxCommand = 512
+
 // shape is a kind of credential that can be told by its looks.
 type shape struct {
 	// prefixes, separated by "|", are how it starts.
@@ -17,6 +20,8 @@ type shape struct {
 	rest string
 	// anywhere is true if the prefix may be in the middle of a word.
 	anywhere bool
+	// command is true if rest looks through all the arguments of a command.
+	command bool
 }
 
 var shapes = []shape{
@@ -34,6 +39,16 @@ var shapes = []shape{
 	{prefixes: "hooks.slack.com/services/", rest: `([\w/]{20,})`},
 	{prefixes: "Bearer |bearer ", rest: `([\w.~+/-]{20,}=*)`},
 	{prefixes: "uthorization|UTHORIZATION", rest: `[\\"' ]*[:=][\\"' \[]*(?i:basic|bearer|token) ([\w.~+/-]{8,}=*)`, anywhere: true},
+	{prefixes: "Cookie: |cookie: ", rest: `[\w.-]+=([^\s;"']{16,})`, anywhere: true},
+	{prefixes: "&sig=|?sig=|X-Amz-Signature=|X-Goog-Signature=", rest: `([\w%+/=-]{20,})`, anywhere: true},
+	{prefixes: `"auth":`, rest: ` ?"([A-Za-z0-9+/]{12,}=*)"`, anywhere: true},
+	{prefixes: "jdbc:oracle:thin:", rest: `\w+/([^\s@]+)@`},
+	{prefixes: "IDENTIFIED BY |identified by |PASSWORD |with password ", rest: `'([^'\n]+)'`},
+	{prefixes: "requirepass |masterauth ", rest: `(?:"([^"\n]+)"|([^\s"'$\\]+)(?:\r?\n|\\n|$))`},
+	{prefixes: " -u | --user ", rest: `["']?[A-Za-z][\w.@-]*:([^\s"'$][^\s"']*)`, anywhere: true},
+	{prefixes: "mysql -|mysqldump -|mysqladmin -|mariadb -", rest: `(?:[^\n|;]*? -)??p["']?([^\s"'$][^\s"']*)`, command: true},
+	{prefixes: "redis-cli ", rest: `(?:[^\n|;]*? )??-a ["']?([^\s"'$][^\s"']*)`, command: true},
+	{prefixes: "sshpass |docker login ", rest: `(?:[^\n|;]*? )??-p ?["']?([^\s"'$][^\s"']*)`, command: true},
 	{prefixes: "://", rest: `[^\s:/"'<>]*:([^\s/"'<>]+)@`, anywhere: true},
 	{
 		prefixes: "-----BEGIN ", anywhere: true,
@@ -44,9 +59,9 @@ var shapes = []shape{
 }
 
 type shapeStart struct {
-	prefix   string
-	anywhere bool
-	rest     func() *regexp.Regexp
+	prefix            string
+	anywhere, command bool
+	rest              func() *regexp.Regexp
 }
 
 // shapeIndex compiles a pattern only when its prefix turns up, so that short-lived programs start fast.
@@ -55,7 +70,7 @@ var shapeIndex = sync.OnceValue(func() *index[shapeStart] {
 	for _, s := range shapes {
 		rest := sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("^" + s.rest) })
 		for prefix := range strings.SplitSeq(s.prefixes, "|") {
-			starts.add(prefix, shapeStart{prefix, s.anywhere, rest})
+			starts.add(prefix, shapeStart{prefix, s.anywhere, s.command, rest})
 		}
 	}
 	return starts
@@ -64,13 +79,22 @@ var shapeIndex = sync.OnceValue(func() *index[shapeStart] {
 func findShapes(s string) []span {
 	var spans []span
 	done := 0
+	// searched has the place up to which a command's arguments have been looked through, so that time stays linear.
+	searched := map[string]int{}
 	for at, candidates := range shapeIndex().scan(s) {
 		for _, start := range candidates {
 			if at < done || !strings.HasPrefix(s[at:], start.prefix) || !start.anywhere && !startsWord(s, at) {
 				continue
 			}
-			from := at + len(start.prefix)
-			match := start.rest().FindStringSubmatchIndex(s[from:min(len(s), at+maxShape)])
+			from, to := at+len(start.prefix), min(len(s), at+maxShape)
+			if start.command {
+				if at < searched[start.prefix] {
+					continue
+				}
+				to = min(to, at+maxCommand)
+				searched[start.prefix] = from + strings.IndexAny(s[from:min(to, at+maxCommand/2)]+"\n", "\n|;")
+			}
+			match := start.rest().FindStringSubmatchIndex(s[from:to])
 			if match == nil {
 				continue
 			}
@@ -80,6 +104,7 @@ func findShapes(s string) []span {
 					secret = span{from + match[group], from + match[group+1]}
 				}
 			}
+			delete(searched, start.prefix)
 			spans, done = append(spans, secret), secret.end
 		}
 	}

@@ -97,11 +97,7 @@ func intent(object *unstructured.Unstructured) map[string]any {
 }
 
 func visibleChanges(before, after *unstructured.Unstructured) []string {
-	lines := changes("", intent(presentable(before)), intent(presentable(after)))
-	if hidden := len(changes("", intent(before), intent(after))) - len(lines); hidden > 0 {
-		lines = append(lines, fmt.Sprintf("and %d masked values", hidden))
-	}
-	return lines
+	return maskedChanges(intent(before), intent(after))
 }
 
 // partitionWarning says if a StatefulSet would keep some of its pods from a new template.

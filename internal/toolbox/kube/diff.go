@@ -7,13 +7,44 @@ import (
 	"slices"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/runtime"
+
 	"reins.dev/reins/internal/text"
 )
+
+// concealed is a string with a credential in it. It is compared by what it holds, and printed without the credential.
+type concealed struct{ shown, actual string }
+
+func (c concealed) MarshalJSON() ([]byte, error) { return []byte(text.JSON(c.shown)), nil }
+
+// maskedChanges is changes with credentials masked. It still lists a field in which only a credential differs.
+func maskedChanges(before, after map[string]any) []string {
+	conceal := func(content map[string]any) map[string]any {
+		content = runtime.DeepCopyJSON(content)
+		replaceStrings(content, func(name, s string) any {
+			if shown := hideSensitive(name, s); shown != s {
+				return concealed{shown, s}
+			}
+			return s
+		})
+		binary, _ := content["binaryData"].(map[string]any)
+		for key, value := range binary {
+			binary[key] = concealed{"[binary]", fmt.Sprint(value)}
+		}
+		return content
+	}
+	return changes("", conceal(before), conceal(after))
+}
 
 // changes lists each field that differs between two JSON values, as "path: old -> new".
 func changes(path string, before, after any) []string {
 	if reflect.DeepEqual(before, after) {
 		return nil
+	}
+	if old, ok := before.(concealed); ok {
+		if now, ok := after.(concealed); ok && old.shown == now.shown {
+			return []string{fmt.Sprintf("%s: %s (a masked value changed)", path, show(after))}
+		}
 	}
 	old, wasObject := before.(map[string]any)
 	now, isObject := after.(map[string]any)

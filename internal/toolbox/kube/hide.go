@@ -12,13 +12,14 @@ import (
 )
 
 var (
-	credentials   = mask.New()
-	sensitiveName = regexp.MustCompile(`^[A-Z0-9_]*(PASSWORD|PASSWD|_PASS|SECRET|TOKEN|(API|ACCESS|SECRET|PRIVATE)_?KEY)$`)
+	credentials = mask.New()
+	// sensitiveName matches the variables in a description whose values are hidden even if they have several lines.
+	sensitiveName = regexp.MustCompile(`^([A-Z0-9_]*(_PASS|SECRET|TOKEN|(API|ACCESS|SECRET|PRIVATE)_?KEY)|(?i)[\w.-]*(password|passwd|[_.-](secret|token)))$`)
 )
 
-// hideSensitive masks a credential that was written straight into a variable.
+// hideSensitive masks the whole value of a sensitive name, and the credentials within any other.
 func hideSensitive(name, value string) string {
-	if value != "" && !strings.HasPrefix(value, "<set to ") && sensitiveName.MatchString(name) {
+	if !strings.HasPrefix(value, "<set to ") && mask.Sensitive(name, value) {
 		return mask.Marker
 	}
 	return credentials.String(value)
@@ -62,22 +63,40 @@ func withoutBookkeeping(object *unstructured.Unstructured) *unstructured.Unstruc
 	return object
 }
 
+// hideVariables masks the credentials in a JSON value, in place.
 func hideVariables(value any) {
+	replaceStrings(value, func(name, s string) any { return hideSensitive(name, s) })
+}
+
+// replaceStrings visits each string with the name that it is the value of: its key, its variable or the flag before it.
+func replaceStrings(value any, replace func(name, s string) any) {
 	switch value := value.(type) {
 	case []any:
-		for _, item := range value {
-			hideVariables(item)
+		flag := ""
+		for i, item := range value {
+			replaceStrings(item, replace)
+			s, isString := item.(string)
+			isFlag := strings.HasPrefix(s, "-")
+			if isFlag {
+				flag = ""
+			}
+			if isString {
+				value[i] = replace(flag, s)
+			}
+			if flag = ""; isFlag && !strings.ContainsAny(s, "= ") {
+				flag = s
+			}
 		}
 	case map[string]any:
+		variable, _ := value["name"].(string)
 		for key, item := range value {
-			name := key
-			if key == "value" {
-				name, _ = value["name"].(string)
+			if s, ok := item.(string); !ok {
+				replaceStrings(item, replace)
+			} else if key == "value" {
+				value[key] = replace(variable, s)
+			} else {
+				value[key] = replace(key, s)
 			}
-			if s, ok := item.(string); ok {
-				value[key] = hideSensitive(name, s)
-			}
-			hideVariables(item)
 		}
 	}
 }

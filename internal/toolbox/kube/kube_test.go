@@ -29,7 +29,10 @@ func TestChanges(t *testing.T) {
 		{"[{name: a, v: 1}, {name: b}]", "[{name: a, v: 2}, {name: b}]", "spec[a].v: 1 -> 2"},
 		{"[{name: a}, {name: b}]", "[{name: b}, {name: a}]", `order of spec: ["a" "b"] -> ["b" "a"]`},
 		{"{}", `{"a\nb": "c\nd"}`, `spec."a\nb": (none) -> "c\nd"`},
-		{"[{name: DB_PASSWORD, value: old}]", "[{name: DB_PASSWORD, value: new}]", "and 1 masked values"},
+		{"[{name: DB_PASSWORD, value: old}]", "[{name: DB_PASSWORD, value: new}]", `spec[DB_PASSWORD].value: "[masked]" (a masked value changed)`},
+		{`{app.yaml: "password: old\nport: 1"}`, `{app.yaml: "password: new\nport: 1"}`, `spec.app.yaml: "password: [masked]\nport: 1" (a masked value changed)`},
+		{"{args: [--token, abcd]}", "{args: [--token, efgh, -v], db.password: x}",
+			`spec.args: ["--token","[masked]"] -> ["--token","[masked]","-v"]|spec.db.password: (none) -> "[masked]"`},
 	} {
 		got := strings.Join(visibleChanges(object(t, "kind: X\nspec: "+test[0]), object(t, "kind: X\nspec: "+test[1])), "|")
 		if got != test[2] {
