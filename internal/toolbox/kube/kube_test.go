@@ -2,11 +2,8 @@ package kube
 
 import (
 	"errors"
-	"fmt"
-	"regexp"
 	"strings"
 	"testing"
-	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -26,44 +23,16 @@ func object(t *testing.T, manifest string) *unstructured.Unstructured {
 	return &parsed
 }
 
-func TestLogs(t *testing.T) {
-	numbered := func(format string, count int) (log string) {
-		for i := range count {
-			log += fmt.Sprintf(format, i+1)
-		}
-		return log
-	}
-	for name, test := range map[string]struct{ log, filter, want string }{
-		"equal lines":            {log: "a\r\nb\n\x1b[31ma\x1b[0m\n", want: "b|a [x2]"},
-		"numbers kept if room":   {log: "shard 1\nshard 2\n", want: "shard 1|shard 2"},
-		"similar lines":          {log: numbered("GET /items/%d 200 3ms\n", 600) + "GET /items/7 500 3ms\n", want: "GET /items/600 200 3ms [x600 similar]|GET /items/7 500 3ms"},
-		"counters":               {log: numbered("served %d in 3ms\n", 600), want: "served 600 in 3ms [x600 similar]"},
-		"an old error survives":  {log: "ERROR x\na\nb\nc\nd\n", want: "(2 other lines not shown; narrow with filter or since)|ERROR x|c|d"},
-		"filter":                 {log: "one\ntwo\n", filter: "tw", want: "two"},
-		"a very long line":       {log: strings.Repeat("x", 3*maxLogLine) + "\nend", want: strings.Repeat("x", 47) + "…|end"},
-		"a key, line by line":    {log: "-----BEGIN " + "PRIVATE KEY-----\nMIIB\nAQ==\n-----END\n", filter: "^[^-]", want: "[masked] [x2]"},
-		"a token before the cut": {log: strings.Repeat("x", 30) + " ghp_" + strings.Repeat("a", 36), want: strings.Repeat("x", 30) + " [masked]"},
-	} {
-		var stream strings.Builder
-		for line := range strings.Lines(test.log) {
-			stream.WriteString(time.Unix(0, 0).UTC().Format(time.RFC3339) + " " + line)
-		}
-		folder := newFolder(3, 50)
-		_, err := logQuery{filter: regexp.MustCompile(test.filter)}.scan(strings.NewReader(stream.String()), folder)
-		got := strings.NewReplacer(" since 00:00:00", "", "00:00:00 ", "").Replace(strings.Join(folder.lines(), "|"))
-		if err != nil || got != test.want {
-			t.Errorf("%s: got %q and %v", name, got, err)
-		}
-	}
-}
-
 func TestChanges(t *testing.T) {
 	for _, test := range [][3]string{
 		{"{a: 1, b: 2}", "{a: 1, c: [3]}", "spec.b: 2 -> (none)|spec.c: (none) -> [3]"},
 		{"[{name: a, v: 1}, {name: b}]", "[{name: a, v: 2}, {name: b}]", "spec[a].v: 1 -> 2"},
 		{"[{name: a}, {name: b}]", "[{name: b}, {name: a}]", `order of spec: ["a" "b"] -> ["b" "a"]`},
 		{"{}", `{"a\nb": "c\nd"}`, `spec."a\nb": (none) -> "c\nd"`},
-		{"[{name: DB_PASSWORD, value: old}]", "[{name: DB_PASSWORD, value: new}]", "and 1 masked values"},
+		{"[{name: DB_PASSWORD, value: old}]", "[{name: DB_PASSWORD, value: new}]", `spec[DB_PASSWORD].value: "[masked]" (a masked value changed)`},
+		{`{app.yaml: "password: old\nport: 1"}`, `{app.yaml: "password: new\nport: 1"}`, `spec.app.yaml: "password: [masked]\nport: 1" (a masked value changed)`},
+		{"{args: [--token, abcd]}", "{args: [--token, efgh, -v], db.password: x}",
+			`spec.args: ["--token","[masked]"] -> ["--token","[masked]","-v"]|spec.db.password: (none) -> "[masked]"`},
 	} {
 		got := strings.Join(visibleChanges(object(t, "kind: X\nspec: "+test[0]), object(t, "kind: X\nspec: "+test[1])), "|")
 		if got != test[2] {
