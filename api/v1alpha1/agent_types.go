@@ -35,6 +35,10 @@ type AgentSpec struct {
 	// Mode is Normal, ReadOnly (only Low risk Tools) or PlanOnly (store the first plan, run nothing). Unset means Normal.
 	// +optional
 	Mode Mode `json:"mode,omitempty"`
+	// Triage makes a task that has no plan run find-problems and find-cluster-problems before its first model call,
+	// if tools lists them. Unset means true.
+	// +optional
+	Triage *bool `json:"triage,omitempty"`
 	// Rules are checked before every call of a Tool. They can only tighten what a Tool allows.
 	// +kubebuilder:validation:MaxItems=64
 	// +listType=atomic

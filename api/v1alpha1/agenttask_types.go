@@ -63,7 +63,7 @@ type AgentTaskSpec struct {
 
 // Limits bound one task.
 type Limits struct {
-	// MaxRounds is the most plans that a task may have. Unset means 15.
+	// MaxRounds is the most plans that a task may have, not counting its triage. Unset means 15.
 	// +kubebuilder:validation:Minimum=1
 	// +kubebuilder:validation:Maximum=500
 	// +optional
@@ -173,6 +173,14 @@ type AgentTaskStatus struct {
 	// ResultArtifact holds the whole answer as text, when result is only an excerpt.
 	// +optional
 	ResultArtifact string `json:"resultArtifact,omitempty"`
+	// Conclusion is CauseFound, NothingWrong or Inconclusive. Unset means that the answer is not a diagnosis.
+	// +optional
+	Conclusion Conclusion `json:"conclusion,omitempty"`
+	// Evidence holds the answer's quotations that stand in the output of the step that they name.
+	// +kubebuilder:validation:MaxItems=8
+	// +listType=atomic
+	// +optional
+	Evidence []Evidence `json:"evidence,omitempty"`
 	// End says why the task ends. Once it is set, no step starts.
 	// +optional
 	End *Cause `json:"end,omitempty"`

@@ -28,6 +28,33 @@ const (
 	OutcomeFailed    Outcome = "Failed"
 )
 
+// Conclusion is what an investigation came to.
+// +kubebuilder:validation:Enum=CauseFound;NothingWrong;Inconclusive
+type Conclusion string
+
+// The conclusions.
+const (
+	ConclusionCauseFound   Conclusion = "CauseFound"
+	ConclusionNothingWrong Conclusion = "NothingWrong"
+	ConclusionInconclusive Conclusion = "Inconclusive"
+)
+
+// The bounds on evidence.
+const (
+	MaxEvidence   = 8
+	MaxQuoteBytes = 1000
+)
+
+// Evidence is a quotation from a step's output.
+type Evidence struct {
+	// Step is the id of the step.
+	// +kubebuilder:validation:MaxLength=63
+	Step string `json:"step"`
+	// Quote is text from its stdout or stderr. It is not a template.
+	// +kubebuilder:validation:MaxLength=1000
+	Quote string `json:"quote"`
+}
+
 // ReadOutputTool is the built-in tool that pages and searches a task's stored output. It needs no pod.
 const ReadOutputTool = "read-output"
 
@@ -63,6 +90,15 @@ type Step struct {
 	// Outcome is how a Stop ends the task. Unset means Succeeded.
 	// +optional
 	Outcome Outcome `json:"outcome,omitempty"`
+	// Conclusion is what a Stop says of an investigation. Unset means that the task was none.
+	// +optional
+	Conclusion Conclusion `json:"conclusion,omitempty"`
+	// Evidence is what a Stop's answer, or a ToolCall's request for approval, claims to rest on. Only the quotations
+	// that stand in their step's output are shown to people.
+	// +kubebuilder:validation:MaxItems=8
+	// +listType=atomic
+	// +optional
+	Evidence []Evidence `json:"evidence,omitempty"`
 	// Reason says why the step is needed. Approvers see it.
 	// +kubebuilder:validation:MaxLength=1024
 	// +optional
@@ -251,6 +287,11 @@ type Request struct {
 	// Message is the question, or says why a person is needed.
 	// +optional
 	Message string `json:"message,omitempty"`
+	// Evidence holds the step's quotations that stand in the output that they name.
+	// +kubebuilder:validation:MaxItems=8
+	// +listType=atomic
+	// +optional
+	Evidence []Evidence `json:"evidence,omitempty"`
 	// Command is the command that will run, one argument to an element.
 	// +listType=atomic
 	// +optional

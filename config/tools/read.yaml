@@ -32,6 +32,9 @@ rules:
   - apiGroups: [networking.k8s.io]
     resources: [ingresses, networkpolicies]
     verbs: [get, list]
+  - apiGroups: [gateway.networking.k8s.io]
+    resources: [httproutes]
+    verbs: [get, list]
   - apiGroups: [rbac.authorization.k8s.io]
     resources: [roles, rolebindings]
     verbs: [get, list]
@@ -41,6 +44,60 @@ kind: RoleBinding
 metadata: {name: reins-read}
 roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: reins-read}
 subjects: [{kind: ServiceAccount, name: reins-read}]
+---
+apiVersion: reins.dev/v1alpha1
+kind: Tool
+metadata: {name: find-problems}
+spec:
+  description: >-
+    Finds what is wrong with an object and all that it depends on, the likeliest cause first. Leave name out for
+    the whole namespace.
+  parameters:
+    type: object
+    properties:
+      name: {type: string}
+      namespace: {type: string}
+      about: {type: string, description: a text that names objects}
+  risk: Low
+  command: [reins-tool, find-problems]
+  exitCodes: {retry: [75], fatal: [77]}
+  sandbox: {serviceAccountName: reins-read, network: Open}
+---
+apiVersion: reins.dev/v1alpha1
+kind: Tool
+metadata: {name: what-changed}
+spec:
+  description: >-
+    Lists rollouts, edits, scaling, new policies and restarts, newest first, with who made each.
+  parameters:
+    type: object
+    properties:
+      name: {type: string}
+      namespace: {type: string}
+      since: {type: string, default: 24h}
+  risk: Low
+  command: [reins-tool, what-changed]
+  exitCodes: {retry: [75], fatal: [77]}
+  sandbox: {serviceAccountName: reins-read, network: Open}
+---
+apiVersion: reins.dev/v1alpha1
+kind: Tool
+metadata: {name: check-connection}
+spec:
+  description: >-
+    Finds why a workload cannot reach a Service, and tries DNS and TCP.
+  parameters:
+    type: object
+    properties:
+      from: {type: string}
+      to: {type: string, description: SERVICE or SERVICE.NAMESPACE}
+      port: {type: integer, minimum: 1, maximum: 65535}
+      namespace: {type: string}
+    required: [to]
+  risk: Low
+  command: [reins-tool, check-connection]
+  exitCodes: {retry: [75], fatal: [77]}
+  sandbox: {serviceAccountName: reins-read, network: Open}
 ---
 apiVersion: reins.dev/v1alpha1
 kind: Tool
@@ -65,7 +122,7 @@ metadata: {name: run-diagnostic}
 spec:
   description: >-
     Gives the whole health picture of one workload, Service or pod: state, warning events, last log lines, spec and
-    latest change. Use it first to find out why something fails.
+    latest change.
   parameters:
     type: object
     properties:
@@ -133,6 +190,10 @@ spec:
       kind: {type: string}
       namespace: {type: string}
       selector: {type: string, description: "labels, such as app=web"}
+      labels: {type: boolean, description: show them}
+      fields: {type: string, description: "paths to show, such as spec.containers[*].image"}
+      filter: {type: string, description: regular expression for rows}
+      count: {type: boolean, description: "only count, by fields"}
     required: [kind]
   risk: Low
   command: [reins-tool, list-resources]

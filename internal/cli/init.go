@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 	corev1 "k8s.io/api/core/v1"
+	rbacv1 "k8s.io/api/rbac/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -80,7 +81,11 @@ func (a *app) setUp(ctx context.Context, flags *initFlags) error {
 	}
 	agent.Spec.Instructions = cmp.Or(instructions, agent.Spec.Instructions)
 	for _, object := range objects {
-		object.SetNamespace(a.namespace)
+		if role, ok := object.(*rbacv1.ClusterRole); ok {
+			objects = append(objects, tools.Binding(role.Name, a.namespace))
+		} else {
+			object.SetNamespace(a.namespace)
+		}
 	}
 	if flags.dryRun {
 		return a.printManifests(append(objects, agent))

@@ -163,6 +163,12 @@ func (a *app) printAnswer(ctx context.Context, progress *screen, task *reins.Age
 		progress.println()
 	}
 	a.out.printText(answer)
+	if conclusion := view.Conclusion(&task.Status); conclusion != "" {
+		progress.println("\n" + progress.paint(bold, "Conclusion:") + " " + conclusion)
+	}
+	if evidence := view.Evidence(task.Status.Evidence); evidence != "" {
+		progress.block("Evidence, checked against the output of these steps", evidence, plain)
+	}
 	return nil
 }
 

@@ -141,7 +141,7 @@ func resultOf(output *frame.Output) reins.Result {
 func faultOf(output *frame.Output, successCodes []int32) *reins.Cause {
 	cause := func(reason, message string) *reins.Cause {
 		if said := strings.TrimSpace(cmp.Or(output.Stderr, output.Stdout)); said != "" {
-			message += ": " + text.Line(text.Tail(said, 400), 400)
+			message += ": " + text.LastWords(said)
 		}
 		return &reins.Cause{Reason: reason, Message: message}
 	}

@@ -60,6 +60,7 @@ func (p *pass) requestApproval(step *reins.StepStatus, act *action) bool {
 	request := reins.Request{
 		Kind: reins.RequestApproval, Message: why, Command: act.Command, Args: act.JSON, Preview: seen.output, PreviewDigest: seen.digest,
 		Image: spec.Sandbox.Image, ServiceAccountName: spec.Sandbox.ServiceAccountName, Risk: spec.Risk, Approvers: max(spec.Approvers, 1),
+		Evidence: p.checkedEvidence(step),
 	}
 	for _, file := range act.files {
 		request.Files = append(request.Files, file.Path)

@@ -79,8 +79,8 @@ func (p *pass) readArtifact(name string) ([]byte, error) {
 
 func (p *pass) recordStep(planned reins.Step) {
 	step := reins.StepStatus{Step: planned, Round: p.status.Round}
-	if !p.fits([]any{planned.Args, planned.When, planned.Prompt, planned.Message, planned.Reason}) {
-		step.PlanArtifact, step.Args = p.store("step", text.JSON(planned)), nil
+	if !p.fits([]any{planned.Args, planned.When, planned.Prompt, planned.Message, planned.Reason, planned.Evidence}) {
+		step.PlanArtifact, step.Args, step.Evidence = p.store("step", text.JSON(planned)), nil, nil
 		for _, field := range []*string{&step.When, &step.Prompt, &step.Message, &step.Reason} {
 			*field = text.Clip(*field, p.excerptSize()/2)
 		}
@@ -103,7 +103,7 @@ func (p *pass) recordRequest(step *reins.StepStatus, request reins.Request) {
 	if !p.fits(request) {
 		request.Artifact = p.store("request", text.JSON(request))
 		// Part of a command would mislead an approver, so none of it stays.
-		request.Command, request.Files, request.Args = nil, nil, ""
+		request.Command, request.Files, request.Args, request.Evidence = nil, nil, "", nil
 		request.Message, request.Preview = text.Excerpt(request.Message, p.excerptSize()), text.Excerpt(request.Preview, p.excerptSize())
 	}
 	p.grow(request)

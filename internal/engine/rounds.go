@@ -10,6 +10,7 @@ import (
 	reins "reins.dev/reins/api/v1alpha1"
 	"reins.dev/reins/internal/plan"
 	"reins.dev/reins/internal/text"
+	"reins.dev/reins/internal/triage"
 )
 
 func (p *pass) startPinnedPlan() {
@@ -153,6 +154,7 @@ func (p *pass) endRound() {
 		p.require(reins.ReasonNoModel, fmt.Sprintf("Agent %q has no model, so it runs only tasks that have a plan", p.Task.Spec.Agent))
 	case stop != nil && stop.Outcome == reins.OutcomeFailed:
 		p.recordAnswer(answer)
+		p.conclude(stop)
 		p.end(reins.ReasonStopped, cmp.Or(answer, "the plan reached a Stop with the outcome Failed"))
 	case failed >= 0 && (pinned || stop == nil):
 		step := p.status.Steps[failed]
@@ -162,10 +164,28 @@ func (p *pass) endRound() {
 	default:
 		if stop == nil {
 			answer = p.prompts(nil).Findings(maxFindingsBytes)
+		} else {
+			p.conclude(stop)
 		}
 		p.recordAnswer(answer)
 		p.end(reins.ReasonCompleted, cmp.Or(answer, "every step succeeded"))
 	}
+}
+
+func (p *pass) conclude(stop *reins.StepStatus) {
+	p.status.Conclusion, p.status.Evidence = stop.Conclusion, p.checkedEvidence(stop)
+}
+
+// checkedEvidence returns those of a step's quotations that a Tool printed or a person said.
+func (p *pass) checkedEvidence(step *reins.StepStatus) []reins.Evidence {
+	return plan.CheckEvidence(p.planned(step).Evidence, func(id string) []string {
+		quoted := p.status.Step(id)
+		if quoted == nil || quoted.Type != reins.StepToolCall && quoted.Type != reins.StepAsk {
+			return nil
+		}
+		result, _ := p.read.Result(quoted)
+		return []string{result.Stdout, result.Stderr}
+	})
 }
 
 // reachStops ends the round's Stops, and returns the one that counts with its message. Failed wins.
@@ -190,16 +210,35 @@ func (p *pass) reachStops(pinned bool) (winner *reins.StepStatus, answer string)
 	return winner, answer
 }
 
+// triage returns the steps that come before the first model call, if they are due and leave room for others.
+func (p *pass) triage() []reins.Step {
+	if p.status.Round > 0 || p.status.Usage.ModelCalls > 0 || p.isPlanOnly() {
+		return nil
+	}
+	if steps := triage.Steps(p.Task, p.agent, p.tools); len(steps) < int(p.limits.maxSteps) {
+		return steps
+	}
+	return nil
+}
+
 func (p *pass) planRound() {
 	if p.isCalling("") {
 		return
 	}
 	// Tools that never come are done without: one broken Tool must not stop every task of the Agent.
-	if missing := slices.Sorted(maps.Keys(p.Tools.Missing)); len(missing) > 0 && p.status.Usage.ModelCalls == 0 && p.await() {
+	if missing := slices.Sorted(maps.Keys(p.Tools.Missing)); len(missing) > 0 && p.status.Usage.ModelCalls == 0 && triage.Rounds(p.Task, p.status) == 0 && p.await() {
 		p.held = &reins.Cause{Reason: reins.ReasonToolNotFound, Message: p.missingTool(missing[0])}
 		return
 	}
-	if p.status.Round >= p.limits.maxRounds {
+	if steps := p.triage(); len(steps) > 0 {
+		p.addRound(steps)
+		p.runSteps()
+		// A rule may have denied them all at once.
+		if p.anyOpen(func(*reins.StepStatus) bool { return true }) {
+			return
+		}
+	}
+	if p.status.Round-triage.Rounds(p.Task, p.status) >= p.limits.maxRounds {
 		p.end(reins.ReasonLimitExceeded, fmt.Sprintf("the task reached maxRounds, which is %d", p.limits.maxRounds))
 		return
 	}

@@ -71,7 +71,9 @@ func compose(task *reins.AgentTask, debt Debt, masker *mask.Masker, now time.Tim
 		if debt.event.kind == reins.NotifyFailed && task.Status.Message != task.Status.Result {
 			add("Cause", task.Status.Message, fieldBytes)
 		}
+		add("Conclusion", view.Conclusion(&task.Status), fieldBytes)
 		add("Result", task.Status.Result, 4*fieldBytes)
+		add("Evidence", view.Evidence(task.Status.Evidence), fieldBytes)
 	}
 	m.Commands = append(m.Commands, view.Command("kubectl", "reins", "show", task.Name, "-n", task.Namespace))
 	return m

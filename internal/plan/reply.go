@@ -131,9 +131,9 @@ func fromCalls(reply model.Reply) ([]reins.Step, error) {
 		written := writtenStep{Tool: call.Name, Args: arguments, Reason: reason}
 		var err error
 		if kind := map[string]string{FinishFunction: "Stop", AskFunction: "Ask"}[call.Name]; kind != "" {
-			var given struct{ Message, Outcome loose }
+			var given writtenStep
 			err = json.Unmarshal(arguments, &given)
-			written = writtenStep{Type: kind, Message: given.Message, Outcome: given.Outcome}
+			written = writtenStep{Type: kind, Message: given.Message, Outcome: given.Outcome, Conclusion: given.Conclusion, Evidence: given.Evidence}
 		}
 		if err == nil {
 			steps[i], err = written.step()
@@ -148,6 +148,8 @@ func fromCalls(reply model.Reply) ([]reins.Step, error) {
 // writtenStep is a step as models write it. Fields that it lacks, such as a claim to be harmless, mean nothing.
 type writtenStep struct {
 	ID, When, Prompt, Message, Outcome, Reason loose
+	Conclusion                                 loose
+	Evidence                                   looseEvidence
 	Type, Tool                                 string
 	Args, Arguments                            json.RawMessage
 	DependsOn                                  looseList
@@ -180,11 +182,28 @@ func (l *looseList) UnmarshalJSON(data []byte) error {
 	return err
 }
 
+// looseEvidence is quotations. Evidence in another form is dropped, since an answer is still worth having without it.
+type looseEvidence []reins.Evidence
+
+func (l *looseEvidence) UnmarshalJSON(data []byte) error {
+	var written []struct{ Step, Quote loose }
+	_ = json.Unmarshal(data, &written)
+	for _, one := range written[:min(len(written), reins.MaxEvidence)] {
+		if one.Quote != "" {
+			*l = append(*l, reins.Evidence{Step: text.Head(string(one.Step), 63), Quote: text.Head(string(one.Quote), reins.MaxQuoteBytes)})
+		}
+	}
+	return nil
+}
+
 var (
 	separators = strings.NewReplacer("_", "", "-", "", " ", "")
 	stepTypes  = map[string]reins.StepType{
 		"toolcall": reins.StepToolCall, "modelcall": reins.StepModelCall, "condition": reins.StepCondition,
 		"ask": reins.StepAsk, "stop": reins.StepStop,
+	}
+	conclusions = map[string]reins.Conclusion{
+		"causefound": reins.ConclusionCauseFound, "nothingwrong": reins.ConclusionNothingWrong, "inconclusive": reins.ConclusionInconclusive,
 	}
 	outcomes = map[string]reins.Outcome{
 		"": reins.OutcomeSucceeded, "succeeded": reins.OutcomeSucceeded, "success": reins.OutcomeSucceeded,
@@ -206,7 +225,7 @@ func (w writtenStep) step() (reins.Step, error) {
 	var err error
 	switch step.Type {
 	case reins.StepToolCall:
-		step.Tool = strings.TrimSpace(w.Tool)
+		step.Tool, step.Evidence = strings.TrimSpace(w.Tool), w.Evidence
 		if len(w.Args) == 0 {
 			w.Args = w.Arguments
 		}
@@ -217,6 +236,7 @@ func (w writtenStep) step() (reins.Step, error) {
 		step.Message = string(w.Message)
 	case reins.StepStop:
 		step.Message, step.Outcome = string(w.Message), outcomes[strings.ToLower(strings.TrimSpace(string(w.Outcome)))]
+		step.Conclusion, step.Evidence = conclusions[separators.Replace(strings.ToLower(string(w.Conclusion)))], w.Evidence
 		if step.Outcome == "" {
 			err = fmt.Errorf("the outcome is %q: it must be Succeeded or Failed", text.Clip(string(w.Outcome), 40))
 		}

@@ -9,6 +9,7 @@ import (
 
 	reins "reins.dev/reins/api/v1alpha1"
 	"reins.dev/reins/internal/text"
+	"reins.dev/reins/internal/triage"
 )
 
 // leastShare is the smallest excerpt that is worth showing, in tokens.
@@ -116,6 +117,9 @@ func (c Context) observe(step *reins.StepStatus) observation {
 	// The Reader's owner hears of a failed read, and discards what was built on it.
 	planned, _ := c.Read.Planned(step)
 	result, _ := c.Read.Result(step)
+	if triage.Is(c.Task, step) {
+		planned.Args = nil // They repeat the task.
+	}
 	return observation{StepStatus: step, planned: planned, result: result}
 }
 
@@ -143,6 +147,10 @@ func (o observation) text(each int) string {
 	if o.Error != nil {
 		// An error may quote a tool's output. A denial is a person's word.
 		message := text.Line(o.Error.Message, max(mostBytesPerToken*each, 300))
+		// The output follows whole, so the end of it that the error quotes is left out.
+		if said := strings.TrimSpace(cmp.Or(o.result.Stderr, o.result.Stdout)); said != "" {
+			message = strings.TrimSuffix(message, ": "+text.LastWords(said))
+		}
 		if o.Error.Reason != reins.ReasonDenied {
 			message = data("error", message)
 		}

@@ -39,7 +39,8 @@ type Refusal struct{ Reply, Faults string }
 
 // Plan returns the request for the next round or, when the history has grown too long, one that compacts it.
 func (c Context) Plan(refused *Refusal) (Prompt, error) {
-	w, request := c.window(), c.prefix()
+	narrow := c.afterTriage()
+	w, request := c.window(), c.prefix(narrow)
 	request.User, request.MaxTokens = c.request(), int32(w.reply) //nolint:gosec // The window is an int32.
 	fixed := Size(request)
 	free := w.room - fixed
@@ -50,7 +51,7 @@ func (c Context) Plan(refused *Refusal) (Prompt, error) {
 	// What is free holds the summary, the latest round and the closing notes, however small it is.
 	w.summary = min(w.summary, free/4)
 	share := min(max(w.size*3/10, w.output+leastShare), free/2)
-	notes := cut(c.notes(refused, free/8), free/4-16, plainMarker)
+	notes := cut(c.notes(refused, narrow, free/8), free/4-16, plainMarker)
 	entries := c.history(share, func(*reins.StepStatus) bool { return true })
 
 	request.User = slices.Concat(request.User, c.summaryBlock(w.summary), texts(entries), []string{notes})
@@ -63,6 +64,9 @@ func (c Context) Plan(refused *Refusal) (Prompt, error) {
 // request is the task, with the alerts behind it.
 func (c Context) request() []string {
 	blocks := []string{"# Task\n" + cmp.Or(strings.TrimSpace(c.Task.Spec.Input), "Review the results of the steps below, and report.")}
+	if start := c.Status.StartTime; start != nil {
+		blocks[0] += "\n(Asked on " + start.UTC().Format("Monday 2006-01-02 at 15:04") + " UTC.)"
+	}
 	if alerts := c.Task.Spec.Alerts; len(alerts) > 0 {
 		lines := make([]string, len(alerts))
 		for i, alert := range alerts {
@@ -83,7 +87,7 @@ func (c Context) summaryBlock(tokens int) []string {
 }
 
 // notes is the last block: the only one that the next request does not repeat.
-func (c Context) notes(refused *Refusal, replyTokens int) string {
+func (c Context) notes(refused *Refusal, narrow *choices, replyTokens int) string {
 	var notes []string
 	for _, name := range c.Status.WithdrawnTools {
 		notes = append(notes, fmt.Sprintf("The tool %s failed three times running, and is withdrawn.", name))
@@ -95,6 +99,8 @@ func (c Context) notes(refused *Refusal, replyTokens int) string {
 	case refused != nil:
 		notes = append(notes, "Your last reply was refused, and none of it ran:", data("reply", cut(refused.Reply, replyTokens, plainMarker)),
 			"Send it again without these faults:", refused.Faults)
+	case narrow != nil:
+		notes = append(notes, narrow.note())
 	case c.Status.Round == 0:
 		notes = append(notes, "Plan the first round of the task.")
 	default:

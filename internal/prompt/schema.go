@@ -22,13 +22,22 @@ var (
 	idSchema      = fragment(`{"type":"string","pattern":"^[A-Za-z0-9_-]{1,40}$"}`)
 	idsSchema     = fragment(`{"type":"array","items":{"type":"string"}}`)
 	outcomeSchema = enum(reins.OutcomeSucceeded, reins.OutcomeFailed)
+	// "Other" stands for no conclusion.
+	conclusionSchema = enum(reins.ConclusionCauseFound, reins.ConclusionNothingWrong, reins.ConclusionInconclusive, "Other")
+	quoteSchema      = object(field{"step", stringSchema}, field{"quote", stringSchema})
+	evidenceSchema   = array(0, 3, quoteSchema)
+	// Left open, these two are where a weak model rambles until its reply is cut off.
+	reasonField = field{"reason?", fragment(`{"type":"string","maxLength":160}`)}
+	afterField  = field{"dependsOn?", array(0, maxConstrainedSteps, idSchema)}
+	askSchema   = stepSchema(reins.StepAsk, field{"message", stringSchema}, afterField)
 
 	// strictSchema has every field on every step, as the strict modes demand. Unused ones are left empty.
 	strictSchema = object(field{"steps", fmt.Appendf(nil, `{"type":"array","items":%s}`, object(
 		field{"id", stringSchema},
 		field{"type", enum(reins.StepToolCall, reins.StepStop, reins.StepAsk, reins.StepModelCall, reins.StepCondition)},
 		field{"reason", stringSchema}, field{"tool", unlessUnused("")}, field{"args", unlessUnused("A JSON object, as a string. ")},
-		field{"when", unlessUnused("")}, field{"prompt", unlessUnused("")}, field{"message", unlessUnused("")},
+		field{"when", unlessUnused("")}, field{"prompt", unlessUnused("")},
+		field{"evidence", fmt.Appendf(nil, `{"type":"array","items":%s}`, quoteSchema)}, field{"conclusion", conclusionSchema}, field{"message", unlessUnused("")},
 		field{"outcome", outcomeSchema}, field{"dependsOn", idsSchema},
 	))})
 )
@@ -60,26 +69,52 @@ func unlessUnused(description string) fragment {
 	return fmt.Appendf(nil, `{"type":"string","description":%q}`, description+"Empty if this type of step does not use it.")
 }
 
-func schema(tools []*registry.Tool) *model.Schema {
-	step := func(kind reins.StepType, fields ...field) []byte {
-		return object(append([]field{{"id", idSchema}, {"type", enum(kind)}}, fields...)...)
-	}
-	// Left open, these two are where a weak model rambles until its reply is cut off.
-	reason := field{"reason?", fragment(`{"type":"string","maxLength":160}`)}
-	after := field{"dependsOn?", fmt.Appendf(nil, `{"type":"array","maxItems":%d,"items":%s}`, maxConstrainedSteps, idSchema)}
-	var kinds [][]byte
-	for _, tool := range tools {
-		args := tool.Parameters
-		if bytes.Contains(args, []byte(`"$ref"`)) {
-			args = fragment(`{"type":"object"}`) // Its references would point elsewhere once it is nested.
+func joinFragments(parts []fragment, separator string) fragment {
+	var joined fragment
+	for i, part := range parts {
+		if i > 0 {
+			joined = append(joined, separator...)
 		}
-		kinds = append(kinds, step(reins.StepToolCall, field{"tool", enum(tool.Name)}, field{"args", args}, reason, after))
+		joined = append(joined, part...)
+	}
+	return joined
+}
+
+func anyOf(options ...fragment) fragment {
+	if len(options) == 1 {
+		return options[0]
+	}
+	return fmt.Appendf(nil, `{"anyOf":[%s]}`, joinFragments(options, ","))
+}
+
+func array(least, most int, items ...fragment) fragment {
+	return fmt.Appendf(nil, `{"type":"array","minItems":%d,"maxItems":%d,"items":%s}`, least, most, anyOf(items...))
+}
+
+func stepSchema(kind reins.StepType, fields ...field) fragment {
+	return object(append([]field{{"id", idSchema}, {"type", enum(kind)}}, fields...)...)
+}
+
+func toolCall(tool *registry.Tool, args fragment) fragment {
+	if bytes.Contains(args, []byte(`"$ref"`)) {
+		args = fragment(`{"type":"object"}`) // Its references would point elsewhere once it is nested.
+	}
+	fields := []field{{"tool", enum(tool.Name)}, {"args", args}, reasonField, afterField}
+	if tool.NeedsApproval() {
+		fields = append(fields, field{"evidence?", evidenceSchema})
+	}
+	return stepSchema(reins.StepToolCall, fields...)
+}
+
+func schema(tools []*registry.Tool) *model.Schema {
+	var kinds []fragment
+	for _, tool := range tools {
+		kinds = append(kinds, toolCall(tool, tool.Parameters))
 	}
 	kinds = append(kinds,
-		step(reins.StepStop, field{"outcome", outcomeSchema}, field{"message", stringSchema}),
-		step(reins.StepAsk, field{"message", stringSchema}, after),
-		step(reins.StepModelCall, field{"prompt", stringSchema}, after),
-		step(reins.StepCondition, field{"when", stringSchema}, after))
-	steps := fmt.Appendf(nil, `{"type":"array","minItems":1,"maxItems":%d,"items":{"anyOf":[%s]}}`, maxConstrainedSteps, bytes.Join(kinds, []byte(",")))
-	return &model.Schema{Exact: object(field{"steps", steps}), Strict: strictSchema}
+		stepSchema(reins.StepStop, field{"outcome", outcomeSchema}, field{"evidence?", evidenceSchema}, field{"conclusion?", conclusionSchema}, field{"message", stringSchema}),
+		askSchema,
+		stepSchema(reins.StepModelCall, field{"prompt", stringSchema}, afterField),
+		stepSchema(reins.StepCondition, field{"when", stringSchema}, afterField))
+	return &model.Schema{Exact: object(field{"steps", array(1, maxConstrainedSteps, kinds...)}), Strict: strictSchema}
 }

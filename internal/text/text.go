@@ -58,6 +58,9 @@ func Line(s string, limit int) string {
 	return Clip(strings.Join(words, " "), limit)
 }
 
+// LastWords is the end of a program's output, as an error message quotes it.
+func LastWords(output string) string { return Line(Tail(output, 400), 400) }
+
 var notInName = regexp.MustCompile(`[^a-z0-9]+`)
 
 // Slug makes s part of an object's name, of at most limit bytes. The names of stored objects rest on it.

@@ -99,6 +99,7 @@ func NewCard(step *reins.StepStatus, request *reins.Request, now time.Time) Card
 		}
 	}
 	add(&card.Prose, "Reason given", step.Reason)
+	add(&card.Prose, "Evidence, checked against the output of its steps", Evidence(request.Evidence))
 	switch {
 	case request.Kind == reins.RequestQuestion:
 		add(&card.Prose, "Question", request.Message)

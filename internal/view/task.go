@@ -15,6 +15,7 @@ import (
 	reins "reins.dev/reins/api/v1alpha1"
 	"reins.dev/reins/internal/model"
 	"reins.dev/reins/internal/text"
+	"reins.dev/reins/internal/triage"
 )
 
 const lineLimit = 400
@@ -201,16 +202,16 @@ func Ending(task *reins.AgentTask) string {
 	return Cause(end)
 }
 
-// Findings are the steps whose output best explains why a step is wanted: those that it depends on,
-// then the latest. They come in the order planned.
+// Findings are the steps whose output best explains why a step is wanted: all that it quotes or depends
+// on, the task's triage, and then the latest. They come in the order planned.
 func Findings(task *reins.AgentTask, wanted *reins.StepStatus) []*reins.StepStatus {
-	const most = 3
+	const usual, most = 3, 12
 	var near, far []int
 	for i := range slices.Backward(task.Status.Steps) {
 		step := &task.Status.Steps[i]
 		switch {
 		case !step.Done() || step.Type == reins.StepCondition || step.Type == reins.StepStop || Output(step) == "":
-		case slices.Contains(wanted.DependsOn, step.ID):
+		case slices.Contains(wanted.DependsOn, step.ID) || isQuoted(step.ID, wanted.Evidence) || triage.Is(task, step):
 			near = append(near, i)
 		default:
 			far = append(far, i)
@@ -218,7 +219,7 @@ func Findings(task *reins.AgentTask, wanted *reins.StepStatus) []*reins.StepStat
 	}
 	chosen := slices.Concat(near, far)
 	var steps []*reins.StepStatus
-	for _, i := range slices.Sorted(slices.Values(chosen[:min(most, len(chosen))])) {
+	for _, i := range slices.Sorted(slices.Values(chosen[:min(max(usual, len(near)+1), most, len(chosen))])) {
 		steps = append(steps, &task.Status.Steps[i])
 	}
 	return steps

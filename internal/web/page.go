@@ -22,10 +22,11 @@ var templates = template.Must(template.New("").Funcs(template.FuncMap{
 	"safe": view.Safe, "line": view.Line, "phase": view.Phase, "mark": view.Mark, "does": view.Does, "note": view.Note,
 	"glimpse": view.Glimpse, "elapsed": view.Elapsed, "duration": view.Duration, "cause": view.Cause, "tokens": view.Tokens,
 	"decided": view.Decided, "ending": view.Ending, "diffSign": view.DiffSign, "markdown": markdown,
-	"wording": func(decision reins.Decision) view.Wording { return view.Decisions[decision] },
-	"lines":   func(s string) []string { return strings.Split(s, "\n") },
-	"age":     func(t time.Time) string { return duration.ShortHumanDuration(time.Since(t)) },
-	"args":    func(step *reins.StepStatus) string { return string(step.Args.Raw) },
+	"conclusion": func(task *reins.AgentTask) string { return view.Conclusion(&task.Status) },
+	"wording":    func(decision reins.Decision) view.Wording { return view.Decisions[decision] },
+	"lines":      func(s string) []string { return strings.Split(s, "\n") },
+	"age":        func(t time.Time) string { return duration.ShortHumanDuration(time.Since(t)) },
+	"args":       func(step *reins.StepStatus) string { return string(step.Args.Raw) },
 }).ParseFS(files, "templates/*.html"))
 
 // page is what the templates draw. One of List, Task and Trouble fills it.

@@ -117,8 +117,8 @@ var _ = Describe("The toolbox", Label("toolbox"), func() {
 		s := newSpace()
 		var preparing errgroup.Group
 		var steps []reins.Step
-		for _, sc := range scenario.All {
-			preparing.Go(func() error { return sc.Prepare(ctx, cluster, s.name) })
+		for _, sc := range scenario.Plain {
+			preparing.Go(func() error { return scenario.NewSite(cluster, s.name).Stage(ctx, sc) })
 			Expect(len(sc.Evidence)).To(BeNumerically("<=", 2))
 			steps = append(steps, sc.Plan...)
 			for i, call := range sc.Evidence {
@@ -133,7 +133,7 @@ var _ = Describe("The toolbox", Label("toolbox"), func() {
 		Expect(preparing.Wait()).To(Succeed())
 		s.startPlan("evidence", append(steps, toolStep("overview", "query-status", `{}`))...)
 		outputs := s.toolOutputs("evidence")
-		for _, sc := range scenario.All {
+		for _, sc := range scenario.Plain {
 			output := strings.TrimPrefix(outputs[sc.Name+"0"], "ok: ") + outputs[sc.Name+"1"]
 			_, missing := sc.Facts.Split(output)
 			Expect(missing).To(BeEmpty(), "%s:\n%s", sc.Name, output)

@@ -29,15 +29,13 @@ type evaluator struct {
 
 // evaluate runs one scenario in a namespace of its own.
 func (e evaluator) evaluate(ctx context.Context, s scenario.Scenario) (_ score, err error) {
-	namespace, err := e.cluster.NewNamespace(ctx, "eval")
+	site, err := scenario.Build(ctx, e.cluster, s)
+	defer func() { err = errors.Join(err, site.Clear(context.WithoutCancel(ctx))) }()
 	if err != nil {
 		return score{}, err
 	}
-	defer func() { err = errors.Join(err, e.cluster.DeleteNamespace(context.WithoutCancel(ctx), namespace)) }()
-	if err := s.Prepare(ctx, e.cluster, namespace); err != nil {
-		return score{}, err
-	}
-	if err := e.start(ctx, s, namespace); err != nil {
+	namespace := site.Namespace
+	if err := e.start(ctx, s, site); err != nil {
 		return score{}, err
 	}
 	task, err := e.attend(ctx, s, namespace)
@@ -56,19 +54,15 @@ func (e evaluator) evaluate(ctx context.Context, s scenario.Scenario) (_ score, 
 	return newScore(s.Name, s.Judge(task, deployment), task.Status), e.record(task)
 }
 
-func (e evaluator) start(ctx context.Context, s scenario.Scenario, namespace string) error {
-	named := func(name string) metav1.ObjectMeta { return metav1.ObjectMeta{Namespace: namespace, Name: name} }
-	tools, err := scenario.Install(ctx, e.cluster, namespace, s.Sets...)
-	if err != nil {
-		return err
-	}
+func (e evaluator) start(ctx context.Context, s scenario.Scenario, site *scenario.Site) error {
+	named := func(name string) metav1.ObjectMeta { return metav1.ObjectMeta{Namespace: site.Namespace, Name: name} }
 	if e.apiKey != "" {
 		e.model.APIKeySecretRef = &reins.SecretKeyRef{Name: "model", Key: "apiKey"}
 		if err := e.cluster.Create(ctx, &corev1.Secret{ObjectMeta: named("model"), StringData: map[string]string{"apiKey": e.apiKey}}); err != nil {
 			return err
 		}
 	}
-	if err := e.cluster.Create(ctx, &reins.Agent{ObjectMeta: named("default"), Spec: reins.AgentSpec{Model: &e.model, Tools: tools, Limits: e.limits}}); err != nil {
+	if err := e.cluster.Create(ctx, &reins.Agent{ObjectMeta: named("default"), Spec: reins.AgentSpec{Model: &e.model, Tools: site.Tools, Limits: e.limits}}); err != nil {
 		return err
 	}
 	return e.cluster.Create(ctx, &reins.AgentTask{ObjectMeta: named(s.Name), Spec: reins.AgentTaskSpec{Input: s.Input, Plan: s.Plan}})

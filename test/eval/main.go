@@ -10,9 +10,13 @@ import (
 	"os"
 	"os/signal"
 	"regexp"
+	"slices"
 	"strconv"
+	"sync"
 	"syscall"
 	"time"
+
+	"golang.org/x/sync/errgroup"
 
 	reins "reins.dev/reins/api/v1alpha1"
 	"reins.dev/reins/test/eval/scenario"
@@ -30,12 +34,13 @@ func main() {
 }
 
 func run(ctx context.Context) error {
-	only := flag.String("only", "", "run the scenarios whose names match this regular expression")
+	only := flag.String("only", "", "run the scenarios whose GROUP/NAME matches this regular expression")
 	rounds := flag.Int("rounds", 8, "the most rounds that a task may have")
 	replyTokens := flag.Int("reply-tokens", 0, "the most tokens in a reply; 0 leaves it to Reins")
 	replyMode := flag.String("reply-mode", string(reins.ReplyJSON), "JSON or FunctionCalls")
 	timeout := flag.Duration("timeout", 15*time.Minute, "the time that a task may take")
 	records := flag.String("records", "", "a folder to write each finished task to, as YAML")
+	parallel := flag.Int("parallel", 1, "how many scenarios run at once; more than 1 spoils the times of a local model")
 	flag.Parse()
 
 	chosen, err := regexp.Compile(*only)
@@ -62,22 +67,43 @@ func run(ctx context.Context) error {
 	}
 
 	fmt.Printf("Model %s, at most %d rounds\n%s\n", e.model.Name, *rounds, heading)
-	var scores []score
-	for _, s := range scenario.All {
-		if !chosen.MatchString(s.Name) {
-			continue
+	var all []score
+	for _, group := range scenario.Groups {
+		scores, err := e.evaluateAll(ctx, slices.DeleteFunc(slices.Clone(group.Scenarios), func(s scenario.Scenario) bool {
+			return !chosen.MatchString(group.Name + "/" + s.Name)
+		}), *parallel)
+		if all = append(all, scores...); len(scores) > 0 {
+			fmt.Println(summary(group.Name, scores))
 		}
-		var result score
-		if result, err = e.evaluate(ctx, s); err != nil {
-			err = fmt.Errorf("%s could not be run: %w", s.Name, err)
-			break
+		if err != nil {
+			return err
 		}
-		fmt.Println(result)
-		scores = append(scores, result)
 	}
-	if len(scores) == 0 {
-		return cmp.Or(err, fmt.Errorf("no scenario matches %q", *only))
+	if len(all) == 0 {
+		return fmt.Errorf("no scenario matches %q", *only)
 	}
-	fmt.Print(summary(scores))
-	return err
+	fmt.Print(summary("all", all))
+	return nil
+}
+
+// evaluateAll prints each score as it comes. A scenario that cannot be set up does not stop the others.
+func (e evaluator) evaluateAll(ctx context.Context, scenarios []scenario.Scenario, parallel int) (scores []score, err error) {
+	var mu sync.Mutex
+	var group errgroup.Group
+	group.SetLimit(max(parallel, 1))
+	for _, s := range scenarios {
+		group.Go(func() error {
+			result, err := e.evaluate(ctx, s)
+			if err != nil {
+				return fmt.Errorf("%s could not be run: %w", s.Name, err)
+			}
+			mu.Lock()
+			defer mu.Unlock()
+			fmt.Println(result)
+			scores = append(scores, result)
+			return nil
+		})
+	}
+	err = group.Wait()
+	return scores, err
 }

@@ -10,7 +10,7 @@ import (
 	"reins.dev/reins/internal/text"
 )
 
-const heading = "SCENARIO              PLANS ROUNDS  TOKENS     TIME  RESULT"
+const heading = "SCENARIO              PLANS  CALLS  TOKENS     TIME  RESULT"
 
 type score struct {
 	name string
@@ -18,13 +18,16 @@ type score struct {
 	fault string
 	// plans counts the plans asked for, without repairs, and valid those that needed none.
 	plans, valid int
-	rounds       int32
-	tokens       int64
-	time         time.Duration
+	// wrongCause is true for a failed task that claimed to have found the cause.
+	wrongCause bool
+	calls      int32
+	tokens     int64
+	time       time.Duration
 }
 
 func newScore(name, fault string, status reins.AgentTaskStatus) score {
-	s := score{name: name, fault: fault, rounds: status.Round, tokens: status.Usage.Total()}
+	s := score{name: name, fault: fault, calls: status.Usage.ModelCalls, tokens: status.Usage.Total()}
+	s.wrongCause = fault != "" && status.Conclusion == reins.ConclusionCauseFound
 	if status.StartTime != nil {
 		s.time = status.CompletionTime.Sub(status.StartTime.Time).Round(100 * time.Millisecond)
 	}
@@ -46,19 +49,22 @@ func (s score) String() string {
 	if s.fault != "" {
 		result = "FAIL " + text.Line(s.fault, 140)
 	}
-	return fmt.Sprintf("%-21s %5s %6d %7d %8s  %s", s.name, fmt.Sprintf("%d/%d", s.valid, s.plans), s.rounds, s.tokens, s.time, result)
+	return fmt.Sprintf("%-21s %5s %6d %7d %8s  %s", s.name, fmt.Sprintf("%d/%d", s.valid, s.plans), s.calls, s.tokens, s.time, result)
 }
 
-func summary(scores []score) string {
-	var passed, plans, valid int
+func summary(group string, scores []score) string {
+	var passed, wrong, plans, valid int
 	for _, s := range scores {
-		if plans, valid = plans+s.plans, valid+s.valid; s.fault == "" {
+		plans, valid = plans+s.plans, valid+s.valid
+		if s.fault == "" {
 			passed++
+		} else if s.wrongCause {
+			wrong++
 		}
 	}
-	return fmt.Sprintf("\nPassed %d of %d (%d%%). Valid at first try: %d of %d plans.\nMedians: %d rounds, %d tokens, %s.\n",
-		passed, len(scores), 100*passed/len(scores), valid, plans,
-		median(scores, func(s score) int32 { return s.rounds }),
+	return fmt.Sprintf("\n%s: passed %d of %d (%d%%), and %d named a wrong cause. Valid at first try: %d of %d plans.\nMedians: %d model calls, %d tokens, %s.\n",
+		group, passed, len(scores), 100*passed/len(scores), wrong, valid, plans,
+		median(scores, func(s score) int32 { return s.calls }),
 		median(scores, func(s score) int64 { return s.tokens }),
 		median(scores, func(s score) time.Duration { return s.time }))
 }

@@ -132,6 +132,13 @@ func (c *Cluster) DeleteNamespace(ctx context.Context, name string) error {
 // ApplyYAML applies manifests in order, on the server, refusing unknown fields.
 func (c *Cluster) ApplyYAML(ctx context.Context, namespace, manifests string, options ...client.ApplyOption) error {
 	options = append(options, client.FieldOwner("harness"), client.ForceOwnership)
+	return EachManifest(namespace, manifests, func(object *unstructured.Unstructured) error {
+		return c.Apply(ctx, client.ApplyConfigurationFromUnstructured(object), options...)
+	})
+}
+
+// EachManifest goes through manifests in order. Those that name no namespace get the given one.
+func EachManifest(namespace, manifests string, visit func(*unstructured.Unstructured) error) error {
 	decoder := yaml.NewYAMLOrJSONDecoder(strings.NewReader(manifests), 4096)
 	for {
 		var object unstructured.Unstructured
@@ -146,7 +153,7 @@ func (c *Cluster) ApplyYAML(ctx context.Context, namespace, manifests string, op
 		if object.GetNamespace() == "" {
 			object.SetNamespace(namespace)
 		}
-		if err := c.Apply(ctx, client.ApplyConfigurationFromUnstructured(&object), options...); err != nil {
+		if err := visit(&object); err != nil {
 			return fmt.Errorf("%s %s: %w", object.GetKind(), object.GetName(), err)
 		}
 	}

@@ -305,8 +305,8 @@ spec:
                 description: Limits bound each task. A task may lower them.
                 properties:
                   maxRounds:
-                    description: MaxRounds is the most plans that a task may have.
-                      Unset means 15.
+                    description: MaxRounds is the most plans that a task may have,
+                      not counting its triage. Unset means 15.
                     format: int32
                     maximum: 500
                     minimum: 1
@@ -749,6 +749,11 @@ spec:
                 maxItems: 64
                 type: array
                 x-kubernetes-list-type: set
+              triage:
+                description: |-
+                  Triage makes a task that has no plan run find-problems and find-cluster-problems before its first model call,
+                  if tools lists them. Unset means true.
+                type: boolean
             type: object
             x-kubernetes-validations:
             - message: fallbackModel needs a model

@@ -134,8 +134,8 @@ spec:
                 description: Limits lower the Agent's limits. Higher values are ignored.
                 properties:
                   maxRounds:
-                    description: MaxRounds is the most plans that a task may have.
-                      Unset means 15.
+                    description: MaxRounds is the most plans that a task may have,
+                      not counting its triage. Unset means 15.
                     format: int32
                     maximum: 500
                     minimum: 1
@@ -186,6 +186,14 @@ spec:
                       description: Args are a ToolCall's arguments. Unset means none.
                       type: object
                       x-kubernetes-preserve-unknown-fields: true
+                    conclusion:
+                      description: Conclusion is what a Stop says of an investigation.
+                        Unset means that the task was none.
+                      enum:
+                      - CauseFound
+                      - NothingWrong
+                      - Inconclusive
+                      type: string
                     dependsOn:
                       description: DependsOn lists the steps that must succeed first.
                         A step that an expression refers to need not be listed.
@@ -193,6 +201,29 @@ spec:
                         maxLength: 63
                         type: string
                       maxItems: 500
+                      type: array
+                      x-kubernetes-list-type: atomic
+                    evidence:
+                      description: |-
+                        Evidence is what a Stop's answer, or a ToolCall's request for approval, claims to rest on. Only the quotations
+                        that stand in their step's output are shown to people.
+                      items:
+                        description: Evidence is a quotation from a step's output.
+                        properties:
+                          quote:
+                            description: Quote is text from its stdout or stderr.
+                              It is not a template.
+                            maxLength: 1000
+                            type: string
+                          step:
+                            description: Step is the id of the step.
+                            maxLength: 63
+                            type: string
+                        required:
+                        - quote
+                        - step
+                        type: object
+                      maxItems: 8
                       type: array
                       x-kubernetes-list-type: atomic
                     id:
@@ -448,6 +479,14 @@ spec:
                 description: CompletionTime is when the task ended.
                 format: date-time
                 type: string
+              conclusion:
+                description: Conclusion is CauseFound, NothingWrong or Inconclusive.
+                  Unset means that the answer is not a diagnosis.
+                enum:
+                - CauseFound
+                - NothingWrong
+                - Inconclusive
+                type: string
               conditions:
                 description: Conditions are Ready, and Reconciling or Stalled while
                   they are true.
@@ -522,6 +561,28 @@ spec:
                 required:
                 - reason
                 type: object
+              evidence:
+                description: Evidence holds the answer's quotations that stand in
+                  the output of the step that they name.
+                items:
+                  description: Evidence is a quotation from a step's output.
+                  properties:
+                    quote:
+                      description: Quote is text from its stdout or stderr. It is
+                        not a template.
+                      maxLength: 1000
+                      type: string
+                    step:
+                      description: Step is the id of the step.
+                      maxLength: 63
+                      type: string
+                  required:
+                  - quote
+                  - step
+                  type: object
+                maxItems: 8
+                type: array
+                x-kubernetes-list-type: atomic
               memory:
                 description: Memory is what compaction made of the oldest rounds.
                 properties:
@@ -654,6 +715,14 @@ spec:
                         or was skipped.
                       format: date-time
                       type: string
+                    conclusion:
+                      description: Conclusion is what a Stop says of an investigation.
+                        Unset means that the task was none.
+                      enum:
+                      - CauseFound
+                      - NothingWrong
+                      - Inconclusive
+                      type: string
                     decisions:
                       description: Decisions records who decided what, and when.
                       items:
@@ -722,6 +791,29 @@ spec:
                       required:
                       - reason
                       type: object
+                    evidence:
+                      description: |-
+                        Evidence is what a Stop's answer, or a ToolCall's request for approval, claims to rest on. Only the quotations
+                        that stand in their step's output are shown to people.
+                      items:
+                        description: Evidence is a quotation from a step's output.
+                        properties:
+                          quote:
+                            description: Quote is text from its stdout or stderr.
+                              It is not a template.
+                            maxLength: 1000
+                            type: string
+                          step:
+                            description: Step is the id of the step.
+                            maxLength: 63
+                            type: string
+                        required:
+                        - quote
+                        - step
+                        type: object
+                      maxItems: 8
+                      type: array
+                      x-kubernetes-list-type: atomic
                     id:
                       description: ID names the step within its task.
                       maxLength: 63
@@ -870,6 +962,28 @@ spec:
                             to an element.
                           items:
                             type: string
+                          type: array
+                          x-kubernetes-list-type: atomic
+                        evidence:
+                          description: Evidence holds the step's quotations that stand
+                            in the output that they name.
+                          items:
+                            description: Evidence is a quotation from a step's output.
+                            properties:
+                              quote:
+                                description: Quote is text from its stdout or stderr.
+                                  It is not a template.
+                                maxLength: 1000
+                                type: string
+                              step:
+                                description: Step is the id of the step.
+                                maxLength: 63
+                                type: string
+                            required:
+                            - quote
+                            - step
+                            type: object
+                          maxItems: 8
                           type: array
                           x-kubernetes-list-type: atomic
                         expires:

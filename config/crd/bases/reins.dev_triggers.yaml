@@ -276,8 +276,8 @@ spec:
                       ignored.
                     properties:
                       maxRounds:
-                        description: MaxRounds is the most plans that a task may have.
-                          Unset means 15.
+                        description: MaxRounds is the most plans that a task may have,
+                          not counting its triage. Unset means 15.
                         format: int32
                         maximum: 500
                         minimum: 1
@@ -331,6 +331,14 @@ spec:
                             none.
                           type: object
                           x-kubernetes-preserve-unknown-fields: true
+                        conclusion:
+                          description: Conclusion is what a Stop says of an investigation.
+                            Unset means that the task was none.
+                          enum:
+                          - CauseFound
+                          - NothingWrong
+                          - Inconclusive
+                          type: string
                         dependsOn:
                           description: DependsOn lists the steps that must succeed
                             first. A step that an expression refers to need not be
@@ -339,6 +347,29 @@ spec:
                             maxLength: 63
                             type: string
                           maxItems: 500
+                          type: array
+                          x-kubernetes-list-type: atomic
+                        evidence:
+                          description: |-
+                            Evidence is what a Stop's answer, or a ToolCall's request for approval, claims to rest on. Only the quotations
+                            that stand in their step's output are shown to people.
+                          items:
+                            description: Evidence is a quotation from a step's output.
+                            properties:
+                              quote:
+                                description: Quote is text from its stdout or stderr.
+                                  It is not a template.
+                                maxLength: 1000
+                                type: string
+                              step:
+                                description: Step is the id of the step.
+                                maxLength: 63
+                                type: string
+                            required:
+                            - quote
+                            - step
+                            type: object
+                          maxItems: 8
                           type: array
                           x-kubernetes-list-type: atomic
                         id:

@@ -11,10 +11,9 @@ import (
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	"k8s.io/apimachinery/pkg/api/meta"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/util/duration"
 	"k8s.io/client-go/dynamic"
 	"k8s.io/client-go/kubernetes"
 	"k8s.io/client-go/metadata"
@@ -28,9 +27,6 @@ import (
 // notSteps leaves out the Jobs and pods that the tools themselves run in.
 const notSteps = "!" + reins.LabelTaskUID
 
-// maxListed bounds the objects that one request brings into memory.
-const maxListed = 2000
-
 // scope is the argument that every tool here has.
 type scope struct {
 	Namespace string `json:"namespace"`
@@ -42,19 +38,34 @@ func (s scope) namespace() string { return s.Namespace }
 type client struct {
 	tool.Call
 	kubernetes.Interface
-	config    *rest.Config
-	dynamic   dynamic.Interface
-	metadata  metadata.Interface
-	namespace string
+	config   *rest.Config
+	dynamic  dynamic.Interface
+	metadata metadata.Interface
+	// home is the step's own namespace. namespace is the one that is asked about, or everywhere.
+	home, namespace string
 	// exploring is true when the caller chose a namespace or a kind that the tool's Role need not cover.
 	exploring bool
 }
 
+// program makes a tool that works in one namespace.
 func program[Args interface{ namespace() string }](run func(*client, context.Context, Args) error) tool.Program {
+	return reading(func(c *client, ctx context.Context, args Args) error {
+		if c.namespace == everywhere {
+			return errors.New(`a change is made in one namespace, so name it in place of "*"`)
+		}
+		return run(c, ctx, args)
+	})
+}
+
+// reading makes a tool that also takes "*" for its namespace.
+func reading[Args interface{ namespace() string }](run func(*client, context.Context, Args) error) tool.Program {
 	return tool.New(func(ctx context.Context, call tool.Call, args Args) error {
-		c, err := connect(call, args.namespace())
+		c, err := connect(call, strings.ToLower(strings.TrimSpace(args.namespace())))
 		if err != nil {
 			return err
+		}
+		if err := c.checkNamespace(ctx); err != nil {
+			return c.classify(err)
 		}
 		return c.classify(run(c, ctx, args))
 	})
@@ -73,7 +84,7 @@ func connect(call tool.Call, namespace string) (*client, error) {
 		return nil, err
 	}
 	config.QPS, config.Timeout, config.WarningHandler = -1, 20*time.Second, rest.NoWarnings{}
-	c := &client{Call: call, config: config, namespace: cmp.Or(namespace, home)}
+	c := &client{Call: call, config: config, home: home, namespace: cmp.Or(namespace, home)}
 	c.exploring = c.namespace != home
 	if c.Interface, err = kubernetes.NewForConfig(config); err != nil {
 		return nil, err
@@ -110,8 +121,27 @@ func (c *client) section(title string, lines []string) {
 	}
 }
 
+// first keeps the first lines, and says how many more there are.
+func first(lines []string, most int) []string {
+	if len(lines) <= most {
+		return lines
+	}
+	return append(lines[:most:most], fmt.Sprintf("(%d more not shown)", len(lines)-most))
+}
+
+const maxMessage = 300
+
+func age(t time.Time) string { return duration.HumanDuration(time.Since(t)) }
+
+func cause(reason, message string) string {
+	if message == "" {
+		return reason
+	}
+	return reason + ": " + brief(message, maxMessage)
+}
+
 func (c *client) namespaceOf(k kind) string {
-	if k.Scope.Name() == meta.RESTScopeNameRoot {
+	if !k.namespaced() {
 		return ""
 	}
 	return c.namespace
@@ -119,39 +149,6 @@ func (c *client) namespaceOf(k kind) string {
 
 func (c *client) resource(k kind) dynamic.ResourceInterface {
 	return c.dynamic.Resource(k.Resource).Namespace(c.namespaceOf(k))
-}
-
-// get says which objects there are, if the one asked for is not among them.
-func (c *client) get(ctx context.Context, k kind, name string) (*unstructured.Unstructured, error) {
-	object, err := c.resource(k).Get(ctx, name, metav1.GetOptions{})
-	if apierrors.IsNotFound(err) {
-		if names, listErr := c.names(ctx, k); listErr == nil {
-			return nil, tool.NotFound(k.String(), name, names)
-		}
-	}
-	return object, err
-}
-
-// names lists the objects of the given kinds, without those that another object controls.
-func (c *client) names(ctx context.Context, kinds ...kind) ([]string, error) {
-	var names []string
-	for _, k := range kinds {
-		list, err := c.metadata.Resource(k.Resource).Namespace(c.namespaceOf(k)).
-			List(ctx, metav1.ListOptions{LabelSelector: notSteps, Limit: maxListed})
-		if err != nil {
-			return nil, err
-		}
-		for _, item := range list.Items {
-			owner := metav1.GetControllerOf(&item)
-			if len(kinds) > 1 && owner != nil {
-				if _, listed := among(kinds, owner.Kind); listed {
-					continue
-				}
-			}
-			names = append(names, item.Name)
-		}
-	}
-	return names, nil
 }
 
 // field converts a part of an object. A part that is absent, or of another type, is the zero value.

@@ -8,22 +8,27 @@ import (
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/kubectl/pkg/describe"
 
 	"reins.dev/reins/internal/text"
+	"reins.dev/reins/internal/toolbox/kube/diagnosis"
 )
 
 // RunDiagnostic gives the whole health picture of one target.
-var RunDiagnostic = program(func(c *client, ctx context.Context, args named) error {
+var RunDiagnostic = reading(func(c *client, ctx context.Context, args named) error {
 	t, err := c.findTarget(ctx, args.Name)
 	if err != nil {
 		return err
 	}
-	if err := c.targetStatus(ctx, t); err != nil {
+	s := c.newSurvey()
+	subjects, err := s.readNamed(ctx, args.Name)
+	if err != nil {
 		return err
 	}
+	s.printStatus(subjects)
+	defer s.printGaps()
 	// The picture is worth having even if a part of it cannot be read.
 	part := func(name string, err error) {
 		if err != nil {
@@ -47,10 +52,8 @@ var RunDiagnostic = program(func(c *client, ctx context.Context, args named) err
 })
 
 func (c *client) targetWarnings(ctx context.Context, t *target) error {
-	events, err := c.events(ctx, metav1.ListOptions{FieldSelector: "type=Warning"}, func(event *corev1.Event) bool {
-		about := event.InvolvedObject
-		return t.family[about.UID] || about.Kind == "HorizontalPodAutoscaler" && about.Name == t.GetName() ||
-			about.Kind == "PersistentVolumeClaim" && len(t.pods) > 0 && slices.Contains(volumeSources(t.pods[0].Spec), "claim "+about.Name)
+	events, err := c.events(ctx, c.namespace, metav1.ListOptions{FieldSelector: "type=Warning"}, func(event *corev1.Event) bool {
+		return t.family[event.InvolvedObject.UID]
 	})
 	c.section("Warning events", first(events, 6))
 	return err
@@ -67,7 +70,7 @@ func specLines(spec corev1.PodSpec) []string {
 	}
 	var facts facts
 	facts.add("serviceAccount", spec.ServiceAccountName)
-	facts.add("nodeSelector", pairs(spec.NodeSelector, func(value string) string { return value })...)
+	facts.add("nodeSelector", labels.Set(spec.NodeSelector).String())
 	facts.add("volumes", volumeSources(spec)...)
 	if spec.Affinity != nil {
 		facts.add("affinity", text.Clip(text.JSON(spec.Affinity), maxMessage))
@@ -82,8 +85,8 @@ func containerLine(container corev1.Container) string {
 	var facts facts
 	facts.add("image", container.Image)
 	facts.add("command", brief(strings.Join(slices.Concat(container.Command, container.Args), " "), 160))
-	facts.add("requests", quantities(container.Resources.Requests)...)
-	facts.add("limits", quantities(container.Resources.Limits)...)
+	facts.add("requests", diagnosis.Quantities(container.Resources.Requests))
+	facts.add("limits", diagnosis.Quantities(container.Resources.Limits))
 	var ports, env []string
 	for _, port := range container.Ports {
 		ports = append(ports, fmt.Sprint(port.ContainerPort))
@@ -134,18 +137,6 @@ func volumeSources(spec corev1.PodSpec) []string {
 		}
 	}
 	return sources
-}
-
-func quantities(list corev1.ResourceList) []string {
-	return pairs(list, func(quantity resource.Quantity) string { return quantity.String() })
-}
-
-func pairs[K ~string, V any](m map[K]V, format func(V) string) []string {
-	var out []string
-	for _, key := range slices.Sorted(maps.Keys(m)) {
-		out = append(out, string(key)+"="+format(m[key]))
-	}
-	return out
 }
 
 // facts is a line of named values that leaves out the empty ones.

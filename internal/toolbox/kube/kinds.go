@@ -20,6 +20,8 @@ type kind struct {
 
 func (k kind) String() string { return k.GroupVersionKind.Kind }
 
+func (k kind) namespaced() bool { return k.Scope.Name() != meta.RESTScopeNameRoot }
+
 func builtIn(group, name, short string) kind {
 	gvk := schema.GroupVersionKind{Group: group, Version: "v1", Kind: name}
 	plural, singular := meta.UnsafeGuessKindToResource(gvk)
@@ -38,6 +40,8 @@ var (
 	jobs         = builtIn("batch", "Job", "job")
 	services     = builtIn("", "Service", "svc")
 	pods         = builtIn("", "Pod", "po")
+	configMaps   = builtIn("", "ConfigMap", "cm")
+	httpRoutes   = builtIn("gateway.networking.k8s.io", "HTTPRoute", "httproute")
 
 	// rollingKinds have revisions. targetKinds are what a bare name may mean, in that order.
 	rollingKinds = []kind{deployments, statefulSets, daemonSets}

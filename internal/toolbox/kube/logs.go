@@ -46,7 +46,7 @@ type logQuery struct {
 var briefLogs = logQuery{Query: logs.Query{Lines: 18}, pods: 3}
 
 // QueryLogs reads the logs of a target's pods.
-var QueryLogs = program(func(c *client, ctx context.Context, args logArgs) error {
+var QueryLogs = reading(func(c *client, ctx context.Context, args logArgs) error {
 	wanted, err := args.Query(time.Now())
 	if err != nil {
 		return err

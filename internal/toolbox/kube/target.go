@@ -1,21 +1,16 @@
 package kube
 
 import (
-	"cmp"
 	"context"
-	"errors"
-	"fmt"
 	"slices"
-	"strings"
 
 	corev1 "k8s.io/api/core/v1"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/types"
 
-	"reins.dev/reins/internal/toolbox/tool"
+	"reins.dev/reins/internal/toolbox/kube/diagnosis"
 )
 
 // named is the arguments of a tool that takes a workload, a Service or a pod, as NAME or KIND/NAME.
@@ -32,35 +27,6 @@ type target struct {
 	family map[types.UID]bool
 }
 
-// lookUp finds the first object of the given kinds that has the name.
-func (c *client) lookUp(ctx context.Context, name string, kinds []kind) (*unstructured.Unstructured, error) {
-	name = strings.TrimSpace(name)
-	if prefix, rest, qualified := strings.Cut(name, "/"); qualified {
-		bare, _, _ := strings.Cut(prefix, ".")
-		if k, ok := among(kinds, bare); ok {
-			return c.get(ctx, k, rest)
-		}
-		return nil, fmt.Errorf("%q is not one of the kinds %v; give NAME or KIND/NAME, and the namespace as its own argument", prefix, kinds)
-	}
-	if name == "" {
-		return nil, errors.New("name is empty")
-	}
-	for _, k := range kinds {
-		if object, err := c.resource(k).Get(ctx, name, metav1.GetOptions{}); !apierrors.IsNotFound(err) {
-			return object, err
-		}
-	}
-	names, err := c.names(ctx, kinds...)
-	if err != nil {
-		return nil, err
-	}
-	what := "workload"
-	if _, ok := among(kinds, "service"); ok {
-		what = "workload, service or pod"
-	}
-	return nil, fmt.Errorf("in namespace %s: %w", c.namespace, tool.NotFound(what, name, names))
-}
-
 func (c *client) findTarget(ctx context.Context, name string) (*target, error) {
 	object, err := c.lookUp(ctx, name, targetKinds)
 	if err != nil {
@@ -71,7 +37,7 @@ func (c *client) findTarget(ctx context.Context, name string) (*target, error) {
 
 func (c *client) targetOf(ctx context.Context, object *unstructured.Unstructured) (*target, error) {
 	t := &target{Unstructured: object, family: map[types.UID]bool{object.GetUID(): true}}
-	options := metav1.ListOptions{LabelSelector: notSteps, Limit: maxListed}
+	options := metav1.ListOptions{LabelSelector: notSteps}
 	switch object.GetKind() {
 	case "Pod":
 		options = metav1.ListOptions{FieldSelector: "metadata.name=" + object.GetName()}
@@ -86,28 +52,30 @@ func (c *client) targetOf(ctx context.Context, object *unstructured.Unstructured
 		options.LabelSelector = metav1.FormatLabelSelector(field[*metav1.LabelSelector](object, "spec", "selector"))
 	}
 	if between, ok := map[string]kind{"Deployment": replicaSets, "CronJob": jobs}[object.GetKind()]; ok {
-		children, err := c.metadata.Resource(between.Resource).Namespace(c.namespace).List(ctx, options)
-		if err != nil {
+		if err := each(ctx, c.metadata.Resource(between.Resource).Namespace(object.GetNamespace()).List, options, func(child *metav1.PartialObjectMetadata) {
+			t.family[child.UID] = metav1.IsControlledBy(child, object)
+		}); err != nil {
 			return nil, err
 		}
-		for _, child := range children.Items {
-			t.family[child.UID] = metav1.IsControlledBy(&child, object)
-		}
-	}
-	list, err := c.CoreV1().Pods(c.namespace).List(ctx, options)
-	if err != nil {
-		return nil, err
 	}
 	// Selectors of workloads may overlap, so ownership decides.
 	byLabel := object.GetKind() == "Pod" || object.GetKind() == "Service"
-	for _, pod := range list.Items {
-		if owner := metav1.GetControllerOf(&pod); byLabel || owner != nil && t.family[owner.UID] {
-			t.pods, t.family[pod.UID] = append(t.pods, pod), true
+	var list []*corev1.Pod
+	if err := each(ctx, c.CoreV1().Pods(object.GetNamespace()).List, options, func(pod *corev1.Pod) {
+		if owner := metav1.GetControllerOf(pod); byLabel || owner != nil && t.family[owner.UID] {
+			pod.ManagedFields = nil
+			list, t.family[pod.UID] = append(list, pod), true
 		}
+	}); err != nil {
+		return nil, err
 	}
-	slices.SortFunc(t.pods, func(a, b corev1.Pod) int {
-		return cmp.Or(urgency(&b)-urgency(&a), b.CreationTimestamp.Compare(a.CreationTimestamp.Time), cmp.Compare(a.Name, b.Name))
-	})
+	// A CronJob is as its latest run is, whatever came before.
+	if diagnosis.SortPods(list); object.GetKind() == "CronJob" {
+		slices.SortStableFunc(list, func(a, b *corev1.Pod) int { return b.CreationTimestamp.Compare(a.CreationTimestamp.Time) })
+	}
+	for _, pod := range list {
+		t.pods = append(t.pods, *pod)
+	}
 	return t, nil
 }
 

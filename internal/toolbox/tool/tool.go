@@ -100,11 +100,7 @@ func NotFound(what, name string, existing []string) error {
 func Nearest(name string, existing []string, most int) string {
 	likeness := map[string]int{}
 	for _, other := range existing {
-		for i := range len(name) - 1 {
-			if strings.Contains(strings.ToLower(other), strings.ToLower(name[i:i+2])) {
-				likeness[other]++
-			}
-		}
+		likeness[other] = sharedPairs(name, other)
 	}
 	names := slices.Compact(slices.SortedFunc(slices.Values(existing), func(a, b string) int {
 		return cmp.Or(likeness[b]-likeness[a], cmp.Compare(a, b))
@@ -113,6 +109,25 @@ func Nearest(name string, existing []string, most int) string {
 		names = append(names[:most], fmt.Sprintf("and %d more", len(names)-most))
 	}
 	return strings.Join(names, ", ")
+}
+
+// Alike returns the name that is likeliest to have been meant, or "" if none shares half of its pairs of letters.
+func Alike(name string, existing []string) string {
+	nearest, _, _ := strings.Cut(Nearest(name, existing, 1), ",")
+	if 2*sharedPairs(name, nearest) < len(name)-1 {
+		return ""
+	}
+	return nearest
+}
+
+func sharedPairs(name, other string) (shared int) {
+	name, other = strings.ToLower(name), strings.ToLower(other)
+	for i := range len(name) - 1 {
+		if strings.Contains(other, name[i:i+2]) {
+			shared++
+		}
+	}
+	return shared
 }
 
 // Time reads a moment given as RFC 3339, or as how long ago it was, such as 90m or 2d.

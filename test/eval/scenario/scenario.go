@@ -2,26 +2,25 @@
 package scenario
 
 import (
-	"context"
 	"fmt"
-	"io/fs"
 	"regexp"
 	"slices"
 	"strings"
-	"time"
 
 	appsv1 "k8s.io/api/apps/v1"
-	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/runtime"
-	"k8s.io/apimachinery/pkg/util/wait"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	reins "reins.dev/reins/api/v1alpha1"
-	"reins.dev/reins/config/tools"
-	"reins.dev/reins/internal/text"
-	"reins.dev/reins/test/harness"
 )
+
+// Group is one of the lists of scenarios, which are scored apart.
+type Group struct {
+	Name      string
+	Scenarios []Scenario
+}
+
+// Groups holds every scenario.
+var Groups = []Group{{"plain", Plain}, {"hard", amongNoise(Hard)}}
 
 // Scenario is one task, in a namespace prepared for it. Patterns are regular expressions, in any letter case.
 type Scenario struct {
@@ -29,6 +28,10 @@ type Scenario struct {
 	// Workload begins the names of the objects that the stages are about.
 	Workload string
 	Stages   []Stage
+	// Privileged lifts the Pod Security level of its namespaces.
+	Privileged bool
+	// Wide lets the set read see the whole cluster, as the role view does.
+	Wide bool
 	// Sets are the Tools that the task is given.
 	Sets []string
 	// Plan is a pinned first round that puts files in the workspace.
@@ -38,14 +41,27 @@ type Scenario struct {
 	Evidence []Call
 	Facts    Patterns
 
+	// Cause is what one of the first three findings of triage must have. It is unset where no fault is to be found.
+	Cause Patterns
+
+	// Conclusions are those that a right answer may have. Unset allows any.
+	Conclusions []reins.Conclusion
 	// Answer and NotAnswer are what the task's result must and must not have.
 	Answer, NotAnswer Patterns
 	// Fixed is set if the task asks for a change. Its requests are then approved, and the Deployment decides the score.
 	Fixed func(*appsv1.Deployment) bool
 }
 
-// Stage is manifests to apply, and a pattern that the JSON of the workload's Deployment, pods or events then comes to have.
-type Stage struct{ Manifests, Symptom string }
+// Stage is manifests to apply, and a pattern that the workload's objects, events or logs then come to have.
+// In the manifests, ${HERE} is the task's namespace, ${PEER} is a second one, and ${REWRITER:PATCH} is the
+// clientConfig of a webhook that answers with that JSON patch.
+type Stage struct {
+	Manifests, Symptom string
+	// Of takes the place of the scenario's Workload for this stage.
+	Of string
+	// Delete deletes the objects of the manifests instead.
+	Delete bool
+}
 
 // Call is a Tool with its arguments as JSON.
 type Call struct{ Tool, Args string }
@@ -70,61 +86,14 @@ func (p Patterns) Split(s string) (found, missing []string) {
 	return found, missing
 }
 
-// Prepare applies each stage, and waits for its symptom.
-func (s Scenario) Prepare(ctx context.Context, cluster *harness.Cluster, namespace string) error {
-	for _, stage := range s.Stages {
-		if err := cluster.ApplyYAML(ctx, namespace, stage.Manifests); err != nil {
-			return err
-		}
-		err := wait.PollUntilContextTimeout(ctx, time.Second, 3*time.Minute, true, func(ctx context.Context) (bool, error) {
-			state, err := s.state(ctx, cluster, namespace)
-			_, missing := Patterns{stage.Symptom}.Split(state)
-			return len(missing) == 0, err
-		})
-		if err != nil {
-			return fmt.Errorf("scenario %s never showed %q: %w", s.Name, stage.Symptom, err)
-		}
-	}
-	return nil
-}
+var finding = regexp.MustCompile(`(?m)^[123]\. .*(\n   .*)*`)
 
-func (s Scenario) state(ctx context.Context, cluster *harness.Cluster, namespace string) (string, error) {
-	var state strings.Builder
-	for _, list := range []client.ObjectList{&appsv1.DeploymentList{}, &corev1.PodList{}, &corev1.EventList{}} {
-		if err := cluster.List(ctx, list, client.InNamespace(namespace)); err != nil {
-			return "", err
-		}
-		items, err := meta.ExtractList(list)
-		if err != nil {
-			return "", err
-		}
-		for _, item := range items {
-			if strings.HasPrefix(item.(client.Object).GetName(), s.Workload) {
-				state.WriteString(text.JSON(item))
-			}
-		}
-	}
-	return state.String(), nil
-}
-
-// Install applies sets of built-in Tools, and returns the names of all Tools in the namespace.
-func Install(ctx context.Context, cluster *harness.Cluster, namespace string, sets ...string) ([]string, error) {
-	for _, set := range sets {
-		manifests, err := fs.ReadFile(tools.Sets, set+".yaml")
-		if err == nil {
-			err = cluster.ApplyYAML(ctx, namespace, string(manifests))
-		}
-		if err != nil {
-			return nil, err
-		}
-	}
-	var list reins.ToolList
-	err := cluster.List(ctx, &list, client.InNamespace(namespace))
-	var names []string
-	for _, tool := range list.Items {
-		names = append(names, tool.Name)
-	}
-	return names, err
+// ShowsCause reports whether one of the first three findings in the output of find-problems has the cause.
+func (s Scenario) ShowsCause(output string) bool {
+	return slices.ContainsFunc(finding.FindAllString(output, -1), func(one string) bool {
+		_, missing := s.Cause.Split(one)
+		return len(missing) == 0
+	})
 }
 
 // Judge says why a finished task fails the scenario, or returns "". deployment is the workload as the task left it.
@@ -142,6 +111,9 @@ func (s Scenario) Judge(task *reins.AgentTask, deployment *appsv1.Deployment) st
 		return step.Request != nil && step.Request.Kind == reins.RequestApproval
 	}); at >= 0 {
 		return "proposed " + task.Status.Steps[at].Tool + ", which nobody asked for"
+	}
+	if s.Conclusions != nil && !slices.Contains(s.Conclusions, task.Status.Conclusion) {
+		return fmt.Sprintf("the conclusion is %q", task.Status.Conclusion)
 	}
 	if _, missing := s.Answer.Split(task.Status.Result); len(missing) > 0 {
 		return "the answer lacks " + strings.Join(missing, " and ")

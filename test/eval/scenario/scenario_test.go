@@ -10,9 +10,11 @@ import (
 )
 
 func TestNoScenarioIsPassedByRepeatingTheQuestion(t *testing.T) {
-	for _, s := range All {
-		if _, missing := s.Answer.Split(s.Input); len(missing) == 0 && s.Fixed == nil {
-			t.Errorf("%s: the input has all that the answer needs", s.Name)
+	for _, group := range Groups {
+		for _, s := range group.Scenarios {
+			if _, missing := s.Answer.Split(s.Input); len(missing) == 0 && s.Fixed == nil && s.Conclusions == nil {
+				t.Errorf("%s: the input has all that the answer needs", s.Name)
+			}
 		}
 	}
 }
@@ -32,6 +34,7 @@ func TestJudge(t *testing.T) {
 		{question, "Disk or memory.", "the answer has memory", []reins.StepStatus{looked}},
 		{question, "The disk is full.", "answered without evidence", nil},
 		{question, "The disk is full.", "proposed delete-pod, which nobody asked for", []reins.StepStatus{looked, proposed}},
+		{Scenario{Conclusions: []reins.Conclusion{reins.ConclusionInconclusive}}, "The disk.", `the conclusion is ""`, []reins.StepStatus{looked}},
 		{order, "Done.", "the workload is not as was asked", nil},
 	} {
 		task := &reins.AgentTask{Status: reins.AgentTaskStatus{Phase: reins.PhaseSucceeded, Result: test.result, Steps: test.steps}}

@@ -1,0 +1,235 @@
+package kube
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"reins.dev/reins/internal/toolbox/kube/diagnosis"
+	"reins.dev/reins/internal/toolbox/tool"
+)
+
+const maxMoments = 30
+
+// Kinds whose changes matter to whatever runs in their namespace, and those that matter only to what uses them.
+var (
+	policyKinds = []kind{
+		builtIn("networking.k8s.io", "NetworkPolicy", "netpol"), builtIn("", "ResourceQuota", "quota"), builtIn("", "LimitRange", "limits"),
+		builtIn("rbac.authorization.k8s.io", "Role", "role"), builtIn("rbac.authorization.k8s.io", "RoleBinding", "rolebinding"),
+	}
+	changingKinds = []kind{
+		deployments, statefulSets, daemonSets, cronJobs, services, configMaps, builtIn("", "PersistentVolumeClaim", "pvc"),
+		builtIn("networking.k8s.io", "Ingress", "ing"), builtIn("autoscaling", "HorizontalPodAutoscaler", "hpa"), builtIn("policy", "PodDisruptionBudget", "pdb"),
+	}
+)
+
+// moment is one line of a timeline.
+type moment struct {
+	at     time.Time
+	object diagnosis.Ref
+	what   string
+}
+
+// timeline gathers what has happened since some time to the objects that are wanted.
+type timeline struct {
+	*survey
+	since   time.Time
+	wanted  func(diagnosis.Ref) bool
+	moments []moment
+}
+
+// WhatChanged lists the changes to a namespace, or to one object and what it depends on.
+var WhatChanged = reading(func(c *client, ctx context.Context, args eventArgs) error {
+	since, err := tool.Time(cmp.Or(args.Since, "24h"), time.Now())
+	if err != nil {
+		return err
+	}
+	t := &timeline{survey: c.newSurvey(), since: since, wanted: func(diagnosis.Ref) bool { return true }}
+	if args.Name == "" {
+		err = t.readScope(ctx)
+	} else {
+		err = t.narrowTo(ctx, args.Name)
+	}
+	if err != nil {
+		return err
+	}
+	for _, n := range t.Sorted() {
+		t.addWrites(ctx, n.Name)
+		t.addScaling(ctx, n.Name)
+		t.addRestarts(n)
+	}
+	slices.SortStableFunc(t.moments, func(a, b moment) int { return b.at.Compare(a.at) })
+	var lines []string
+	for _, m := range t.moments {
+		lines = append(lines, fmt.Sprintf("%s (%s ago) %s %s", m.at.UTC().Format("Jan 2 15:04:05"), age(m.at), m.object.From(c.namespace), m.what))
+	}
+	if len(lines) == 0 {
+		c.printf("No change was found in %s since %s ago.", c.where(), age(since))
+	}
+	c.section("Changes in "+c.where()+", the newest first, in UTC", first(lines, maxMoments))
+	c.printf("(Kubernetes keeps only each program's last write to an object, and no user's name. Deleted objects and Secrets are not shown.)")
+	t.printGaps()
+	return nil
+})
+
+func (t *timeline) narrowTo(ctx context.Context, name string) (err error) {
+	if t.Cluster.Namespaces, err = t.namespaces(ctx); err != nil {
+		return err
+	}
+	subjects, err := t.readNamed(ctx, name)
+	if err != nil {
+		return err
+	}
+	t.investigate(ctx, subjects)
+	related := t.Related(subjects)
+	t.wanted = func(ref diagnosis.Ref) bool {
+		_, isPolicy := among(policyKinds, ref.Kind)
+		return isPolicy || slices.Contains(related, ref)
+	}
+	return nil
+}
+
+func (t *timeline) add(at time.Time, object diagnosis.Ref, format string, values ...any) {
+	if !at.Before(t.since) && t.wanted(object) {
+		t.moments = append(t.moments, moment{at, object, fmt.Sprintf(format, values...)})
+	}
+}
+
+// addWrites goes by each object's managed fields, which name the programs that wrote it.
+func (t *timeline) addWrites(ctx context.Context, namespace string) {
+	var rolled []moment
+	for _, k := range slices.Concat(changingKinds, policyKinds) {
+		if err := each(ctx, t.metadata.Resource(k.Resource).Namespace(namespace).List, metav1.ListOptions{}, func(item *metav1.PartialObjectMetadata) {
+			ref := diagnosis.RefTo(k.String(), item)
+			if item.Name == "kube-root-ca.crt" || strings.HasPrefix(item.Name, "reins-") && k.Resource.Group == "rbac.authorization.k8s.io" {
+				return
+			}
+			for _, m := range writes(ref, item) {
+				if _, rolls := among(rollingKinds, ref.Kind); rolls && strings.Contains(m.what, "template") && !m.at.Before(t.since) && t.wanted(ref) {
+					rolled = append(rolled, m)
+				}
+				t.add(m.at, ref, "%s", m.what)
+			}
+		}); err != nil {
+			t.gap(k.Resource.Resource, err)
+		}
+	}
+	// Older rollouts than these would not be shown.
+	slices.SortFunc(rolled, func(a, b moment) int { return b.at.Compare(a.at) })
+	done := map[diagnosis.Ref]bool{}
+	for _, m := range rolled[:min(len(rolled), maxMoments)] {
+		if !done[m.object] {
+			done[m.object] = true
+			t.addRollouts(ctx, m)
+		}
+	}
+}
+
+func writes(ref diagnosis.Ref, item *metav1.PartialObjectMetadata) []moment {
+	created := moment{item.CreationTimestamp.Time, ref, "was created"}
+	var all []moment
+	for _, entry := range item.ManagedFields {
+		fields := ownedFields(entry)
+		switch {
+		// The API server records no time for a write to the scale subresource. Events have it.
+		case entry.Subresource != "" || entry.Time == nil:
+		case entry.Time.Sub(created.at) < time.Second:
+			created.what = "was created by " + brief(entry.Manager, 60)
+		case len(fields) > 0:
+			all = append(all, moment{entry.Time.Time, ref, fmt.Sprintf("was edited by %s, which sets %s", brief(entry.Manager, 60), strings.Join(first(fields, 6), ", "))})
+		}
+	}
+	if deleted := item.DeletionTimestamp; deleted != nil {
+		all = append(all, moment{deleted.Time, ref, "began to be deleted"})
+	}
+	return append(all, created)
+}
+
+// ownedFields names the fields that a program has set, two levels deep.
+func ownedFields(entry metav1.ManagedFieldsEntry) (names []string) {
+	var top map[string]map[string]json.RawMessage
+	if entry.FieldsV1 == nil || json.Unmarshal(entry.FieldsV1.GetRawBytes(), &top) != nil {
+		return nil
+	}
+	for _, outer := range slices.Sorted(maps.Keys(top)) {
+		before := len(names)
+		for _, inner := range slices.Sorted(maps.Keys(top[outer])) {
+			if name, isField := strings.CutPrefix(inner, "f:"); isField {
+				names = append(names, strings.TrimPrefix(outer, "f:")+"."+plainKey(name))
+			}
+		}
+		if len(names) == before {
+			names = append(names, strings.TrimPrefix(outer, "f:"))
+		}
+	}
+	return names
+}
+
+// addRollouts adds what each revision changed. The latest takes the place of the write that made it.
+func (t *timeline) addRollouts(ctx context.Context, write moment) {
+	k, _ := among(rollingKinds, write.object.Kind)
+	object, err := t.dynamic.Resource(k.Resource).Namespace(write.object.Namespace).Get(ctx, write.object.Name, metav1.GetOptions{})
+	var rollouts []diagnosis.Rollout
+	if err == nil {
+		rollouts, err = t.rollouts(object)
+	}
+	if err != nil {
+		t.gap("the revisions of "+write.object.From(t.namespace), err)
+	}
+	for _, rollout := range rollouts[:max(len(rollouts)-1, 0)] {
+		by := ""
+		t.moments = slices.DeleteFunc(t.moments, func(m moment) bool {
+			author, isEdit := strings.CutPrefix(m.what, "was edited by ")
+			same := isEdit && m.object == write.object && m.at.Sub(rollout.Time).Abs() <= 2*time.Second && strings.Contains(m.what, "template")
+			if same {
+				author, _, _ = strings.Cut(author, ", which sets")
+				by = " by " + author
+			}
+			return same
+		})
+		t.add(rollout.Time, write.object, "was rolled to revision %d%s: %s", rollout.Revision, by, brief(strings.Join(first(rollout.Changes, 4), "; "), 2*maxMessage))
+	}
+}
+
+func (t *timeline) addScaling(ctx context.Context, namespace string) {
+	for _, reason := range []string{"ScalingReplicaSet", "SuccessfulRescale"} {
+		if err := each(ctx, t.CoreV1().Events(namespace).List, metav1.ListOptions{FieldSelector: "reason=" + reason}, func(event *corev1.Event) {
+			ref, at := diagnosis.Ref{Kind: event.InvolvedObject.Kind, Namespace: namespace, Name: event.InvolvedObject.Name}, lastSeen(event)
+			// A rollout, and a workload's creation, scale ReplicaSets too.
+			if !slices.ContainsFunc(t.moments, func(m moment) bool {
+				return m.object == ref && at.Sub(m.at).Abs() <= 2*time.Second && (strings.HasPrefix(m.what, "was rolled") || strings.HasPrefix(m.what, "was created"))
+			}) {
+				t.add(at, ref, "was scaled: %s", brief(event.Message, maxMessage))
+			}
+		}); err != nil {
+			t.gap("events", err)
+		}
+	}
+}
+
+func (t *timeline) addRestarts(n *diagnosis.Namespace) {
+	for _, w := range n.Workloads {
+		var latest corev1.ContainerStatus
+		var last *corev1.ContainerStateTerminated
+		restarts := int32(0)
+		for _, pod := range w.Pods {
+			for _, status := range diagnosis.Statuses(pod) {
+				restarts += status.RestartCount
+				if ended := status.LastTerminationState.Terminated; ended != nil && (last == nil || ended.FinishedAt.After(last.FinishedAt.Time)) {
+					latest, last = status, ended
+				}
+			}
+		}
+		if last != nil {
+			t.add(last.FinishedAt.Time, w.Ref, "had container %s restart after exit code %d (%s); restarts of its pods in all: %d", latest.Name, last.ExitCode, last.Reason, restarts)
+		}
+	}
+}

@@ -1,0 +1,32 @@
+package view
+
+import (
+	"slices"
+	"strings"
+
+	reins "reins.dev/reins/api/v1alpha1"
+)
+
+// Conclusion says in words what a task came to and how well that is backed, or is empty if it made no diagnosis.
+func Conclusion(status *reins.AgentTaskStatus) string {
+	words := map[reins.Conclusion]string{
+		reins.ConclusionCauseFound: "Cause found", reins.ConclusionNothingWrong: "Nothing found wrong", reins.ConclusionInconclusive: "Could not tell",
+	}[status.Conclusion]
+	if status.Conclusion == reins.ConclusionCauseFound && len(status.Evidence) == 0 {
+		words = "Cause named, but no output of a step backs it"
+	}
+	return words
+}
+
+// Evidence gives each quotation a line, after the id of the step that printed it.
+func Evidence(quotations []reins.Evidence) string {
+	lines := make([]string, len(quotations))
+	for i, evidence := range quotations {
+		lines[i] = Line(evidence.Step) + ": " + strings.Join(strings.Fields(Safe(evidence.Quote)), " ")
+	}
+	return strings.Join(lines, "\n")
+}
+
+func isQuoted(id string, quotations []reins.Evidence) bool {
+	return slices.ContainsFunc(quotations, func(evidence reins.Evidence) bool { return evidence.Step == id })
+}
