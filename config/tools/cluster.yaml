@@ -103,7 +103,7 @@ kind: Tool
 metadata: {name: get-cluster-resource}
 spec:
   description: >-
-    Prints one such object as YAML, or the ConfigMap coredns.
+    Prints one object that has no namespace as YAML, or the ConfigMap coredns.
   parameters:
     type: object
     properties:

@@ -42,7 +42,6 @@ func (c Context) afterTriage() *choices {
 		return nil
 	}
 	found := &choices{names: nameLike.FindAllString(strings.ToLower(text.Head(c.Task.Spec.Input, 2000)), -1)}
-	var findings, others []quotable
 	for i := range c.Status.Steps {
 		step := &c.Status.Steps[i]
 		if !step.Succeeded() && step.ID == triage.StepID {
@@ -50,12 +49,15 @@ func (c Context) afterTriage() *choices {
 		}
 		stdout := c.observe(step).result.Stdout
 		shown := triage.Read(stdout)
-		findings, others = append(findings, quotable{step.ID, shown.Findings}), append(others, quotable{step.ID, shown.Others})
+		// Where the look at the subject has findings, an answer quotes those. Otherwise it may quote any of its lines.
+		lines := shown.Findings
+		if len(lines) == 0 && step.ID == triage.StepID {
+			lines = shown.Others
+		}
+		if len(lines) > 0 {
+			found.quotes = append(found.quotes, quotable{step.ID, lines})
+		}
 		found.names, found.cut = append(found.names, shown.Names...), found.cut || Estimate(stdout) > c.window().output
-	}
-	isEmpty := func(q quotable) bool { return len(q.lines) == 0 }
-	if found.quotes = slices.DeleteFunc(findings, isEmpty); len(found.quotes) == 0 {
-		found.quotes = slices.DeleteFunc(others, isEmpty)
 	}
 	found.names = slices.Compact(slices.Sorted(slices.Values(found.names)))
 	return found

@@ -27,8 +27,7 @@ var FindClusterProblems = reading(func(c *client, ctx context.Context, _ scope) 
 	if !s.readCluster(ctx, true) {
 		return errors.New("this Tool may not read the cluster's objects: bind the ClusterRole reins-cluster to its service account, as kubectl reins init --tools cluster does")
 	}
-	c.printf("Checked the cluster's nodes, volumes, admission webhooks, APIs and DNS.")
-	c.printf("%s", strings.Join(append(s.Report(nil, ""), s.ClusterFacts(strings.Replace(c.namespace, everywhere, c.home, 1))...), "\n"))
+	c.printf("%s", strings.Join(s.ClusterReport(strings.Replace(c.namespace, everywhere, c.home, 1)), "\n"))
 	s.printGaps()
 	return nil
 })
@@ -138,7 +137,7 @@ func (s *survey) readBackends(ctx context.Context, cluster *diagnosis.Cluster, w
 	if err != nil && (whole || !apierrors.IsForbidden(err)) {
 		s.gap("cluster DNS", err)
 	} else if cluster.DNS == nil && whole {
-		s.gap("the endpoints of cluster DNS (no Service in kube-system has the label k8s-app=kube-dns)", nil)
+		s.gap("cluster DNS (no Service has the label k8s-app=kube-dns)", nil)
 	}
 	for _, hook := range cluster.Webhooks {
 		if hook.Service == nil {

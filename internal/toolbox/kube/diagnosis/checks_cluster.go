@@ -97,8 +97,8 @@ func failedVolumes(g *Graph) (findings []Finding) {
 	return findings
 }
 
-// ClusterFacts says what the cluster has that bears on the pods of a namespace.
-func (g *Graph) ClusterFacts(namespace string) []string {
+// clusterFacts says what the cluster has that bears on the pods of a namespace.
+func (g *Graph) clusterFacts(namespace string) []string {
 	ready := count(g.Cluster.Nodes, func(node *corev1.Node) bool {
 		return slices.ContainsFunc(node.Status.Conditions, func(c corev1.NodeCondition) bool {
 			return c.Type == corev1.NodeReady && c.Status == corev1.ConditionTrue

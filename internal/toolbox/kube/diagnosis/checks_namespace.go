@@ -14,8 +14,8 @@ import (
 	"k8s.io/utils/ptr"
 )
 
-// deletionSlack is how long controllers get to remove their finalizers.
-const deletionSlack = 5 * time.Second
+// How long controllers get to remove their finalizers, and to empty a namespace.
+const deletionSlack, namespaceSlack = 5 * time.Second, 5 * time.Minute
 
 func claimsOf(pod *corev1.Pod) (names []string) {
 	for _, volume := range pod.Spec.Volumes {
@@ -134,7 +134,7 @@ func stuckPods(g *Graph, n *Namespace) (findings []Finding) {
 		pod := stuck[0]
 		f := found(Failure, pod.DeletionTimestamp.Time, "pod %s is stuck Terminating: the kubelet of node %s has not confirmed that it stopped", pod.Name, pod.Spec.NodeName)
 		if len(pod.Finalizers) > 0 {
-			f = found(Fault, f.Since, "pod %s is stuck Terminating, because its finalizer %s has not been removed", pod.Name, some(pod.Finalizers, 3)).fix(finalizerFix)
+			f = found(Fault, f.Since, "pod %s stays Terminating, because its finalizer %s has not been removed", pod.Name, some(pod.Finalizers, 3)).fix(finalizerFix)
 		} else if g.Now.Sub(f.Since) < time.Minute {
 			continue // A busy node takes this long.
 		}
@@ -153,8 +153,9 @@ var (
 
 func (g *Graph) judgeOthers(objects []Other) (findings []Finding) {
 	for _, object := range objects {
-		if object.Deleted != nil && g.Now.Sub(object.Deleted.Time) > deletionSlack && (len(object.Finalizers) > 0 || object.Kind == "Namespace") {
-			f := found(Fault, object.Deleted.Time, "it is stuck Terminating, because its finalizer %s has not been removed", some(object.Finalizers, 3)).fix(finalizerFix)
+		if deleted := object.Deleted; deleted != nil && (g.Now.Sub(deleted.Time) > deletionSlack && len(object.Finalizers) > 0 ||
+			g.Now.Sub(deleted.Time) > namespaceSlack && object.Kind == "Namespace") {
+			f := found(Fault, object.Deleted.Time, "it stays Terminating, because its finalizer %s has not been removed", some(object.Finalizers, 3)).fix(finalizerFix)
 			if len(object.Finalizers) == 0 {
 				f.Problem = "it is stuck Terminating"
 				for _, state := range filter(object.Conditions, func(c metav1.Condition) bool { return c.Status == metav1.ConditionTrue }) {
@@ -164,7 +165,8 @@ func (g *Graph) judgeOthers(objects []Other) (findings []Finding) {
 			findings = append(findings, f.about(object.Ref))
 			continue
 		}
-		for _, state := range object.Conditions {
+		// What is being deleted is not expected to be ready.
+		for _, state := range filter(object.Conditions, func(metav1.Condition) bool { return object.Deleted == nil }) {
 			if state.Status == metav1.ConditionFalse && slices.Contains(badIfFalse, state.Type) ||
 				state.Status == metav1.ConditionTrue && slices.ContainsFunc(badIfTrue, func(end string) bool { return strings.HasSuffix(state.Type, end) }) {
 				findings = append(findings, found(Failure, state.LastTransitionTime.Time, "its condition %s is %s: %s",

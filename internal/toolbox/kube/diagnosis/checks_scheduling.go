@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -36,10 +37,12 @@ func unschedulable(g *Graph, w *Workload) []Finding {
 	return nil
 }
 
+// schedulerAfterword is what the scheduler's plugins for making room add to its message, which explains nothing.
+var schedulerAfterword = regexp.MustCompile(`\.? (no new claims to deallocate|preemption:).*|\. not found$`)
+
 // whyUnschedulable adds to the scheduler's message the settings that it refers to.
 func (g *Graph) whyUnschedulable(pod *corev1.Pod, scheduled corev1.PodCondition) Finding {
-	message, _, _ := strings.Cut(scheduled.Message, " preemption:")
-	message = strings.TrimSuffix(strings.TrimSpace(message), " no new claims to deallocate,")
+	message := schedulerAfterword.ReplaceAllString(scheduled.Message, "")
 	f := found(Fault, pod.CreationTimestamp.Time, "its pod is Pending, because no node can take it")
 	var reasons []string
 	if strings.Contains(message, "node affinity/selector") {
@@ -65,7 +68,7 @@ func (g *Graph) whyUnschedulable(pod *corev1.Pod, scheduled corev1.PodCondition)
 			func(c corev1.TopologySpreadConstraint) string { return c.TopologyKey }), 3))
 	}
 	// A claim that is there has its own finding, which says why it is not usable.
-	if strings.Contains(strings.ToLower(message), "persistentvolumeclaim") && !strings.Contains(message, "not found") {
+	if strings.Contains(strings.ToLower(message), "persistentvolumeclaim") && !strings.Contains(message, `" not found`) {
 		f.Weight = Failure
 	}
 	if len(reasons) == 0 {

@@ -58,19 +58,39 @@ func (g *Graph) Neighbours(findings Findings, subjects []Ref) []Ref {
 }
 
 // Report lists the problems that explain the subjects, or all problems if there is no subject.
-func (g *Graph) Report(subjects []Ref, home string) []string {
+func (g *Graph) Report(subjects []Ref, home string) (lines []string) {
 	findings := g.Check()
-	ranked := g.Rank(findings, subjects)
-	related := filter(ranked, func(p *Problem) bool { return p.Related })
-	unrelated := filter(ranked, func(p *Problem) bool { return !p.Related && p.Weight > Hint })
-	var lines []string
+	if len(subjects) == 0 {
+		return g.report(g.Rank(findings, nil), nil, "", "", home)
+	}
 	for _, subject := range subjects {
 		lines = append(lines, g.State(findings, subject, home)+g.images(subject))
 	}
-	names, most := some(slices.Compact(collect(subjects, func(ref Ref) string { return ref.Name })), 4), maxProblems
-	where := ""
+	names := some(slices.Compact(collect(subjects, func(ref Ref) string { return ref.Name })), 4)
+	return append(lines, g.report(g.Rank(findings, subjects), subjects, " in "+names+" or what it depends on", names, home)...)
+}
+
+// ClusterReport lists the problems of the cluster's own objects. Those of other namespaces, and of webhooks that
+// do not cover this one, count as unrelated.
+func (g *Graph) ClusterReport(namespace string) []string {
+	ranked := g.Rank(g.Check(), nil)
+	for _, p := range ranked {
+		switch p.Object.Kind {
+		case "Namespace":
+			p.Related = p.Object.Name == namespace
+		case "MutatingWebhookConfiguration", "ValidatingWebhookConfiguration":
+			p.Related = slices.ContainsFunc(g.Cluster.Webhooks, func(hook Webhook) bool { return hook.Configuration == p.Object && g.covers(hook, namespace) })
+		}
+	}
+	return slices.Concat(g.clusterFacts(namespace), g.report(ranked, nil, " in the cluster's nodes, volumes, webhooks or APIs", "namespace "+namespace, ""))
+}
+
+func (g *Graph) report(ranked []*Problem, subjects []Ref, where, names, home string) (lines []string) {
+	related := filter(ranked, func(p *Problem) bool { return p.Related })
+	unrelated := filter(ranked, func(p *Problem) bool { return !p.Related && p.Weight > Hint })
+	most := maxProblems
 	if len(subjects) > 0 {
-		where, most = " in "+names+" or what it depends on", maxProblemsOfSubject
+		most = maxProblemsOfSubject
 	}
 	switch {
 	case len(related) == 0:
