@@ -17,6 +17,13 @@ rules:
   - apiGroups: [""]
     resources: [pods]
     verbs: [get, list]
+  # A preview looks for what would fail, and a failed check gives the end of the log.
+  - apiGroups: [""]
+    resources: [persistentvolumeclaims, serviceaccounts, pods/log]
+    verbs: [get]
+  - apiGroups: [""]
+    resources: [resourcequotas, limitranges]
+    verbs: [list]
   - apiGroups: [""]
     resources: [pods/eviction]
     verbs: [create]

@@ -156,6 +156,34 @@ func TestOnACluster(t *testing.T) {
 		c.prints(`0 .*Warning: its partition is 2`, `{"kind": "StatefulSet", "name": "parted"}`, "rollout-restart --preview")
 	})
 
+	t.Run("a preview says what would fail, and what it could not check", func(t *testing.T) {
+		c := cluster{t, admin}
+		c.workload("StatefulSet", "needy", "replicas: 1")
+		c.create("{apiVersion: v1, kind: ConfigMap, metadata: {name: settings}, data: {a: b}}")
+		patch := func(spec string) string {
+			return `{"kind": "StatefulSet", "name": "needy", "patch": {"spec": {"template": {"spec": ` + spec + `}}}}`
+		}
+		c.prints(`0 .*Warning: the key b of ConfigMap settings does not exist.*Warning: PersistentVolumeClaim data does not exist.*\nNot checked, .*: whether a node fits the pods.\n`,
+			patch(`{"nodeSelector": {"disk": "ssd"}, "volumes": [{"name": "c", "configMap": {"name": "settings", "items": [{"key": "b", "path": "b"}]}},
+				{"name": "d", "persistentVolumeClaim": {"claimName": "data"}}, {"name": "o", "configMap": {"name": "spare", "optional": true}}]}`), "patch-resource --preview")
+
+		quota := c.create("{apiVersion: v1, kind: ResourceQuota, metadata: {name: small}, spec: {hard: {pods: 2}}}")
+		c.prints(`0 .*Warning: ResourceQuota small allows pods=2`, `{"kind": "StatefulSet", "name": "needy", "replicas": 3}`, "scale-workload --preview")
+		must(t, admin.Delete(t.Context(), quota))
+
+		secret := patch(`{"volumes": [{"name": "s", "secret": {"secretName": "db"}}]}`)
+		c.prints(`1 refused: the pods would gain Secret db\.`, secret, "patch-resource --preview")
+		c.prints(`1 refused: the pods would gain the service account admin\.`, patch(`{"serviceAccount": "admin"}`), "patch-resource")
+		t.Setenv("ALLOW_MORE_PRIVILEGE", "true")
+		c.prints(`0 .*Warning: its pods gain Secret db.\nNot checked, .*: whether Secret db exists.\n`, secret, "patch-resource --preview")
+	})
+
+	t.Run("a preview warns of a selector that matches no pod", func(t *testing.T) {
+		c := cluster{t, admin}
+		c.create("{apiVersion: v1, kind: Service, metadata: {name: web}, spec: {selector: {app: web}, ports: [{port: 80}]}}")
+		c.prints(`0 .*Warning: the selector app=wbe matches no pod`, `{"kind": "Service", "name": "web", "patch": {"spec": {"selector": {"app": "wbe"}}}}`, "patch-resource --preview")
+	})
+
 	t.Run("no way of reading an object shows a sensitive value", func(t *testing.T) {
 		c := cluster{t, admin}
 		c.create("{apiVersion: v1, kind: ConfigMap, metadata: {name: app}, data: {DB_PASSWORD: sesame, MODE: plain}, binaryData: {store: sesameAA}}")

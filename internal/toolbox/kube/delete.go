@@ -57,7 +57,13 @@ var DeletePod = changing(program(func(c *client, ctx context.Context, args named
 		outcome = "its " + record.Owner.Kind + " " + plainKey(record.Owner.Name) + " will replace it if it is still needed"
 	}
 	if c.Mode == tool.Preview {
-		return c.preview("delete "+title(pod), pod, []string{outcome})
+		var f forecast
+		if record.Owner != nil {
+			if err := c.foreseeNeeds(ctx, &f, podTemplateOf(pod).Spec); err != nil {
+				return err
+			}
+		}
+		return c.preview("delete "+title(pod), pod, []string{outcome}, f)
 	}
 	c.printf("Done: delete %s; %s.", title(pod), outcome)
 	return nil
@@ -73,6 +79,7 @@ func (c *client) verifyDeletion(ctx context.Context, name string) error {
 		return fmt.Errorf("no record of the deletion: %w", err)
 	}
 	state := "the pod is still there"
+	var check workloadCheck
 	err = c.poll(ctx, func(ctx context.Context) (bool, error) {
 		pod, err := c.resource(pods).Get(ctx, name, metav1.GetOptions{})
 		if err == nil && pod.GetUID() == record.UID || err != nil && !apierrors.IsNotFound(err) {
@@ -91,8 +98,9 @@ func (c *client) verifyDeletion(ctx context.Context, name string) error {
 		}
 		line, _ := workloadState(owner)
 		state += "; " + line
-		return isReady(owner), nil
+		return c.look(ctx, &check, owner, isReady(owner))
 	})
+	defer c.printCheck(&check, err == nil)
 	if err != nil {
 		return fmt.Errorf("%s: %w", state, err)
 	}

@@ -1,16 +1,20 @@
 package kube
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"slices"
+	"strings"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/kubernetes/scheme"
+	"k8s.io/kubectl/pkg/polymorphichelpers"
 
 	"reins.dev/reins/internal/toolbox/tool"
 )
@@ -62,10 +66,11 @@ var RolloutUndo = changing(program(func(c *client, ctx context.Context, args und
 		var numbers []string
 		for i, r := range revisions {
 			if r.number == args.Revision || args.Revision == 0 && i == 1 {
+				cause, err := c.restoreCause(ctx, object, r.number)
 				return edit{
 					summary: fmt.Sprintf("roll %s back to revision %d", title(object), r.number), patchType: types.JSONPatchType,
-					patch: []map[string]any{{"op": "replace", "path": "/spec/template", "value": r.template}},
-				}, checkRolls(object)
+					patch: append(cause, operation{"replace", "/spec/template", r.template}),
+				}, cmp.Or(err, checkRolls(object))
 			}
 			numbers = append(numbers, fmt.Sprint(r.number))
 		}
@@ -75,6 +80,34 @@ var RolloutUndo = changing(program(func(c *client, ctx context.Context, args und
 		return edit{}, tool.NotFound("revision", fmt.Sprint(args.Revision), numbers)
 	})
 }))
+
+// operation is one step of a JSON patch.
+type operation struct {
+	Op    string `json:"op"`
+	Path  string `json:"path"`
+	Value any    `json:"value,omitempty"`
+}
+
+// restoreCause gives a Deployment the change-cause of an earlier revision. Its controller would
+// otherwise copy the cause of the change that is being undone onto the restored revision.
+func (c *client) restoreCause(ctx context.Context, object *unstructured.Unstructured, revision int64) ([]operation, error) {
+	if object.GetKind() != "Deployment" {
+		return nil, nil
+	}
+	const key = polymorphichelpers.ChangeCauseAnnotation
+	path := "/metadata/annotations/" + strings.ReplaceAll(key, "/", "~1")
+	set, err := c.replicaSetOf(ctx, object, fmt.Sprint(revision))
+	switch cause := set.Annotations[key]; {
+	case err != nil || cause == object.GetAnnotations()[key]:
+		return nil, err
+	case cause == "":
+		return []operation{{Op: "remove", Path: path}}, nil
+	case len(object.GetAnnotations()) == 0:
+		return []operation{{"add", "/metadata/annotations", map[string]string{key: cause}}}, nil
+	default:
+		return []operation{{"add", path, cause}}, nil
+	}
+}
 
 type scaleArgs struct {
 	objectArgs
@@ -116,6 +149,7 @@ var PatchResource = changing(program(func(c *client, ctx context.Context, args p
 			return edit{}, errors.New("a Secret's values must not pass through a task")
 		}
 		e := edit{summary: "patch " + title(object), patchType: types.MergePatchType, patch: args.Patch, repeatable: true}
+		e.confined = os.Getenv("ALLOW_MORE_PRIVILEGE") != "true"
 		if scheme.Scheme.Recognizes(object.GroupVersionKind()) {
 			e.patchType = types.StrategicMergePatchType
 		}

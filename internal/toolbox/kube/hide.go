@@ -55,7 +55,7 @@ func withoutBookkeeping(object *unstructured.Unstructured) *unstructured.Unstruc
 	}
 	annotations := object.GetAnnotations()
 	delete(annotations, corev1.LastAppliedConfigAnnotation)
-	delete(annotations, "deployment.kubernetes.io/revision")
+	delete(annotations, revisionAnnotation)
 	if len(annotations) == 0 {
 		annotations = nil
 	}

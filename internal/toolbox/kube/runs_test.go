@@ -1,0 +1,51 @@
+package kube
+
+import (
+	"context"
+	"strings"
+	"testing"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+
+	"reins.dev/reins/internal/toolbox/logs"
+)
+
+func TestRemarksOnALog(t *testing.T) {
+	now := time.Now()
+	pod := &corev1.Pod{Spec: corev1.PodSpec{NodeName: "node"}}
+	old, young := containerRun{pod: pod, started: now.Add(-time.Hour)}, containerRun{pod: pod, started: now.Add(-5 * time.Second)}
+	for _, test := range []struct {
+		run    containerRun
+		result logResult
+		query  logs.Query
+		want   string
+	}{
+		{run: old, result: logResult{lines: 9, began: old.started, last: now}},
+		{run: young, result: logResult{lines: 9, began: now, last: now}},
+		{run: young, result: logResult{lines: 90000, began: now, last: now}, want: "The log begins 5s after the container did"},
+		{run: old, result: logResult{lines: 9, began: now, last: now}, want: "The log begins 60m after the container did"},
+		{run: old, want: "The log is empty after 60m of running: the kubelet has just rotated it"},
+		{run: containerRun{pod: pod, started: old.started, ended: old.started}, want: "The log is empty: the container has printed nothing"},
+		{run: old, query: logs.Query{Since: now.Add(-time.Minute)}, want: "The kubelet has no lines from that time"},
+		{run: old, result: logResult{err: logs.UnreadableError("unable to retrieve")}, want: "The log COULD NOT BE READ: unable to retrieve"},
+		{run: old, result: logResult{lines: 9, err: context.DeadlineExceeded}, want: "Time ran out after 9 lines"},
+		{run: containerRun{pod: pod}, result: logResult{err: apierrors.NewBadRequest("waiting")}, want: "The container has not started"},
+		{run: containerRun{pod: pod, previous: true}, result: logResult{err: apierrors.NewBadRequest("none")}, want: "The container has not restarted"},
+	} {
+		if got := test.run.remark(test.result, test.query, now); !strings.HasPrefix(got, test.want) || test.want == "" && got != "" {
+			t.Errorf("got %q, want %q", got, test.want)
+		}
+	}
+}
+
+func TestEvictedPodsDoNotKeepOutTheOneThatServes(t *testing.T) {
+	var all []corev1.Pod
+	for _, phase := range []corev1.PodPhase{"Failed", "Failed", "Failed", "Failed", "Running"} {
+		all = append(all, corev1.Pod{Status: corev1.PodStatus{Phase: phase}})
+	}
+	if got := samplePods(all, 2); len(got) != 2 || got[0].Status.Phase != "Failed" || got[1].Status.Phase != "Running" {
+		t.Errorf("got %v", got)
+	}
+}
