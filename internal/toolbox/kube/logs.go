@@ -23,8 +23,6 @@ const (
 	summarizedPods, searchedPods = 5, 20
 	// logTime bounds all reading, so that what was read can be shown before the step times out.
 	logTime = 22 * time.Second
-	// minLogLines is the least room that a container's log gets.
-	minLogLines = 6
 )
 
 type logArgs struct {
@@ -78,7 +76,7 @@ func (c *client) printLogs(ctx context.Context, all []corev1.Pod, query logQuery
 	}
 	ctx, cancel := context.WithTimeout(ctx, logTime)
 	defer cancel()
-	query.Lines = max(query.Lines/max(len(names), 1), min(query.Lines, minLogLines))
+	query.Query = query.Shared(len(names))
 	var faults []error
 	for _, name := range names {
 		var current, ended []containerRun
@@ -98,7 +96,7 @@ func (c *client) printLogs(ctx context.Context, all []corev1.Pod, query logQuery
 		if len(ended) > 0 {
 			earlier := query.Query
 			if !query.Searches() && !slices.ContainsFunc(ended, containerRun.endedRecently) {
-				earlier.Lines = min(earlier.Lines, minLogLines)
+				earlier.Lines = min(earlier.Lines, logs.FewLines)
 			}
 			_, fault = c.printRuns(ctx, ended, earlier)
 			faults = append(faults, fault)

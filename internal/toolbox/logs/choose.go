@@ -22,6 +22,17 @@ type row struct {
 func (d *Digest) verbatim() (rows []row, notes []string) {
 	sources := slices.DeleteFunc(slices.Clone(d.sources), func(s *Source) bool { return len(s.kept.entries) == 0 })
 	dropped := 0
+	// If there is no room for a line of each source, the latest are shown.
+	if most := max(d.query.Lines/(2*d.query.context+1), 1); len(sources) > most {
+		slices.SortStableFunc(sources, func(a, b *Source) int { return b.Last.Compare(a.Last) })
+		if d.query.Head {
+			slices.SortStableFunc(sources, func(a, b *Source) int { return a.First.Compare(b.First) })
+		}
+		for _, s := range sources[most:] {
+			dropped += s.kept.dropped + len(s.kept.entries)
+		}
+		sources = sources[:most]
+	}
 	for i, s := range sources {
 		share := d.query.Lines
 		if d.wantedLines > share {

@@ -16,7 +16,11 @@ import (
 	"reins.dev/reins/internal/toolbox/tool"
 )
 
-const defaultLines = 50
+const (
+	defaultLines = 50
+	// FewLines is the least room that a log gets when several share it.
+	FewLines = 6
+)
 
 // Args are the arguments that every tool for logs takes.
 type Args struct {
@@ -65,6 +69,12 @@ func (a Args) Query(now time.Time) (query Query, err error) {
 		}
 	}
 	return query, nil
+}
+
+// Shared returns the query for one of several logs that share its lines.
+func (q Query) Shared(logs int) Query {
+	q.Lines = max(q.Lines/max(logs, 1), min(q.Lines, FewLines))
+	return q
 }
 
 // Searches reports whether the query has a filter.

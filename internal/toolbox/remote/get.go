@@ -9,59 +9,17 @@ import (
 	"io"
 	"net/http"
 	"net/url"
-	"os"
 	"slices"
 	"strings"
-	"time"
-	"unicode"
 
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/charset"
 
-	"reins.dev/reins/internal/egress"
 	"reins.dev/reins/internal/text"
 	"reins.dev/reins/internal/toolbox/tool"
 )
 
 const maxBody = 8 << 20
-
-type response struct {
-	code                int
-	status, contentType string
-	body                []byte
-}
-
-// fetch follows redirects only within the origin, so the caller's check of the host holds throughout.
-func fetch(ctx context.Context, address, token string) (*response, error) {
-	ctx, cancel := context.WithTimeout(ctx, 25*time.Second)
-	defer cancel()
-	client, err := egress.NewClient([]byte(os.Getenv("CA_BUNDLE")))
-	if err != nil {
-		return nil, err
-	}
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address, nil)
-	if err != nil {
-		return nil, err
-	}
-	if token = strings.TrimSpace(token); token != "" {
-		request.Header.Set("Authorization", "Bearer "+token)
-	}
-	reply, err := client.Do(request)
-	if errors.Is(err, egress.ErrRefused) {
-		return nil, err
-	} else if err != nil {
-		return nil, tool.Transient(err)
-	}
-	defer reply.Body.Close()
-	body, err := io.ReadAll(io.LimitReader(reply.Body, maxBody+1))
-	if err != nil {
-		return nil, tool.Transient(err)
-	}
-	if len(body) > maxBody {
-		return nil, fmt.Errorf("the reply is larger than %d MiB; ask for less", maxBody>>20)
-	}
-	return &response{reply.StatusCode, reply.Status, reply.Header.Get("Content-Type"), body}, nil
-}
 
 // GetArgs are the arguments of Get.
 type GetArgs struct {
@@ -74,14 +32,17 @@ func Get(ctx context.Context, call tool.Call, args GetArgs) error {
 	if err != nil || address.Scheme != "http" && address.Scheme != "https" {
 		return fmt.Errorf("%q is not a URL that starts with http:// or https://", args.URL)
 	}
-	hosts := strings.FieldsFunc(strings.ToLower(os.Getenv("ALLOWED_HOSTS")), func(r rune) bool { return r == ',' || unicode.IsSpace(r) })
+	hosts := listSetting("ALLOWED_HOSTS")
+	for i := range hosts {
+		hosts[i] = strings.ToLower(hosts[i])
+	}
 	if len(hosts) == 0 {
 		return errors.New("no host is allowed: an administrator must set allowedHosts in the ConfigMap reins-tools")
 	}
 	if !slices.ContainsFunc(hosts, func(allowed string) bool { return allows(allowed, address) }) {
 		return fmt.Errorf("the host %s is not allowed; these are: %s", address.Host, strings.Join(hosts, ", "))
 	}
-	reply, err := fetch(ctx, address.String(), "")
+	reply, err := fetch(ctx, request{url: address.String(), limit: maxBody})
 	if err != nil {
 		return err
 	}
