@@ -41,6 +41,9 @@ var programs = map[string]tool.Program{
 	"generate-report":   tool.New(files.Report),
 	"query-data":        tool.New(data.Query),
 	"query-metrics":     tool.New(remote.QueryMetrics),
+	"list-metrics":      tool.New(remote.ListMetrics),
+	"get-alert-rule":    tool.New(remote.GetAlertRule),
+	"query-stored-logs": tool.New(remote.QueryStoredLogs),
 	"http-get":          tool.New(remote.Get),
 }
 

@@ -242,9 +242,6 @@ func TestRemote(t *testing.T) {
 			fmt.Fprint(w, "<style>p{}</style><h1>Caf\xe9</h1><p>All <b>good</b></p><script>x</script>")
 		case "/away":
 			http.Redirect(w, r, other.URL, http.StatusFound)
-		case "/api/v1/query_rangeup":
-			fmt.Fprint(w, `{"data":{"resultType":"matrix","result":[{"metric":{"job":"web","pod":"a"},"values":[[0,"1"]]},
-				{"metric":{"job":"web","pod":"b"},"values":[[0,"1"],[60,"123456.7"],[120,"0.123456"]]}]}}`)
 		case "/api/v1/query(":
 			http.Error(w, `{"status":"error","error":"unclosed left parenthesis"}`, http.StatusBadRequest)
 		case "/api/v1/querydenied":
@@ -263,8 +260,6 @@ func TestRemote(t *testing.T) {
 		{"http-get", `{"url": "` + other.URL + `"}`, "1 the host "},
 		{"http-get", `{"url": "` + server.URL + "@" + other.Listener.Addr().String() + `"}`, "1 the host "},
 		{"http-get", `{"url": "web/healthz"}`, `1 "web/healthz" is not a URL`},
-		{"query-metrics", `{"query": "up", "since": "2d"}`, "0 2 series of {job=\"web\"}, the highest first\n" +
-			`{pod="b"} last 0.1235, min 0.1235, max 123457 at Jan 1 00:01; Jan 1 00:00 to Jan 1 00:02 UTC: 1 123457 0.1235` + "\n{pod=\"a\"} 1\n"},
 		{"query-metrics", `{"query": "up", "since": "lately"}`, `1 "lately" is no time`},
 		{"query-metrics", `{"query": "("}`, "1 the server answered 400 Bad Request: unclosed left parenthesis"},
 		{"query-metrics", `{"query": "denied"}`, "77 "},

@@ -193,7 +193,7 @@ stringData: {password: opensesame}
 			{toolStep("documents", "list-documents", `{}`), `^ok: oncall.md \(23 bytes\)\n$`},
 			{toolStep("document", "read-document", `{"path": "oncall.md"}`), `^ok: Page the database team.$`},
 			{toolStep("metrics", "query-metrics", `{"query": "label_replace(vector(1+1), 'a', 'b', '', '')"}`), `^ok: \{a="b"\} 2\n$`},
-			{toolStep("range", "query-metrics", `{"query": "vector(3)", "since": "1h"}`), `^ok: \{\} last 3, min 3, max 3 at .* UTC:( 3){12}\n$`},
+			{toolStep("range", "query-metrics", `{"query": "vector(3)", "since": "1h"}`), `^ok: .* UTC, sampled every 15s\n\{\} always 3\n$`},
 			{toolStep("typo", "query-metrics", `{"query": "sum("}`), `^exit 1: .*400.*unclosed left parenthesis`},
 			{toolStep("http", "http-get", `{"url": "`+url+`/healthz"}`), `^ok: HTTP 503 Service Unavailable\ndraining`},
 		}
