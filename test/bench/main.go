@@ -44,6 +44,7 @@ func rows() []row {
 		row{"alert", measureAlert},
 		row{"receiver", measureReceiver},
 		row{"memory", measureMemory},
+		row{"logs", measureLogs},
 	)
 }
 
