@@ -100,8 +100,9 @@ spec:
     required: [name]
   risk: Low
   command: [reins-tool, query-logs]
+  timeout: 2m
   exitCodes: {retry: [75], fatal: [77]}
-  sandbox: {serviceAccountName: reins-read, network: Open}
+  sandbox: {serviceAccountName: reins-read, network: Open, env: [{name: READ_TIME, value: 100s}]}
 ---
 apiVersion: reins.dev/v1alpha1
 kind: Tool
