@@ -50,7 +50,7 @@ func measureLogs(ctx context.Context, b *bench) error {
 	var peak int64
 	timed := func(out io.Writer, argv ...string) (time.Duration, error) {
 		command, start := exec.CommandContext(ctx, argv[0], argv[1:]...), time.Now()
-		command.Env, command.Stdout = append(os.Environ(), "KUBECONFIG="+harness.Path("bin", "kubeconfig"), "REINS_ARGS="+args), out
+		command.Env, command.Stdout = append(os.Environ(), "KUBECONFIG="+harness.Path("bin", "kubeconfig"), "REINS_ARGS="+args, "READ_TIME=100s"), out
 		if err := command.Run(); err != nil {
 			return 0, fmt.Errorf("%s: %w", argv[0], err)
 		}

@@ -1,9 +1,11 @@
 package kube
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"slices"
 	"strings"
 	"time"
@@ -21,8 +23,12 @@ import (
 const (
 	// How many pods are read for a summary, and for a search.
 	summarizedPods, searchedPods = 5, 20
-	// logTime bounds all reading, so that what was read can be shown before the step times out.
-	logTime = 22 * time.Second
+	// defaultLogTime bounds all reading, so that what was read can be shown within a Tool's default timeout.
+	defaultLogTime = 22 * time.Second
+	// silentNode is how long a node may take to begin its answer.
+	silentNode = 7 * time.Second
+	// If time runs out, the last newestLines of each log are still read. newestTime is kept for each.
+	newestLines, newestTime = 2000, 500 * time.Millisecond
 )
 
 type logArgs struct {
@@ -35,13 +41,15 @@ type logArgs struct {
 type logQuery struct {
 	logs.Query
 	// pods is how many pods are read at most.
-	pods      int
+	pods int
+	// time is how long the reading may take.
+	time      time.Duration
 	container string
 	previous  bool
 }
 
 // briefLogs asks for a short summary of the whole logs of a few pods.
-var briefLogs = logQuery{Query: logs.Query{Lines: 18}, pods: 3}
+var briefLogs = logQuery{Query: logs.Query{Lines: 18}, pods: 3, time: defaultLogTime / 2}
 
 // QueryLogs reads the logs of a target's pods.
 var QueryLogs = program(func(c *client, ctx context.Context, args logArgs) error {
@@ -57,6 +65,9 @@ var QueryLogs = program(func(c *client, ctx context.Context, args logArgs) error
 		return fmt.Errorf("%s has no pods, so it has no logs; run-diagnostic may say why", title(t.Unstructured))
 	}
 	query := logQuery{Query: wanted, pods: summarizedPods, container: args.Container, previous: args.Previous}
+	if query.time, err = time.ParseDuration(cmp.Or(os.Getenv("READ_TIME"), defaultLogTime.String())); err != nil {
+		return fmt.Errorf("READ_TIME in the Tool's sandbox.env: %w", err)
+	}
 	if wanted.Searches() {
 		query.pods = searchedPods
 	}
@@ -74,8 +85,10 @@ func (c *client) printLogs(ctx context.Context, all []corev1.Pod, query logQuery
 	if err != nil {
 		return err
 	}
-	ctx, cancel := context.WithTimeout(ctx, logTime)
+	ctx, cancel := context.WithTimeout(ctx, query.time)
 	defer cancel()
+	// Each container of each pod may have two runs to read.
+	wholeUntil := time.Now().Add(query.time - min(time.Duration(2*len(list)*len(names))*newestTime, query.time/2))
 	query.Query = query.Shared(len(names))
 	var faults []error
 	for _, name := range names {
@@ -86,7 +99,7 @@ func (c *client) printLogs(ctx context.Context, all []corev1.Pod, query logQuery
 			}
 		}
 		// An earlier run has a section of its own, which may be all that there is to show.
-		results, fault := c.printRuns(ctx, current, query.Query)
+		results, fault := c.printRuns(ctx, current, query.Query, wholeUntil)
 		faults = append(faults, fault)
 		for i, run := range current {
 			if before, _ := runOf(run.pod, name, true); !run.previous && run.hidesEarlierRun(results[i]) && !before.ended.Before(query.Since) {
@@ -98,7 +111,7 @@ func (c *client) printLogs(ctx context.Context, all []corev1.Pod, query logQuery
 			if !query.Searches() && !slices.ContainsFunc(ended, containerRun.endedRecently) {
 				earlier.Lines = min(earlier.Lines, logs.FewLines)
 			}
-			_, fault = c.printRuns(ctx, ended, earlier)
+			_, fault = c.printRuns(ctx, ended, earlier, wholeUntil)
 			faults = append(faults, fault)
 		}
 	}
@@ -109,13 +122,13 @@ func (c *client) printLogs(ctx context.Context, all []corev1.Pod, query logQuery
 }
 
 // printRuns prints one section. It returns an error only if the cluster failed or refused every request.
-func (c *client) printRuns(ctx context.Context, runs []containerRun, query logs.Query) ([]logResult, error) {
+func (c *client) printRuns(ctx context.Context, runs []containerRun, query logs.Query, wholeUntil time.Time) ([]logResult, error) {
 	digest, now := logs.NewDigest(query), time.Now()
 	var results []logResult
 	var names, remarks []string
 	podsWith := map[string][]string{}
 	for _, run := range runs {
-		result := c.readLog(ctx, run, digest, query.Since, nil)
+		result := c.readWhole(ctx, run, digest.Source(run.pod.Name), query.Since, wholeUntil)
 		results, names = append(results, result), append(names, run.pod.Name)
 		if remark := run.remark(result, query, now); remark != "" {
 			if podsWith[remark] == nil {
@@ -157,6 +170,8 @@ type logResult struct {
 	lines       int
 	began, last time.Time
 	err         error
+	// skippedAfter is set if time ran out, and the lines between it and the newest were not read.
+	skippedAfter time.Time
 }
 
 // isFault tells a request that failed from an answer that there is no such log.
@@ -165,8 +180,24 @@ func (r logResult) isFault() bool {
 	return r.err != nil && !unreadable && !apierrors.IsBadRequest(r.err) && !apierrors.IsNotFound(r.err)
 }
 
-// readLog streams a run's log into the digest: all of it, or else its last lines.
-func (c *client) readLog(ctx context.Context, run containerRun, digest *logs.Digest, since time.Time, tail *int64) logResult {
+// readWhole reads all of a run's log that it can by a deadline. The newest lines matter most, so it then skips to them.
+func (c *client) readWhole(ctx context.Context, run containerRun, source *logs.Source, since, deadline time.Time) logResult {
+	bounded, cancel := context.WithDeadline(ctx, deadline)
+	defer cancel()
+	whole := c.readLog(bounded, run, source, since, nil)
+	if whole.err == nil || bounded.Err() == nil {
+		return whole
+	}
+	result := c.readLog(ctx, run, source, since, new(int64(newestLines)))
+	if result.lines-whole.lines >= newestLines {
+		result.skippedAfter = cmp.Or(whole.last, run.started, run.pod.CreationTimestamp.Time)
+	}
+	return result
+}
+
+// readLog streams a run's log into a source: all of it, or else its last lines.
+func (c *client) readLog(ctx context.Context, run containerRun, source *logs.Source, since time.Time, tail *int64) (result logResult) {
+	defer func() { result.lines, result.began, result.last = source.Count, source.First, source.Last }()
 	options := &corev1.PodLogOptions{Container: run.container, Previous: run.previous, Timestamps: true, TailLines: tail}
 	if !since.IsZero() {
 		options.SinceTime = &metav1.Time{Time: since}
@@ -181,15 +212,13 @@ func (c *client) readLog(ctx context.Context, run containerRun, digest *logs.Dig
 	// A node that is down must not use up the time of the pods on other nodes.
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
-	silence := time.AfterFunc(logTime/3, func() { cancel(errors.New("the pod's node does not answer")) })
+	silence := time.AfterFunc(silentNode, func() { cancel(errors.New("the pod's node does not answer")) })
 	stream, err := patient.CoreV1().Pods(run.pod.Namespace).GetLogs(run.pod.Name, options).Stream(ctx)
 	if silence.Stop(); err != nil {
 		return logResult{err: err}
 	}
 	defer stream.Close()
-	source := digest.Source(run.pod.Name)
-	err = source.Read(stream)
-	return logResult{lines: source.Count, began: source.First, last: source.Last, err: err}
+	return logResult{err: source.Read(stream)}
 }
 
 // logHighlights finds the errors in the last tail lines of a container's log. If the container has crashed or has just
@@ -200,12 +229,12 @@ func (c *client) logHighlights(ctx context.Context, pod *corev1.Pod, container s
 	if !exists {
 		return logs.Highlights{}, tool.NotFound("container", container, containerNames(pod))
 	}
-	ctx, cancel := context.WithTimeout(ctx, logTime)
+	ctx, cancel := context.WithTimeout(ctx, defaultLogTime)
 	defer cancel()
 	digest := logs.NewDigest(logs.Query{})
 	var results []logResult
 	read := func(run containerRun) logResult {
-		results = append(results, c.readLog(ctx, run, digest, time.Time{}, &tail))
+		results = append(results, c.readLog(ctx, run, digest.Source(pod.Name), time.Time{}, &tail))
 		return results[len(results)-1]
 	}
 	before, _ := runOf(pod, container, true)

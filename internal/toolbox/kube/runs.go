@@ -157,6 +157,10 @@ func (r containerRun) remark(result logResult, query logs.Query, now time.Time) 
 	case result.err != nil:
 		return "The log COULD NOT BE READ: " + brief(result.err.Error(), 200)
 	}
+	if !result.skippedAfter.IsZero() {
+		return fmt.Sprintf("Time ran out, so the lines between %s and the last %d were NOT READ. Set since, or name one pod.",
+			result.skippedAfter.UTC().Format(time.RFC3339), newestLines)
+	}
 	lived := cmp.Or(r.ended, now).Sub(r.started)
 	switch coversStart := query.Since.Before(r.started); {
 	case result.lines == 0 && !coversStart && !query.Since.IsZero():

@@ -31,6 +31,7 @@ func TestRemarksOnALog(t *testing.T) {
 		{run: old, query: logs.Query{Since: now.Add(-time.Minute)}, want: "The kubelet has no lines from that time"},
 		{run: old, result: logResult{err: logs.UnreadableError("unable to retrieve")}, want: "The log COULD NOT BE READ: unable to retrieve"},
 		{run: old, result: logResult{lines: 9, err: context.DeadlineExceeded}, want: "Time ran out after 9 lines"},
+		{run: old, result: logResult{lines: 9000, skippedAfter: time.Unix(0, 0)}, want: "Time ran out, so the lines between 1970-01-01T00:00:00Z and the last 2000"},
 		{run: containerRun{pod: pod}, result: logResult{err: apierrors.NewBadRequest("waiting")}, want: "The container has not started"},
 		{run: containerRun{pod: pod, previous: true}, result: logResult{err: apierrors.NewBadRequest("none")}, want: "The container has not restarted"},
 	} {

@@ -8,6 +8,7 @@ import (
 	"runtime"
 	"strings"
 	"testing"
+	"testing/iotest"
 	"time"
 )
 
@@ -207,6 +208,17 @@ func TestARuntimesErrorIsNoLine(t *testing.T) {
 	err := d.Source("a").Read(strings.NewReader("unable to retrieve container logs for containerd://1"))
 	if _, ok := errors.AsType[UnreadableError](err); !ok || !d.Empty() {
 		t.Errorf("got %v and %q", err, d.Lines(start))
+	}
+}
+
+func TestAStreamThatBrokeOffIsContinued(t *testing.T) {
+	d := NewDigest(Query{Lines: 5, Raw: true})
+	source, fault := d.Source("a"), errors.New("reset")
+	if err := source.Read(io.MultiReader(stamped("a\nb\nhalf of c"), iotest.ErrReader(fault))); !errors.Is(err, fault) {
+		t.Errorf("got %v", err)
+	}
+	if err := source.Read(stamped("a\nb\nc\n")); err != nil || strings.Join(d.Lines(start), "") != "abc" {
+		t.Errorf("got %q and %v", d.Lines(start), err)
 	}
 }
 

@@ -89,9 +89,9 @@ func (s *shape) value(before, text, after string) {
 		return
 	}
 	s.key = append(s.key, '#')
-	// A number in a path, a URL or a date is no quantity.
+	// A number in a path, a date or a name such as worker-3 is no quantity.
 	inPath := bytes.IndexByte(s.key[bytes.LastIndexByte(s.key, ' ')+1:], '/') >= 0
-	if len(s.numbers) == maxNumbers || inPath || strings.HasPrefix(after, "/") && len(after) > 1 && after[1] != 's' {
+	if len(s.numbers) == maxNumbers || inPath || strings.HasSuffix(before, "-") || strings.HasPrefix(after, "/") && len(after) > 1 && after[1] != 's' {
 		return
 	}
 	if value, ok := quantity(text); ok {
@@ -174,7 +174,9 @@ func quantity(text string) (float64, bool) {
 	for end < len(text) && (isDigit(text[end]) || text[end] == '.' || text[end] == ',' || end == 0 && text[0] == '-') {
 		end++
 	}
-	if end == 0 || end > 15 || strings.Count(text, ".") > 1 || end < len(text) && (text[end] == '-' || text[end] == ':') {
+	// A number that is very long or begins with a zero is an identifier.
+	if end == 0 || end > 12 && !strings.Contains(text, ".") || end > 1 && text[0] == '0' && isDigit(text[1]) || text[end:] == "b" ||
+		strings.Count(text, ".") > 1 || end < len(text) && (text[end] == '-' || text[end] == ':') {
 		return 0, false
 	}
 	value, err := strconv.ParseFloat(strings.ReplaceAll(text[:end], ",", ""), 64)

@@ -46,31 +46,34 @@ type UnreadableError string
 
 func (e UnreadableError) Error() string { return string(e) }
 
-// Read takes a whole stream in which each line begins with its time, as the kubelet writes it, and closes the Source.
+// Read takes a stream in which each line begins with its time, as the kubelet writes it, and closes the Source.
+// After a stream has broken off, it can take another, of which it skips the lines that it has had.
 func (s *Source) Read(stream io.Reader) error {
 	defer s.Close()
-	reader := bufio.NewReaderSize(stream, maxLine)
+	reader, had, until := bufio.NewReaderSize(stream, maxLine), s.Last, s.digest.query.Until
 	for starts := true; ; {
-		chunk, more, err := reader.ReadLine()
-		if errors.Is(err, io.EOF) {
-			return nil
-		} else if err != nil {
+		chunk, err := reader.ReadSlice('\n')
+		more, ends := errors.Is(err, bufio.ErrBufferFull), errors.Is(err, io.EOF)
+		if err != nil && !more && !ends {
 			return err
 		}
-		if starts {
-			stamp, rest, _ := bytes.Cut(chunk, []byte(" "))
+		if starts && len(chunk) > 0 {
+			stamp, rest, _ := bytes.Cut(bytes.TrimSuffix(chunk, []byte("\n")), []byte(" "))
 			var at time.Time
 			if at.UnmarshalText(stamp) != nil {
 				// The kubelet has answered 200 by the time that it meets a fault, so it writes the fault with no time.
-				if _, err := reader.Peek(1); err != nil && !errors.Is(err, io.EOF) {
-					return err
-				}
 				return UnreadableError(text.Line(credentials.String(string(chunk)), 200))
 			}
 			if more {
 				s.digest.overlong++
 			}
-			s.Add(at, string(rest))
+			if at.After(had) {
+				s.Add(at, string(rest))
+			}
+			ends = ends || !until.IsZero() && at.Sub(until) > time.Second
+		}
+		if ends {
+			return nil
 		}
 		starts = !more
 	}
