@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"strings"
 
+	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
@@ -56,6 +57,7 @@ func withoutBookkeeping(object *unstructured.Unstructured) *unstructured.Unstruc
 	annotations := object.GetAnnotations()
 	delete(annotations, corev1.LastAppliedConfigAnnotation)
 	delete(annotations, revisionAnnotation)
+	delete(annotations, appsv1.DeprecatedTemplateGeneration)
 	if len(annotations) == 0 {
 		annotations = nil
 	}

@@ -49,7 +49,7 @@ type logQuery struct {
 }
 
 // briefLogs asks for a short summary of the whole logs of a few pods.
-var briefLogs = logQuery{Query: logs.Query{Lines: 18}, pods: 3, time: defaultLogTime / 2}
+var briefLogs = logQuery{Query: logs.Query{Lines: 20}, pods: 3, time: defaultLogTime / 2}
 
 // QueryLogs reads the logs of a target's pods.
 var QueryLogs = program(func(c *client, ctx context.Context, args logArgs) error {
@@ -89,20 +89,24 @@ func (c *client) printLogs(ctx context.Context, all []corev1.Pod, query logQuery
 	defer cancel()
 	// Each container of each pod may have two runs to read.
 	wholeUntil := time.Now().Add(query.time - min(time.Duration(2*len(list)*len(names))*newestTime, query.time/2))
-	query.Query = query.Shared(len(names))
-	var faults []error
+	var sections []logSection
 	for _, name := range names {
 		var current, ended []containerRun
 		for i := range list {
-			if run, exists := runOf(&list[i], name, query.previous); exists {
+			run, exists := runOf(&list[i], name, false)
+			// Of a container that is down, the run that ended is the one that is meant, and the only one that the kubelet keeps.
+			if query.previous && run.ended.IsZero() {
+				run, _ = runOf(&list[i], name, true)
+			}
+			if exists {
 				current = append(current, run)
 			}
 		}
-		// An earlier run has a section of its own, which may be all that there is to show.
-		results, fault := c.printRuns(ctx, current, query.Query, wholeUntil)
-		faults = append(faults, fault)
+		section := c.readSection(ctx, current, query.Query, wholeUntil)
+		sections = append(sections, section)
 		for i, run := range current {
-			if before, _ := runOf(run.pod, name, true); !run.previous && run.hidesEarlierRun(results[i]) && !before.ended.Before(query.Since) {
+			before, _ := runOf(run.pod, name, true)
+			if !run.previous && run.hidesEarlierRun(section.results[i]) && (before.ended.IsZero() || !before.ended.Before(query.Since)) {
 				ended = append(ended, before)
 			}
 		}
@@ -111,51 +115,66 @@ func (c *client) printLogs(ctx context.Context, all []corev1.Pod, query logQuery
 			if !query.Searches() && !slices.ContainsFunc(ended, containerRun.endedRecently) {
 				earlier.Lines = min(earlier.Lines, logs.FewLines)
 			}
-			_, fault = c.printRuns(ctx, ended, earlier, wholeUntil)
-			faults = append(faults, fault)
+			sections = append(sections, c.readSection(ctx, ended, earlier, wholeUntil))
 		}
 	}
-	if slices.Contains(faults, nil) || len(faults) == 0 {
-		return nil
+	var digests []*logs.Digest
+	var results []logResult
+	for _, section := range sections {
+		digests, results = append(digests, section.digest), append(results, section.results...)
 	}
-	return faults[0]
+	if len(results) > 0 && !slices.ContainsFunc(results, func(r logResult) bool { return r.lines > 0 || !r.isFault() }) {
+		return results[0].err
+	}
+	logs.Share(query.Lines, digests)
+	for _, section := range sections {
+		c.section(section.describe(query.Query, time.Now()))
+	}
+	return nil
 }
 
-// printRuns prints one section. It returns an error only if the cluster failed or refused every request.
-func (c *client) printRuns(ctx context.Context, runs []containerRun, query logs.Query, wholeUntil time.Time) ([]logResult, error) {
-	digest, now := logs.NewDigest(query), time.Now()
-	var results []logResult
+// logSection is one container's log in several pods, with a result for each run.
+type logSection struct {
+	runs    []containerRun
+	results []logResult
+	digest  *logs.Digest
+}
+
+func (c *client) readSection(ctx context.Context, runs []containerRun, query logs.Query, wholeUntil time.Time) logSection {
+	s := logSection{runs: runs, digest: logs.NewDigest(query)}
+	for _, run := range runs {
+		s.results = append(s.results, c.readWhole(ctx, run, s.digest.Source(run.pod.Name), query.Since, wholeUntil))
+	}
+	return s
+}
+
+func (s logSection) describe(query logs.Query, now time.Time) (heading string, lines []string) {
 	var names, remarks []string
 	podsWith := map[string][]string{}
-	for _, run := range runs {
-		result := c.readWhole(ctx, run, digest.Source(run.pod.Name), query.Since, wholeUntil)
-		results, names = append(results, result), append(names, run.pod.Name)
-		if remark := run.remark(result, query, now); remark != "" {
+	for i, run := range s.runs {
+		names = append(names, run.pod.Name)
+		if remark := run.remark(s.results[i], query, now); remark != "" {
 			if podsWith[remark] == nil {
 				remarks = append(remarks, remark)
 			}
 			podsWith[remark] = append(podsWith[remark], run.pod.Name)
 		}
 	}
-	for i, remark := range remarks {
-		if len(podsWith[remark]) < len(runs) {
+	for _, remark := range remarks {
+		if len(podsWith[remark]) < len(s.runs) {
 			remark = somePods(podsWith[remark]) + ": " + remark
 		}
-		remarks[i] = "(" + remark + ")"
+		lines = append(lines, "("+remark+")")
 	}
-	heading := "Log of container "
-	if runs[0].previous {
+	heading = "Log of container "
+	if s.runs[0].previous {
 		heading = "Log before the last restart of container "
 	}
-	heading += runs[0].container + " in " + somePods(names)
-	if !digest.Empty() {
-		heading += " (" + digest.Extent(now) + ")"
+	heading += s.runs[0].container + " in " + somePods(names)
+	if !s.digest.Empty() {
+		heading += " (" + s.digest.Extent(now) + ")"
 	}
-	c.section(heading, append(remarks, digest.Lines(now)...))
-	if digest.Empty() && !slices.ContainsFunc(results, func(r logResult) bool { return !r.isFault() }) {
-		return results, results[0].err
-	}
-	return results, nil
+	return heading, append(lines, s.digest.Lines(now)...)
 }
 
 func somePods(names []string) string {

@@ -57,6 +57,10 @@ func (a *assembler) continuedBy(at time.Time, s string, structured bool) bool {
 		return a.expects == goFrames || soon && a.announcesTrace()
 	case a.expects == goFrames:
 		return goFrame.MatchString(s)
+	case isGoFunction(s):
+		return soon && (isGoPlace(previous) || len(a.lines) == 1 && strings.Contains(previous, "\t") && a.announcesTrace())
+	case (s[0] == '#' || s[0] == ';') && !a.trace && isException(a.headline()):
+		return soon // The message of a Java exception may have several lines.
 	case s == "}" || s == "]" || s == "})":
 		return len(a.lines) > 1
 	case isException(s):
@@ -86,7 +90,7 @@ func (a *assembler) add(at time.Time, s string, f *filter) {
 	a.latest, a.blank, a.matched = at, false, a.matched || matched
 	switch {
 	case isIndented(s):
-		a.trace = a.trace || isFrame(s)
+		a.trace = a.trace || isFrame(s) || isGoPlace(s)
 	case strings.HasSuffix(s, pythonTrace):
 		a.trace, a.expects = true, pythonFrames
 	case isPythonChain(s):
@@ -102,6 +106,13 @@ func isIndented(s string) bool { return s != "" && (s[0] == ' ' || s[0] == '\t')
 
 // isFrame reports whether an indented line is a frame of Java, Node or .NET.
 func isFrame(s string) bool { return strings.HasPrefix(strings.TrimLeft(s, " \t"), "at ") }
+
+// isGoFunction and isGoPlace tell the two lines of a frame as the logger zap prints it, with no arguments.
+func isGoFunction(s string) bool {
+	return !strings.ContainsAny(s, " \t") && strings.Contains(s, ".") && !isException(s)
+}
+
+func isGoPlace(s string) bool { return strings.HasPrefix(s, "\t") && strings.Contains(s, ".go:") }
 
 func isPythonChain(s string) bool {
 	return strings.HasPrefix(s, "During handling of the above exception") || strings.HasPrefix(s, "The above exception was the direct cause")

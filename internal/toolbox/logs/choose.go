@@ -5,9 +5,6 @@ import (
 	"slices"
 )
 
-// minTraceLines is the fewest lines that a long entry is abridged to.
-const minTraceLines = 4
-
 // row is an entry that is to be shown, or a remark in place of one.
 type row struct {
 	*entry
@@ -68,13 +65,16 @@ func (d *Digest) verbatim() (rows []row, notes []string) {
 // summary shows the last entry of as many patterns as fit, and then their first entries, in the order of time.
 func (d *Digest) summary() (rows []row, notes []string) {
 	ranked := d.catalog.ranked()
-	traces := 0
+	// Two thirds of the room are for errors. Each gets a line before any stack trace gets a second.
+	left, spare, traces := d.query.Lines, d.query.Lines*2/3, 0
 	for _, p := range ranked {
-		if len(p.last.lines) > 1 {
+		if p.level == failure && len(p.last.lines) > 1 {
 			traces++
+		} else if p.level == failure {
+			spare--
 		}
 	}
-	left, share := d.query.Lines, max(d.query.Lines/2/max(traces, 1), minTraceLines)
+	share := max(spare/max(traces, 1), 1)
 	show := func(e *entry, p *pattern, most int) bool {
 		if i := slices.IndexFunc(rows, func(r row) bool { return r.source == e.source && r.number == e.number }); i >= 0 {
 			if p != nil {
@@ -82,8 +82,8 @@ func (d *Digest) summary() (rows []row, notes []string) {
 			}
 			return true
 		}
-		room := min(len(e.lines), most)
-		if room > left && len(rows) > 0 {
+		room := min(len(e.lines), most, left)
+		if room == 0 {
 			return false
 		}
 		rows, left = append(rows, row{entry: e, room: room, pattern: p}), left-room
@@ -93,7 +93,11 @@ func (d *Digest) summary() (rows []row, notes []string) {
 	var shown []*pattern
 	hidden := d.catalog.forgotten
 	for i, p := range ranked {
-		if show(&p.last, p, share) {
+		most := 1
+		if p.level == failure {
+			most = share
+		}
+		if show(&p.last, p, most) {
 			shown = append(shown, p)
 		} else {
 			hidden.add(p)
@@ -105,27 +109,31 @@ func (d *Digest) summary() (rows []row, notes []string) {
 					show(&p.first, p, 1)
 				}
 			}
+			// In very little room, further errors matter more than a second entry before the first.
 			for j := range slices.Backward(d.beforeError) {
-				show(&d.beforeError[j], nil, 2)
+				if j < len(d.beforeError)-1 && spare < traces {
+					break
+				}
+				show(&d.beforeError[j], nil, 1)
 			}
 		}
 	}
 	showFirsts := func(oneLine bool) {
 		for _, p := range shown {
-			if (len(p.first.lines) == 1) == oneLine && !p.first.saysTheSameAs(&p.last) {
+			if (len(p.first.lines) == 1) == oneLine && len(p.first.lines) <= left && !p.first.saysTheSameAs(&p.last) {
 				show(&p.first, p, len(p.first.lines))
 			}
 		}
 	}
 	showFirsts(true)
 	for i := range rows {
-		more := min(len(rows[i].lines)-rows[i].room, max(left, 0))
+		more := min(len(rows[i].lines)-rows[i].room, left)
 		rows[i].room, left = rows[i].room+more, left-more
 	}
 	showFirsts(false)
 	slices.SortFunc(rows, func(a, b row) int { return inOrder(a.entry, b.entry) })
 
-	const advice = "Raise lines, or use filter."
+	const advice = "Query the log with a filter or more lines."
 	if others := plural(hidden.others, "other entry", "other entries"); hidden.errors > 0 {
 		notes = append(notes, fmt.Sprintf("(Not shown: %s and %s. %s)", plural(hidden.errors, "more ERROR", "more ERRORS"), others, advice))
 	} else if hidden.others > 0 {

@@ -42,6 +42,15 @@ func (d *Digest) Source(name string) *Source {
 	return s
 }
 
+// Share divides a number of lines among digests that are shown together. What a short log leaves goes to the longer ones.
+func Share(lines int, digests []*Digest) {
+	needs := func(d *Digest) int { return min(d.wantedLines, d.query.Lines) }
+	for i, d := range slices.SortedFunc(slices.Values(digests), func(a, b *Digest) int { return needs(a) - needs(b) }) {
+		d.query.Lines = min(d.query.Lines, max(lines/(len(digests)-i), FewLines))
+		lines -= needs(d)
+	}
+}
+
 // Empty reports whether no line was written in the query's time.
 func (d *Digest) Empty() bool { return d.read == 0 }
 

@@ -54,11 +54,13 @@ func inOrder(a, b *entry) int {
 	return cmp.Or(a.at.Compare(b.at), cmp.Compare(a.source.name, b.source.name), a.number-b.number)
 }
 
-// headline is the line that says most: the exception of a stack trace, and otherwise the first.
+// headline is the line that says most: a match of the filter, the exception of a stack trace, and otherwise the first.
 func (e *entry) headline() string {
 	headline, inPython := e.lines[0].text, false
 	for _, l := range e.lines {
 		switch {
+		case l.matched:
+			return l.text
 		case strings.HasSuffix(l.text, pythonTrace):
 			inPython = true
 		case isIndented(l.text) || l.text == "":

@@ -77,6 +77,8 @@ var traces = map[string]struct{ text, headline string }{
 		"Caused by: java.net.ConnectException: refused\n\tat java.net.Socket.connect(Socket.java:6)\n\t... 3 more\n", "Caused by: java.net.ConnectException: refused"},
 	"Go": {"panic: nil map\n[signal SIGSEGV: segmentation violation]\n\ngoroutine 1 [running]:\nmain.(*Cart).Add(0x0, {0x1, 0x2})\n\t/app/cart.go:12 +0x1d\n" +
 		"created by main.main in goroutine 1\n\t/app/main.go:5 +0x2\nexit status 2\n", "panic: nil map"},
+	"zap":     {"x\tERROR\tsync failed\nshop/cart.(*Cart).Sync\n\t/app/cart.go:12\nmain.main\n\t/app/main.go:5\n", "x ERROR sync failed"},
+	"MyBatis": {"org.shop.SqlException: bad query\n### It is in Mapper.xml\n\tat shop.Db.read(Db.java:1)\n", "org.shop.SqlException: bad query"},
 	"Node": {"/app/index.js:3\n  throw err;\n  ^\n\nError: connect ECONNREFUSED\n    at connect (node:net:1:2)\n    at run (/app/index.js:3:9) {\n  code: 'ECONNREFUSED'\n}\n",
 		"Error: connect ECONNREFUSED"},
 }
@@ -87,7 +89,7 @@ func TestAStackTraceIsOneEntry(t *testing.T) {
 		if got := shown(t, Args{}, log); !strings.Contains(got, trace.text) {
 			t.Errorf("%s is not whole in\n%s", language, got)
 		}
-		if got := shown(t, Args{Filter: regexp.QuoteMeta(trace.headline)}, log); got+"\n" != trace.text {
+		if got := shown(t, Args{Filter: strings.ReplaceAll(regexp.QuoteMeta(trace.headline), " ", `\s`)}, log); got+"\n" != trace.text {
 			t.Errorf("%s: a filter gave\n%s", language, got)
 		}
 		got := digest(t, Args{}, log+trace.text+trace.text).Highlights()
@@ -127,9 +129,11 @@ func TestWhatIsShown(t *testing.T) {
 			log:  "cache is off\n" + repeat(9000, func(i int) string { return "login by " + word(i) + " accepted" }) + "login by root revoked\n",
 			want: "cache is off\nlogin by nk accepted [first of 9000]\nlogin by nsttt accepted [last of 9000 in 9s; words vary]\nlogin by root revoked"},
 		"errors that do not fit": {args: Args{Lines: 2}, log: "ERROR a\nERROR b\nok\nERROR c\n",
-			want: "(Not shown: 1 more ERROR and 1 other entry. Raise lines, or use filter.)\nERROR a\nERROR c"},
+			want: "(Not shown: 1 more ERROR and 1 other entry. Query the log with a filter or more lines.)\nERROR a\nERROR c"},
 		"a trace that does not fit": {args: Args{Lines: 4}, log: "a.BException: x\n" + numbered("\tat f%d()", 1000) + "Caused by: a.CException: y\n\tat g()\n",
 			want: "a.BException: x\n\tat f1()\n  (999 lines left out)\nCaused by: a.CException: y\n\tat g()"},
+		"more traces than room": {args: Args{Lines: 3}, log: three[:strings.Index(three, "retrying")] + traceback("b", "ValueError: b") + traceback("a", "OSError: c"),
+			want: "KeyError: 'a' [1 of its 6 lines]\nValueError: b [1 of its 6 lines]\nOSError: c [1 of its 6 lines]"},
 		"the program's own clock": {args: Args{Lines: 5}, log: strings.Repeat("03:05:00 tick\n", 36),
 			want: "(A line's first time is when it was written, in UTC. A second time is by the program's own clock.)\n03:05:00 tick [x36]"},
 		"no match":               {args: Args{Filter: "z"}, log: "a\n", want: "(No line matches the filter.)"},
@@ -171,6 +175,13 @@ func TestSeveralPods(t *testing.T) {
 	busy := strings.Repeat("ok\n", 40)
 	if got := shown(t, Args{}, busy, "ERROR disk\n"+busy); got != "ERROR disk [only in pod-1]\nok [x80]" {
 		t.Error(got)
+	}
+}
+
+func TestAShortLogLeavesItsRoomToALongOne(t *testing.T) {
+	long, short := digest(t, Args{}, numbered("n %d", 45)), digest(t, Args{}, "ready\n")
+	if Share(50, []*Digest{long, short}); len(long.Lines(start)) != 45 {
+		t.Error(long.Lines(start))
 	}
 }
 

@@ -59,7 +59,11 @@ func (d *Digest) Lines(now time.Time) []string {
 			lines = append(lines, r.remark)
 			continue
 		}
-		for i, l := range abridge(r.lines, r.room) {
+		facts, kept := d.describe(r, rows, clock), abridge(r.lines, r.room)
+		if r.room == 1 && len(r.lines) > 1 {
+			facts, kept = append(facts, fmt.Sprintf("1 of its %d lines", len(r.lines))), []line{{text: r.headline()}}
+		}
+		for i, l := range kept {
 			if l.skipped > 0 {
 				lines = append(lines, fmt.Sprintf("  (%s left out)", plural(l.skipped, "line", "lines")))
 			}
@@ -68,7 +72,7 @@ func (d *Digest) Lines(now time.Time) []string {
 				if own, timed := ownClock(shown); !d.query.Raw && (!timed || !agrees(own, r.at)) {
 					shown, twoClocks = clock(r.at)+" "+shown, twoClocks || timed
 				}
-				if facts := d.describe(r, rows, clock); len(facts) > 0 {
+				if len(facts) > 0 {
 					shown += " [" + strings.Join(facts, "; ") + "]"
 				}
 			}

@@ -40,7 +40,7 @@ func randomLog(random *rand.Rand) (entries [][]string, errors map[string]int) {
 }
 
 var (
-	annotation = regexp.MustCompile(` \[(first of|last of|x)\s?\d.*\]$`)
+	annotation = regexp.MustCompile(` \[(first of |last of |x|1 of its )\d.*\]$`)
 	leftOut    = regexp.MustCompile(`^  \((\d+) lines? left out\)$`)
 	moreErrors = regexp.MustCompile(`(\d+) more ERROR`)
 )
@@ -70,7 +70,7 @@ func TestASummaryKeepsOrderAndAccountsForEveryError(t *testing.T) {
 
 		for _, printed := range printedEntries(lines) {
 			i := slices.IndexFunc(written, func(entry []string) bool {
-				return slices.EqualFunc(entry, printed, func(a, b string) bool { return a == b || b == "" })
+				return len(printed) == 1 && slices.Contains(entry, printed[0]) || slices.EqualFunc(entry, printed, func(a, b string) bool { return a == b || b == "" })
 			})
 			if i < 0 {
 				t.Fatalf("seed %d: %q was not written so, or not in this order:\n%s", seed, printed, output)

@@ -71,12 +71,6 @@ func (a Args) Query(now time.Time) (query Query, err error) {
 	return query, nil
 }
 
-// Shared returns the query for one of several logs that share its lines.
-func (q Query) Shared(logs int) Query {
-	q.Lines = max(q.Lines/max(logs, 1), min(q.Lines, FewLines))
-	return q
-}
-
 // Searches reports whether the query has a filter.
 func (q Query) Searches() bool { return q.filter != nil }
 

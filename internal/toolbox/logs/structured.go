@@ -74,6 +74,8 @@ func restate(s string, at time.Time) (shown string, structured bool) {
 				value = ownTime(f, at)
 			case r == levelField:
 				value = levelName(value)
+			case r == errorField && (value == "" || value == "null") && more == "":
+				value = ""
 			case r != messageField && more != "":
 				value, more = "", f.value
 			case r != messageField && (value == "" || strings.Contains(value, " ")):

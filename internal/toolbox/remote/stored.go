@@ -215,7 +215,8 @@ func printStored(out io.Writer, records []record, query logs.Query, now time.Tim
 	for i := range records {
 		byContainer[records[i].container] = append(byContainer[records[i].container], &records[i])
 	}
-	query = query.Shared(len(byContainer))
+	var headings []string
+	var digests []*logs.Digest
 	for _, container := range slices.Sorted(maps.Keys(byContainer)) {
 		digest, sources := logs.NewDigest(query), map[string]*logs.Source{}
 		var pods []string
@@ -230,7 +231,11 @@ func printStored(out io.Writer, records []record, query logs.Query, now time.Tim
 		for _, pod := range pods {
 			sources[pod].Close()
 		}
-		fmt.Fprintf(out, "Log of container %s in %s (%s):\n  %s\n",
-			cmp.Or(brief(container, 80), "(unknown)"), some(pods, 2), digest.Extent(now), strings.Join(digest.Lines(now), "\n  "))
+		digests = append(digests, digest)
+		headings = append(headings, "Log of container "+cmp.Or(brief(container, 80), "(unknown)")+" in "+some(pods, 2))
+	}
+	logs.Share(query.Lines, digests)
+	for i, digest := range digests {
+		fmt.Fprintf(out, "%s (%s):\n  %s\n", headings[i], digest.Extent(now), strings.Join(digest.Lines(now), "\n  "))
 	}
 }
