@@ -184,6 +184,22 @@ func TestOnACluster(t *testing.T) {
 		c.prints(`0 .*Warning: the selector app=wbe matches no pod`, `{"kind": "Service", "name": "web", "patch": {"spec": {"selector": {"app": "wbe"}}}}`, "patch-resource --preview")
 	})
 
+	t.Run("a patch never writes the marker over a credential", func(t *testing.T) {
+		c := cluster{t, admin}
+		file := c.create(`{apiVersion: v1, kind: ConfigMap, metadata: {name: file}, data: {db.password: sesame, app.yaml: "port: 1\npassword: sesame\n"}}`)
+		patch := func(data string) string {
+			return `{"kind": "ConfigMap", "name": "file", "patch": {"data": ` + data + `}}`
+		}
+		c.prints(`0 .*password: \[masked\].*db.password: '\[masked\]'`, `{"kind": "ConfigMap", "name": "file"}`, "get-resource")
+		c.prints(`1 the patch has \[masked\] in it`, patch(`{"db.password": "[masked]"}`), "patch-resource")
+		c.prints(`1 the patch has \[masked\] in it`, patch(`{"app.yaml": "greeting: [masked]"}`), "patch-resource")
+		edited := patch(`{"app.yaml": "port: 2\npassword: [masked]\n"}`)
+		c.prints(`0 Done: .* -> "port: 2\\npassword: \[masked\]`, edited, "patch-resource")
+		c.prints(`0 The change is in place`, edited, "patch-resource --verify")
+		must(t, admin.Get(t.Context(), client.ObjectKeyFromObject(file), file))
+		NewWithT(t).Expect(file.Object["data"]).To(HaveKeyWithValue("app.yaml", "port: 2\npassword: sesame\n"))
+	})
+
 	t.Run("no way of reading an object shows a sensitive value", func(t *testing.T) {
 		c := cluster{t, admin}
 		c.create("{apiVersion: v1, kind: ConfigMap, metadata: {name: app}, data: {DB_PASSWORD: sesame, MODE: plain}, binaryData: {store: sesameAA}}")

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"slices"
 	"strings"
@@ -16,6 +17,8 @@ import (
 	"k8s.io/client-go/kubernetes/scheme"
 	"k8s.io/kubectl/pkg/polymorphichelpers"
 
+	"reins.dev/reins/internal/mask"
+	"reins.dev/reins/internal/text"
 	"reins.dev/reins/internal/toolbox/tool"
 )
 
@@ -148,6 +151,9 @@ var PatchResource = changing(program(func(c *client, ctx context.Context, args p
 		if object.GetKind() == "Secret" {
 			return edit{}, errors.New("a Secret's values must not pass through a task")
 		}
+		if err := unmaskPatch(args.Patch, object); err != nil {
+			return edit{}, err
+		}
 		e := edit{summary: "patch " + title(object), patchType: types.MergePatchType, patch: args.Patch, repeatable: true}
 		e.confined = os.Getenv("ALLOW_MORE_PRIVILEGE") != "true"
 		if scheme.Scheme.Recognizes(object.GroupVersionKind()) {
@@ -156,3 +162,24 @@ var PatchResource = changing(program(func(c *client, ctx context.Context, args p
 		return e, nil
 	})
 }))
+
+// unmaskPatch keeps a patch from writing the marker over a credential. It restores those in the files of a ConfigMap.
+func unmaskPatch(patch map[string]any, object *unstructured.Unstructured) error {
+	refusal := errors.New("the patch has " + mask.Marker + " in it, which would overwrite a credential; " +
+		"leave that field out, or in a ConfigMap's file, keep each masked line exactly as it was shown")
+	rest := maps.Clone(patch)
+	if data, ok := patch["data"].(map[string]any); ok {
+		delete(rest, "data")
+		for key, value := range data {
+			if edited, isText := value.(string); isText {
+				if data[key], ok = unmask(edited, field[string](object, "data", key)); !ok {
+					return refusal
+				}
+			}
+		}
+	}
+	if strings.Contains(text.JSON(rest), mask.Marker) {
+		return refusal
+	}
+	return nil
+}

@@ -102,3 +102,29 @@ func replaceStrings(value any, replace func(name, s string) any) {
 		}
 	}
 }
+
+// unmask puts the credentials back into a file that was read masked and then edited. Each masked line takes
+// the place of the line that was shown so, and lines that were shown alike keep their order.
+func unmask(edited, original string) (string, bool) {
+	hidden := map[string][]string{}
+	for line := range strings.SplitSeq(original, "\n") {
+		if shown := credentials.String(line); strings.Contains(shown, mask.Marker) {
+			hidden[strings.TrimSuffix(shown, "\r")] = append(hidden[strings.TrimSuffix(shown, "\r")], line)
+		}
+	}
+	lines, places := strings.Split(edited, "\n"), map[string][]int{}
+	for i, line := range lines {
+		if line = strings.TrimSuffix(line, "\r"); strings.Contains(line, mask.Marker) {
+			places[line] = append(places[line], i)
+		}
+	}
+	for shown, at := range places {
+		if len(at) != len(hidden[shown]) {
+			return "", false
+		}
+		for n, i := range at {
+			lines[i] = hidden[shown][n]
+		}
+	}
+	return strings.Join(lines, "\n"), true
+}
