@@ -15,6 +15,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/kubectl/pkg/polymorphichelpers"
 
+	"reins.dev/reins/internal/toolbox/kube/diagnosis"
 	"reins.dev/reins/internal/toolbox/tool"
 )
 
@@ -66,9 +67,9 @@ func (c *client) look(ctx context.Context, check *workloadCheck, workload *unstr
 	case stayedUp:
 		return true, nil
 	case crashing:
-		return false, fmt.Errorf("it does not stay up: pod %s: %s%s", pod.Name, podState(pod), c.lastWords(ctx, pod, container))
+		return false, fmt.Errorf("it does not stay up: pod %s: %s%s", pod.Name, diagnosis.PodState(pod), c.lastWords(ctx, pod, container))
 	case stuck:
-		return false, fmt.Errorf("it is not ready: pod %s: %s%s", pod.Name, podState(pod), c.lastWords(ctx, pod, container))
+		return false, fmt.Errorf("it is not ready: pod %s: %s%s", pod.Name, diagnosis.PodState(pod), c.lastWords(ctx, pod, container))
 	case stalled:
 		return false, c.obstacle(ctx, workload, current)
 	}
