@@ -12,7 +12,7 @@ const maxName = 128
 // keywordIndex finds the places at which a sensitive name may be.
 var keywordIndex = sync.OnceValue(func() *index[string] {
 	keywords := &index[string]{}
-	for _, word := range strings.Fields("pass pwd secret token key credential 密码 口令 密钥 令牌") {
+	for _, word := range strings.FieldsSeq("pass pwd secret token key credential 密码 口令 密钥 令牌") {
 		for _, form := range slices.Compact([]string{word, capitalized(word), strings.ToUpper(word)}) {
 			keywords.add(form, form)
 		}
@@ -112,7 +112,7 @@ func (a assignment) value() span {
 		return quoted(rest, from)
 	case separator == "=" && !spaced:
 		return a.afterEquals(from)
-	case strings.IndexByte("{[(", rest[from]) >= 0:
+	case strings.IndexByte("{[(<", rest[from]) >= 0:
 		return span{}
 	case a.beginsLine() && spaced && !quotedName:
 		return a.restOfLine(from)
@@ -133,12 +133,11 @@ func quoted(s string, from int) span {
 	quote := s[from:start]
 	end := start
 	for ; end < len(s) && s[end] != '\n'; end++ {
-		if quote == "'" && strings.HasPrefix(s[end:], "''") && end > start {
+		// YAML and SQL escape a single quote by doubling it.
+		if s[end] == '\\' && !strings.HasPrefix(s[end:], quote) || quote == "'" && strings.HasPrefix(s[end:], "''") && end > start {
 			end++
 		} else if strings.HasPrefix(s[end:], quote) {
 			break
-		} else if s[end] == '\\' {
-			end++
 		}
 	}
 	return span{start, min(end, len(s))}
@@ -256,11 +255,19 @@ func (a assignment) inSentence(from int) span {
 	}
 	plain := strings.Trim(text[1:], lowerCase+".-") == "" || text[0] > 0x7f
 	continues := len(after) > 1 && after[0] == ' ' && isLetter(after[1]) && !beginsPair(after[1:]) && a.rest[from-1] == ' '
-	if plain && (continues || a.sensitivity == ambiguous || text[0] > 0x7f) || a.sensitivity != passwordName && strings.Trim(text, "0123456789") == "" {
+	if plain && (continues && a.tellsOfFailure() || a.sensitivity == ambiguous || text[0] > 0x7f) || a.sensitivity != passwordName && strings.Trim(text, "0123456789") == "" {
 		return span{}
 	}
 	return value
 }
+
+// tellsOfFailure reports whether the name ends a clause such as "failed to read password", after which a reason is due.
+func (a assignment) tellsOfFailure() bool {
+	clause := strings.ToLower(a.before[strings.LastIndexAny(a.before, "\n:,=")+1:])
+	return slices.ContainsFunc(failureWords, func(word string) bool { return strings.Contains(clause, word) })
+}
+
+var failureWords = strings.Fields("fail error cannot can't unable invalid could bad wrong read get fetch load check verif pars refresh")
 
 var proseWords = strings.Fields("a an the is was are must should can cannot could not no to or and for in of with when if flag option argument " +
 	"invalid incorrect wrong missing expired empty failed error unauthorized forbidden denied authentication permission too " +

@@ -117,17 +117,17 @@ var _ = Describe("What the Tools show", Label("toolbox", "evidence"), func() {
 
 	It("finds a short outage in a day of a real Prometheus, and reads its names and rules", func() {
 		folder, address, now := GinkgoT().TempDir(), vacantAddress("127.0.0.1"), time.Now().Unix()
-		samples := "# TYPE up gauge\n"
+		samples := []byte("# TYPE up gauge\n")
 		for ago := int64(6 * 3600); ago >= 0; ago -= 60 {
 			value := 1
 			// These six minutes lie between two steps of twelve minutes.
 			if ago > 4*3600+120 && ago <= 4*3600+480 {
 				value = 0
 			}
-			samples += fmt.Sprintf("up{job=\"web\"} %d %d\n", value, now-ago)
+			samples = fmt.Appendf(samples, "up{job=\"web\"} %d %d\n", value, now-ago)
 		}
 		for name, content := range map[string]string{
-			"samples":    samples + fmt.Sprintf("# TYPE queue_depth gauge\nqueue_depth{queue=\"mail\"} 70 %[1]d\nqueue_depth{queue=\"sms\"} 2 %[1]d\n# EOF\n", now),
+			"samples":    string(samples) + fmt.Sprintf("# TYPE queue_depth gauge\nqueue_depth{queue=\"mail\"} 70 %[1]d\nqueue_depth{queue=\"sms\"} 2 %[1]d\n# EOF\n", now),
 			"rules.yaml": "groups: [{name: shop, interval: 1s, rules: [{alert: QueueIsLong, expr: queue_depth > 50, labels: {severity: page}}]}]",
 			"main.yaml":  "rule_files: [rules.yaml]",
 		} {

@@ -7,7 +7,6 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/yaml"
 
@@ -89,9 +88,7 @@ func TestACredentialIsMaskedBeforeItIsCut(t *testing.T) {
 	for name, got := range map[string]string{
 		"message": cause("Failed", before(maxMessage)),
 		"command": containerLine(corev1.Container{Args: []string{before(160)}}),
-		"cell": tableLines(metav1.Table{
-			ColumnDefinitions: []metav1.TableColumnDefinition{{Name: "a"}}, Rows: []metav1.TableRow{{Cells: []any{before(120)}}},
-		})[1],
+		"cell":    cell(before(maxMessage)),
 	} {
 		if !strings.Contains(got, "shop:[masked]") {
 			t.Errorf("%s: got %s", name, got)

@@ -2,14 +2,20 @@ package kube
 
 import (
 	"context"
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"regexp"
 	"strings"
 	"testing"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/client-go/rest"
 
 	"reins.dev/reins/internal/toolbox/logs"
+	"reins.dev/reins/internal/toolbox/tool"
 )
 
 func TestRemarksOnALog(t *testing.T) {
@@ -48,5 +54,32 @@ func TestEvictedPodsDoNotKeepOutTheOneThatServes(t *testing.T) {
 	}
 	if got := samplePods(all, 2); len(got) != 2 || got[0].Status.Phase != "Failed" || got[1].Status.Phase != "Running" {
 		t.Errorf("got %v", got)
+	}
+}
+
+func TestTheNewestLinesAreReadWhenTimeRunsOut(t *testing.T) {
+	start := time.Now().Add(-time.Minute)
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		write := func(n int, message string) {
+			fmt.Fprintln(w, start.Add(time.Duration(n)*time.Millisecond).Format(time.RFC3339Nano), message)
+		}
+		if r.FormValue("tailLines") == "" {
+			write(0, "starting")
+			w.(http.Flusher).Flush()
+			<-r.Context().Done()
+			return
+		}
+		for n := 1; n < newestLines; n++ {
+			write(9000+n, "served")
+		}
+		write(20000, "FATAL out of memory")
+	}))
+	defer server.Close()
+	var out strings.Builder
+	c := &client{Call: tool.Call{Out: &out}, config: &rest.Config{Host: server.URL}}
+	pod := decoded[corev1.Pod](t, "{metadata: {name: web, namespace: shop}, spec: {nodeName: node, containers: [{name: app}]}}")
+	err := c.printLogs(t.Context(), []corev1.Pod{pod}, logQuery{Query: logs.Query{Lines: 9}, pods: 1, time: 2 * time.Second})
+	if err != nil || !regexp.MustCompile(`(?s)Time ran out, .*NOT READ.*starting.*FATAL out of memory`).MatchString(out.String()) {
+		t.Errorf("got %v and %s", err, &out)
 	}
 }

@@ -36,9 +36,10 @@ type line struct {
 
 // set makes e a copy of another entry, in the memory that e already has.
 func (e *entry) set(other *entry) {
-	lines := append(e.lines[:0], other.lines...)
+	memory := e.lines[:0]
 	*e = *other
-	e.lines = lines
+	e.lines = memory
+	e.lines = append(e.lines, other.lines...)
 }
 
 func (e *entry) size() (bytes int) {

@@ -132,7 +132,7 @@ func TestWhatIsShown(t *testing.T) {
 			want: "(Not shown: 1 more ERROR and 1 other entry. Query the log with a filter or more lines.)\nERROR a\nERROR c"},
 		"a trace that does not fit": {args: Args{Lines: 4}, log: "a.BException: x\n" + numbered("\tat f%d()", 1000) + "Caused by: a.CException: y\n\tat g()\n",
 			want: "a.BException: x\n\tat f1()\n  (999 lines left out)\nCaused by: a.CException: y\n\tat g()"},
-		"more traces than room": {args: Args{Lines: 3}, log: three[:strings.Index(three, "retrying")] + traceback("b", "ValueError: b") + traceback("a", "OSError: c"),
+		"more traces than room": {args: Args{Lines: 3}, log: traceback("a", "KeyError: 'a'") + traceback("b", "ValueError: b") + traceback("a", "OSError: c"),
 			want: "KeyError: 'a' [1 of its 6 lines]\nValueError: b [1 of its 6 lines]\nOSError: c [1 of its 6 lines]"},
 		"the program's own clock": {args: Args{Lines: 5}, log: strings.Repeat("03:05:00 tick\n", 36),
 			want: "(A line's first time is when it was written, in UTC. A second time is by the program's own clock.)\n03:05:00 tick [x36]"},

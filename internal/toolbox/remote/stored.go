@@ -143,7 +143,8 @@ func readAll(ctx context.Context, read store, wanted selection) (records []recor
 		if errors.Is(err, errTooLarge) && wanted.limit > 10 {
 			wanted.limit /= 4
 			continue
-		} else if err != nil && fetched == 0 {
+		}
+		if err != nil && fetched == 0 {
 			return nil, nil, err
 		} else if err != nil {
 			stop(brief(err.Error(), 200))
