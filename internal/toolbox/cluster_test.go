@@ -156,6 +156,50 @@ func TestOnACluster(t *testing.T) {
 		c.prints(`0 .*Warning: its partition is 2`, `{"kind": "StatefulSet", "name": "parted"}`, "rollout-restart --preview")
 	})
 
+	t.Run("a preview says what would fail, and what it could not check", func(t *testing.T) {
+		c := cluster{t, admin}
+		c.workload("StatefulSet", "needy", "replicas: 1")
+		c.create("{apiVersion: v1, kind: ConfigMap, metadata: {name: settings}, data: {a: b}}")
+		patch := func(spec string) string {
+			return `{"kind": "StatefulSet", "name": "needy", "patch": {"spec": {"template": {"spec": ` + spec + `}}}}`
+		}
+		c.prints(`0 .*Warning: the key b of ConfigMap settings does not exist.*Warning: PersistentVolumeClaim data does not exist.*\nNot checked, .*: whether a node fits the pods.\n`,
+			patch(`{"nodeSelector": {"disk": "ssd"}, "volumes": [{"name": "c", "configMap": {"name": "settings", "items": [{"key": "b", "path": "b"}]}},
+				{"name": "d", "persistentVolumeClaim": {"claimName": "data"}}, {"name": "o", "configMap": {"name": "spare", "optional": true}}]}`), "patch-resource --preview")
+
+		quota := c.create("{apiVersion: v1, kind: ResourceQuota, metadata: {name: small}, spec: {hard: {pods: 2}}}")
+		c.prints(`0 .*Warning: ResourceQuota small allows pods=2`, `{"kind": "StatefulSet", "name": "needy", "replicas": 3}`, "scale-workload --preview")
+		must(t, admin.Delete(t.Context(), quota))
+
+		secret := patch(`{"volumes": [{"name": "s", "secret": {"secretName": "db"}}]}`)
+		c.prints(`1 refused: the pods would gain Secret db\.`, secret, "patch-resource --preview")
+		c.prints(`1 refused: the pods would gain the service account admin\.`, patch(`{"serviceAccount": "admin"}`), "patch-resource")
+		t.Setenv("ALLOW_MORE_PRIVILEGE", "true")
+		c.prints(`0 .*Warning: its pods gain Secret db.\nNot checked, .*: whether Secret db exists.\n`, secret, "patch-resource --preview")
+	})
+
+	t.Run("a preview warns of a selector that matches no pod", func(t *testing.T) {
+		c := cluster{t, admin}
+		c.create("{apiVersion: v1, kind: Service, metadata: {name: web}, spec: {selector: {app: web}, ports: [{port: 80}]}}")
+		c.prints(`0 .*Warning: the selector app=wbe matches no pod`, `{"kind": "Service", "name": "web", "patch": {"spec": {"selector": {"app": "wbe"}}}}`, "patch-resource --preview")
+	})
+
+	t.Run("a patch never writes the marker over a credential", func(t *testing.T) {
+		c := cluster{t, admin}
+		file := c.create(`{apiVersion: v1, kind: ConfigMap, metadata: {name: file}, data: {db.password: sesame, app.yaml: "port: 1\npassword: sesame\n"}}`)
+		patch := func(data string) string {
+			return `{"kind": "ConfigMap", "name": "file", "patch": {"data": ` + data + `}}`
+		}
+		c.prints(`0 .*password: \[masked\].*db.password: '\[masked\]'`, `{"kind": "ConfigMap", "name": "file"}`, "get-resource")
+		c.prints(`1 the patch has \[masked\] in it`, patch(`{"db.password": "[masked]"}`), "patch-resource")
+		c.prints(`1 the patch has \[masked\] in it`, patch(`{"app.yaml": "greeting: [masked]"}`), "patch-resource")
+		edited := patch(`{"app.yaml": "port: 2\npassword: [masked]\n"}`)
+		c.prints(`0 Done: .* -> "port: 2\\npassword: \[masked\]`, edited, "patch-resource")
+		c.prints(`0 The change is in place`, edited, "patch-resource --verify")
+		must(t, admin.Get(t.Context(), client.ObjectKeyFromObject(file), file))
+		NewWithT(t).Expect(file.Object["data"]).To(HaveKeyWithValue("app.yaml", "port: 2\npassword: sesame\n"))
+	})
+
 	t.Run("no way of reading an object shows a sensitive value", func(t *testing.T) {
 		c := cluster{t, admin}
 		c.create("{apiVersion: v1, kind: ConfigMap, metadata: {name: app}, data: {DB_PASSWORD: sesame, MODE: plain}, binaryData: {store: sesameAA}}")

@@ -1,17 +1,24 @@
 package kube
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"maps"
+	"os"
 	"slices"
+	"strings"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/kubernetes/scheme"
+	"k8s.io/kubectl/pkg/polymorphichelpers"
 
+	"reins.dev/reins/internal/mask"
+	"reins.dev/reins/internal/text"
 	"reins.dev/reins/internal/toolbox/tool"
 )
 
@@ -62,10 +69,11 @@ var RolloutUndo = changing(program(func(c *client, ctx context.Context, args und
 		var numbers []string
 		for i, r := range revisions {
 			if r.number == args.Revision || args.Revision == 0 && i == 1 {
+				cause, err := c.restoreCause(ctx, object, r.number)
 				return edit{
 					summary: fmt.Sprintf("roll %s back to revision %d", title(object), r.number), patchType: types.JSONPatchType,
-					patch: []map[string]any{{"op": "replace", "path": "/spec/template", "value": r.template}},
-				}, checkRolls(object)
+					patch: append(cause, operation{"replace", "/spec/template", r.template}),
+				}, cmp.Or(err, checkRolls(object))
 			}
 			numbers = append(numbers, fmt.Sprint(r.number))
 		}
@@ -75,6 +83,34 @@ var RolloutUndo = changing(program(func(c *client, ctx context.Context, args und
 		return edit{}, tool.NotFound("revision", fmt.Sprint(args.Revision), numbers)
 	})
 }))
+
+// operation is one step of a JSON patch.
+type operation struct {
+	Op    string `json:"op"`
+	Path  string `json:"path"`
+	Value any    `json:"value,omitempty"`
+}
+
+// restoreCause gives a Deployment the change-cause of an earlier revision. Its controller would
+// otherwise copy the cause of the change that is being undone onto the restored revision.
+func (c *client) restoreCause(ctx context.Context, object *unstructured.Unstructured, revision int64) ([]operation, error) {
+	if object.GetKind() != "Deployment" {
+		return nil, nil
+	}
+	const key = polymorphichelpers.ChangeCauseAnnotation
+	path := "/metadata/annotations/" + strings.ReplaceAll(key, "/", "~1")
+	set, err := c.replicaSetOf(ctx, object, fmt.Sprint(revision))
+	switch cause := set.Annotations[key]; {
+	case err != nil || cause == object.GetAnnotations()[key]:
+		return nil, err
+	case cause == "":
+		return []operation{{Op: "remove", Path: path}}, nil
+	case len(object.GetAnnotations()) == 0:
+		return []operation{{"add", "/metadata/annotations", map[string]string{key: cause}}}, nil
+	default:
+		return []operation{{"add", path, cause}}, nil
+	}
+}
 
 type scaleArgs struct {
 	objectArgs
@@ -115,10 +151,35 @@ var PatchResource = changing(program(func(c *client, ctx context.Context, args p
 		if object.GetKind() == "Secret" {
 			return edit{}, errors.New("a Secret's values must not pass through a task")
 		}
+		if err := unmaskPatch(args.Patch, object); err != nil {
+			return edit{}, err
+		}
 		e := edit{summary: "patch " + title(object), patchType: types.MergePatchType, patch: args.Patch, repeatable: true}
+		e.confined = os.Getenv("ALLOW_MORE_PRIVILEGE") != "true"
 		if scheme.Scheme.Recognizes(object.GroupVersionKind()) {
 			e.patchType = types.StrategicMergePatchType
 		}
 		return e, nil
 	})
 }))
+
+// unmaskPatch keeps a patch from writing the marker over a credential. It restores those in the files of a ConfigMap.
+func unmaskPatch(patch map[string]any, object *unstructured.Unstructured) error {
+	refusal := errors.New("the patch has " + mask.Marker + " in it, which would overwrite a credential; " +
+		"leave that field out, or in a ConfigMap's file, keep each masked line exactly as it was shown")
+	rest := maps.Clone(patch)
+	if data, ok := patch["data"].(map[string]any); ok {
+		delete(rest, "data")
+		for key, value := range data {
+			if edited, isText := value.(string); isText {
+				if data[key], ok = unmask(edited, field[string](object, "data", key)); !ok {
+					return refusal
+				}
+			}
+		}
+	}
+	if strings.Contains(text.JSON(rest), mask.Marker) {
+		return refusal
+	}
+	return nil
+}

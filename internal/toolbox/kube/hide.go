@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"strings"
 
+	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
@@ -55,7 +56,8 @@ func withoutBookkeeping(object *unstructured.Unstructured) *unstructured.Unstruc
 	}
 	annotations := object.GetAnnotations()
 	delete(annotations, corev1.LastAppliedConfigAnnotation)
-	delete(annotations, "deployment.kubernetes.io/revision")
+	delete(annotations, revisionAnnotation)
+	delete(annotations, appsv1.DeprecatedTemplateGeneration)
 	if len(annotations) == 0 {
 		annotations = nil
 	}
@@ -99,4 +101,30 @@ func replaceStrings(value any, replace func(name, s string) any) {
 			}
 		}
 	}
+}
+
+// unmask puts the credentials back into a file that was read masked and then edited. Each masked line takes
+// the place of the line that was shown so, and lines that were shown alike keep their order.
+func unmask(edited, original string) (string, bool) {
+	hidden := map[string][]string{}
+	for line := range strings.SplitSeq(original, "\n") {
+		if shown := credentials.String(line); strings.Contains(shown, mask.Marker) {
+			hidden[strings.TrimSuffix(shown, "\r")] = append(hidden[strings.TrimSuffix(shown, "\r")], line)
+		}
+	}
+	lines, places := strings.Split(edited, "\n"), map[string][]int{}
+	for i, line := range lines {
+		if line = strings.TrimSuffix(line, "\r"); strings.Contains(line, mask.Marker) {
+			places[line] = append(places[line], i)
+		}
+	}
+	for shown, at := range places {
+		if len(at) != len(hidden[shown]) {
+			return "", false
+		}
+		for n, i := range at {
+			lines[i] = hidden[shown][n]
+		}
+	}
+	return strings.Join(lines, "\n"), true
 }

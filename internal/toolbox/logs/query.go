@@ -16,7 +16,11 @@ import (
 	"reins.dev/reins/internal/toolbox/tool"
 )
 
-const defaultLines = 50
+const (
+	defaultLines = 50
+	// FewLines is the least room that a log gets when several share it.
+	FewLines = 6
+)
 
 // Args are the arguments that every tool for logs takes.
 type Args struct {
