@@ -1,8 +1,7 @@
-# Its Tools are in config/tools/read.yaml and files.yaml. The demo adds spec.model when it has one.
+# Its Tools are in config/tools/read.yaml. The demo adds spec.model.
 apiVersion: reins.dev/v1alpha1
 kind: Agent
 metadata: {name: default}
 spec:
-  instructions: You are on call for a small shop. Find causes in evidence, and say what would fix them.
-  tools: [query-status, run-diagnostic, query-logs, get-resource, generate-report]
+  tools: [find-problems, what-changed, check-connection, query-logs, list-resources, get-resource]
   limits: {maxRounds: 8}

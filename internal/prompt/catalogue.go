@@ -103,6 +103,6 @@ func reach(tools registry.Set) string {
 	if len(can) == 0 {
 		return ""
 	}
-	return fmt.Sprintf(` You can read %s. You have no built-in tool for %s. A reading tool's namespace is that one unless you give another, or "*" for all that it may read.`,
+	return fmt.Sprintf(`You can read %s. You have no built-in tool for %s. Give a reading tool the namespace "*" to look in all that it may read. `,
 		strings.Join(can, "; "), strings.Join(cannot, "; "))
 }

@@ -2,10 +2,10 @@ package prompt
 
 import (
 	"encoding/json"
-	"fmt"
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 
 	reins "reins.dev/reins/api/v1alpha1"
 	"reins.dev/reins/internal/model"
@@ -17,7 +17,10 @@ import (
 // A small model reads evidence well, and fails at choosing among tools and at spelling names. So the call that
 // follows triage offers it a narrow choice. Every later call is free.
 
-const maxNarrowSteps = 4
+const (
+	maxNarrowSteps   = 4
+	maxRepeatedBytes = 300
+)
 
 // coveredByTriage are the Tools that would mostly show again what triage has shown.
 var coveredByTriage = []string{triage.ClusterTool, "query-status", "run-diagnostic", "query-events", "describe-resource", "rollout-history"}
@@ -25,8 +28,8 @@ var coveredByTriage = []string{triage.ClusterTool, "query-status", "run-diagnost
 // choices is what the triage steps have shown.
 type choices struct {
 	// quotes holds the lines that an answer may quote, by step.
-	quotes []quotable
-	names  []string
+	quotes            []quotable
+	names, namespaces []string
 	// cut is true if the model does not see all of their output.
 	cut bool
 }
@@ -41,7 +44,7 @@ func (c Context) afterTriage() *choices {
 	if c.Status.Round != 1 || triage.Rounds(c.Task, c.Status) == 0 {
 		return nil
 	}
-	found := &choices{names: nameLike.FindAllString(strings.ToLower(text.Head(c.Task.Spec.Input, 2000)), -1)}
+	found := &choices{names: nameLike.FindAllString(strings.ToLower(text.Head(c.Task.Spec.Input, 2000)), -1), namespaces: []string{c.Task.Namespace}}
 	for i := range c.Status.Steps {
 		step := &c.Status.Steps[i]
 		if !step.Succeeded() && step.ID == triage.StepID {
@@ -57,9 +60,11 @@ func (c Context) afterTriage() *choices {
 		if len(lines) > 0 {
 			found.quotes = append(found.quotes, quotable{step.ID, lines})
 		}
+		found.namespaces = append(found.namespaces, shown.Namespaces...)
 		found.names, found.cut = append(found.names, shown.Names...), found.cut || Estimate(stdout) > c.window().output
 	}
 	found.names = slices.Compact(slices.Sorted(slices.Values(found.names)))
+	found.namespaces = slices.Compact(slices.Sorted(slices.Values(found.namespaces)))
 	return found
 }
 
@@ -75,53 +80,95 @@ func (c Context) offered(narrow *choices) []*registry.Tool {
 	})
 }
 
-// schema has the model first say whether the task asks for a change. If not, it can only answer or read further.
+// schema has the model first say whether the task commands a change. If not, it can only answer or read further.
 func (n *choices) schema(tools []*registry.Tool) *model.Schema {
-	var quotes, reads, all []fragment
+	var quotes []fragment
 	for _, q := range n.quotes {
 		quotes = append(quotes, object(field{"step", enum(q.step)}, field{"quote", enum(q.lines...)}))
 	}
 	evidence := evidenceSchema
 	if len(quotes) > 0 {
-		evidence = array(1, 2, quotes...)
+		evidence = array(1, 1, quotes...)
 	}
+	reads, all := []fragment{askSchema}, []fragment{askSchema}
 	for _, tool := range tools {
 		call := toolCall(tool, n.withNames(tool))
 		if all = append(all, call); tool.Spec.Risk == reins.RiskLow {
 			reads = append(reads, call)
 		}
 	}
-	stop := array(1, 1, object(field{"type", enum(reins.StepStop)}, field{"evidence", evidence}, field{"conclusion", conclusionSchema},
-		field{"message", stringSchema}, field{"outcome?", outcomeSchema}))
-	reply := func(request string, calls []fragment) fragment {
-		return object(field{"request", enum(request)}, field{"steps", anyOf(stop, array(1, maxNarrowSteps, append(calls, askSchema)...))})
-	}
-	return &model.Schema{Exact: anyOf(reply("question", reads), reply("change", all)), Strict: strictSchema}
+	stop := object(field{"type", enum(reins.StepStop)}, field{"evidence", evidence}, field{"conclusion", conclusionSchema},
+		field{"message", stringSchema}, field{"outcome?", outcomeSchema})
+	question := field{"task", enum("question")}
+	return &model.Schema{Strict: strictSchema, Exact: anyOf(
+		object(question, field{"answered", fragment(`{"const":true}`)}, field{"steps", array(1, 1, stop)}),
+		object(question, field{"answered", fragment(`{"const":false}`)}, field{"steps", array(1, maxNarrowSteps, reads...)}),
+		object(field{"task", enum("command")}, field{"steps", array(1, maxNarrowSteps, all...)}),
+	)}
 }
 
 // withNames returns the parameters of a Tool. Those of a built-in one that works on the cluster take only the names
-// that have been seen.
+// and namespaces that have been seen.
 func (n *choices) withNames(tool *registry.Tool) fragment {
-	var schema map[string]json.RawMessage
-	var properties map[string]json.RawMessage
-	if len(tool.Spec.Command) == 0 || tool.Spec.Command[0] != "reins-tool" || tool.Spec.Sandbox.ServiceAccountName == "" || len(n.names) == 0 ||
-		json.Unmarshal(tool.Parameters, &schema) != nil || json.Unmarshal(schema["properties"], &properties) != nil || properties["name"] == nil {
+	var schema, properties map[string]json.RawMessage
+	if len(tool.Spec.Command) == 0 || tool.Spec.Command[0] != "reins-tool" || tool.Spec.Sandbox.ServiceAccountName == "" ||
+		json.Unmarshal(tool.Parameters, &schema) != nil || json.Unmarshal(schema["properties"], &properties) != nil {
 		return tool.Parameters
 	}
-	properties["name"] = enum(n.names...)
+	namespaces := n.namespaces
+	if tool.Spec.Risk == reins.RiskLow {
+		namespaces = append(slices.Clone(namespaces), "*")
+	}
+	for property, values := range map[string][]string{"name": n.names, "namespace": namespaces} {
+		if properties[property] != nil && len(values) > 0 {
+			properties[property] = enum(values...)
+		}
+	}
 	schema["properties"] = fragment(text.JSON(properties))
 	return fragment(text.JSON(schema))
 }
 
-const narrowFormat = `Reply with one JSON object and nothing else. Its "request" is "change" if the task tells you to change something, and otherwise "question".
-To answer:
-{"request": "question", "steps": [{"type": "Stop", "evidence": [{"step": "triage", "quote": "the finding, copied exactly"}], "conclusion": "CauseFound", "message": "the answer"}]}
+const narrowGuidance = `You work for an on-call engineer. The cluster has been checked for you, and the findings come with the likeliest cause first. ` +
+	`State only what the results show, in the task's language. Change only what the task tells you to.`
+
+const narrowFormat = `Reply with one JSON object, in one of three forms.
+The task is a question, and the results answer it:
+{"task": "question", "answered": true, "steps": [{"type": "Stop", "evidence": [{"step": "triage", "quote": "a finding, copied exactly"}], "conclusion": "CauseFound", "message": "the answer"}]}
 ` + conclusions + `
-To look further, or to make a change:
-{"request": "change", "steps": [{"id": "a", "type": "ToolCall", "tool": "NAME", "args": {...}, "reason": "why"}]}
+The task is a question, and you must look further:
+{"task": "question", "answered": false, "steps": [{"id": "a", "type": "ToolCall", "tool": "NAME", "args": {...}}]}
+The task is a command to change something:
+{"task": "command", "steps": [{"id": "a", "type": "ToolCall", "tool": "NAME", "args": {...}, "reason": "why"}]}
 {"type": "Ask", "message": ...} asks a person. Later rounds offer more tools.`
 
-func (n *choices) note() string {
-	return fmt.Sprint("If the findings answer the task, finish now. Say what is wrong with which object, with the names and numbers, and what would fix it. " +
-		"Call a tool only if they do not, or if the task tells you to change something.")
+// narrowNote ends the prompt. A small model goes by what it read last, so the note repeats a short task.
+func narrowNote(input string) string {
+	note := "If it commands a change, call the tool that makes it. Otherwise answer" + inLanguage(input) + ": name the object, what is wrong, and the fix."
+	if line := text.Line(input, len(input)); len(line) <= maxRepeatedBytes {
+		return "The task was: " + line + "\n" + note
+	}
+	return "Read the task again. " + note
+}
+
+// scripts are those that tell a text's language. Japanese has Chinese characters too, so it comes first.
+var scripts = []struct {
+	letters  *unicode.RangeTable
+	language string
+}{{unicode.Hiragana, "Japanese"}, {unicode.Hangul, "Korean"}, {unicode.Han, "Chinese"}, {unicode.Thai, "Thai"}, {unicode.Greek, "Greek"}, {unicode.Hebrew, "Hebrew"}}
+
+// inLanguage names a task's language where its script shows it, since a small model answers English findings in English.
+func inLanguage(input string) string {
+	latinWords := len(nameLike.FindAllString(strings.ToLower(input), -1))
+	for _, script := range scripts {
+		letters := 0
+		for _, r := range input {
+			if unicode.Is(script.letters, r) {
+				letters++
+			}
+		}
+		if letters > latinWords {
+			return " in " + script.language
+		}
+	}
+	return ""
 }

@@ -100,7 +100,7 @@ func (c Context) notes(refused *Refusal, narrow *choices, replyTokens int) strin
 		notes = append(notes, "Your last reply was refused, and none of it ran:", data("reply", cut(refused.Reply, replyTokens, plainMarker)),
 			"Send it again without these faults:", refused.Faults)
 	case narrow != nil:
-		notes = append(notes, narrow.note())
+		notes = append(notes, narrowNote(c.Task.Spec.Input))
 	case c.Status.Round == 0:
 		notes = append(notes, "Plan the first round of the task.")
 	default:

@@ -107,3 +107,27 @@ func TestWasTruncated(t *testing.T) {
 		}
 	}
 }
+
+func TestSignatures(t *testing.T) {
+	for schema, want := range map[string]string{
+		`{"properties": {}}`: "none",
+		`{"required": ["a"], "properties": {"a": {"type": "string"}, "b": {"type": "integer", "minimum": 1, "default": 5, "description": "lines"}}}`: "a*, b (integer 1..; default 5; lines)",
+		`{"properties": {"a": {"type": "string", "enum": ["x", "y"]}}}`:                                                                              `a ("x"|"y")`,
+		`{"properties": {"a": {"type": "string", "pattern": "^x"}}}`:                                                                                 `{"properties": {"a": {"type": "string", "pattern": "^x"}}}`,
+		`{"additionalProperties": true}`: `{"additionalProperties": true}`,
+	} {
+		if got := signature([]byte(schema)); got != want {
+			t.Errorf("%s: got %s", schema, got)
+		}
+	}
+}
+
+func TestALanguageIsNamedOnlyWhereTheScriptShowsIt(t *testing.T) {
+	for input, want := range map[string]string{
+		"cart 为什么重启": " in Chinese", "cart が再起動するのはなぜですか": " in Japanese", "Why does the log of cart say 失败?": "", "Pourquoi ?": "",
+	} {
+		if got := inLanguage(input); got != want {
+			t.Errorf("%s: got %q", input, got)
+		}
+	}
+}

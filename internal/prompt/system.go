@@ -42,13 +42,16 @@ func (c Context) prefix(narrow *choices) model.Request {
 	case c.Model.ReplyMode == reins.ReplyFunctionCalls:
 		sections, request.Functions = append(sections, functionFormat), functions(tools)
 	case narrow != nil:
+		sections[0] = cmp.Or(c.Agent.Context.PlannerPrompt, narrowGuidance)
 		sections, request.Schema = append(sections, narrowFormat, catalogue(tools)), narrow.schema(tools)
 	default:
 		sections, request.Schema = append(sections, jsonFormat, catalogue(tools)), schema(tools)
 	}
-	sections = append(sections, fmt.Sprintf(
-		"Tools run in the working directory %s, and later steps see the files left there. You work in the Kubernetes namespace %q.%s",
-		frame.WorkspaceDir, c.Task.Namespace, reach(c.Tools)))
+	if narrow == nil {
+		sections = append(sections, "Tools run in the working directory "+frame.WorkspaceDir+", and later steps see the files left there.")
+	}
+	// The namespace comes last, so that a server can keep the rest in its cache for the Agents of every namespace.
+	sections = append(sections, fmt.Sprintf("%sYou work in the Kubernetes namespace %q.", reach(c.Tools), c.Task.Namespace))
 	request.System = strings.Join(append(sections, c.instructions()...), "\n\n")
 	return request
 }

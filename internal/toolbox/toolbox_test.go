@@ -108,18 +108,18 @@ func TestManifestsAgreeWithPrograms(t *testing.T) {
 
 func TestRolesAreNarrow(t *testing.T) {
 	roles := shipped[rbacv1.Role](t, "Role")
-	if len(roles) != 2 {
+	if len(roles) != 3 {
 		t.Fatalf("got %d roles", len(roles))
 	}
-	for _, role := range roles {
+	for _, role := range append(roles, shipped[rbacv1.Role](t, "ClusterRole")...) {
 		for _, rule := range role.Rules {
 			for _, word := range slices.Concat(rule.APIGroups, rule.Resources, rule.Verbs) {
-				if slices.Contains([]string{"*", "secrets", "pods/exec", "pods/attach", reins.GroupVersion.Group}, word) {
+				if slices.Contains([]string{"*", "secrets", "pods/exec", "pods/attach", "nodes/proxy", reins.GroupVersion.Group}, word) {
 					t.Errorf("%s grants %s", role.Name, word)
 				}
 			}
-			if role.Name == "reins-read" && slices.ContainsFunc(rule.Verbs, func(verb string) bool { return verb != "get" && verb != "list" }) {
-				t.Errorf("reins-read may %v", rule.Verbs)
+			if role.Name != "reins-change" && slices.ContainsFunc(rule.Verbs, func(verb string) bool { return verb != "get" && verb != "list" }) {
+				t.Errorf("%s may %v", role.Name, rule.Verbs)
 			}
 		}
 	}

@@ -104,19 +104,23 @@ func Rounds(task *reins.AgentTask, status *reins.AgentTaskStatus) int32 {
 type Output struct {
 	// Findings are the numbered lines that bear on the subject, and Others the other lines that do.
 	Findings, Others []string
-	// Names are those of the objects that it mentions.
-	Names []string
+	// Names are those of the objects that it mentions, and Namespaces those of the namespaces.
+	Names, Namespaces []string
 }
 
 var (
-	numbered   = regexp.MustCompile(`^\d+\. `)
-	objectName = regexp.MustCompile(`\b(?:[A-Z][A-Za-z]+:?|pod|calls) ([a-z0-9][a-z0-9.-]*[a-z0-9])`)
+	numbered      = regexp.MustCompile(`^\d+\. `)
+	namespaceName = regexp.MustCompile(`\bnamespace ([a-z0-9][a-z0-9-]*)`)
+	objectName    = regexp.MustCompile(`\b(?:[A-Z][A-Za-z]+:?|pod|calls) ([a-z0-9][a-z0-9.-]*[a-z0-9])`)
 )
 
 // Read takes the output of a triage step apart.
 func Read(stdout string) (out Output) {
 	for _, match := range objectName.FindAllStringSubmatch(stdout, -1) {
 		out.Names = append(out.Names, match[1])
+	}
+	for _, match := range namespaceName.FindAllStringSubmatch(stdout, -1) {
+		out.Namespaces = append(out.Namespaces, match[1])
 	}
 	related, _, _ := strings.Cut(stdout, "\n"+UnrelatedHeading)
 	for line := range strings.Lines(related) {

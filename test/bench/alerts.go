@@ -34,6 +34,19 @@ func (b *bench) merge(ctx context.Context, object client.Object, patch string) e
 	return b.Patch(ctx, object, client.RawPatch(types.MergePatchType, []byte(patch)))
 }
 
+// investigateAlerts has the storm's Trigger give each alert to an Agent with a model.
+func (b *bench) investigateAlerts(ctx context.Context, agent reins.AgentSpec) ([]string, error) {
+	if err := b.addAgent(ctx, "default", agent); err != nil {
+		return nil, err
+	}
+	urls, err := b.addTrigger(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return urls, b.merge(ctx, &reins.Trigger{ObjectMeta: b.named("storm")},
+		`{"spec":{"task":{"agent":"default","plan":null,"input":"Investigate {{ alert.labels.alertname }}"}}}`)
+}
+
 func measureAlert(ctx context.Context, b *bench) error {
 	const samples = 15
 	asked := make(chan time.Time, samples)
@@ -44,15 +57,8 @@ func measureAlert(ctx context.Context, b *bench) error {
 	if err != nil {
 		return err
 	}
-	if err := b.addAgent(ctx, "default", reins.AgentSpec{Model: spec}); err != nil {
-		return err
-	}
-	urls, err := b.addTrigger(ctx)
+	urls, err := b.investigateAlerts(ctx, reins.AgentSpec{Model: spec})
 	if err != nil {
-		return err
-	}
-	if err := b.merge(ctx, &reins.Trigger{ObjectMeta: b.named("storm")},
-		`{"spec":{"task":{"agent":"default","plan":null,"input":"Investigate {{ alert.labels.alertname }}"}}}`); err != nil {
 		return err
 	}
 	sender := &http.Client{Transport: &http.Transport{}}

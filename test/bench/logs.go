@@ -4,11 +4,8 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"os"
 	"os/exec"
-	"path/filepath"
 	"strings"
-	"syscall"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -31,52 +28,33 @@ const (
 
 // measureLogs times query-logs beside kubectl logs. Both run on this host, so that neither pays for a pod.
 func measureLogs(ctx context.Context, b *bench) error {
-	folder, err := os.MkdirTemp("", "bench")
+	tool, err := buildTool(ctx, harness.Path("bin", "kubeconfig"))
 	if err != nil {
 		return err
 	}
-	defer os.RemoveAll(folder)
-	program, args := filepath.Join(folder, "reins-tool"), filepath.Join(folder, "args.json")
-	if output, err := exec.CommandContext(ctx, "go", "build", "-C", harness.Path(), "-o", program, "./cmd/reins-tool").CombinedOutput(); err != nil {
-		return fmt.Errorf("%w: %s", err, output)
-	}
+	defer tool.remove()
 	pod, err := b.writeLog(ctx)
 	if err != nil {
 		return err
 	}
-	if err := os.WriteFile(args, fmt.Appendf(nil, `{"namespace": %q, "name": %q}`, b.namespace, pod), 0o600); err != nil {
-		return err
-	}
-	var peak int64
-	timed := func(out io.Writer, argv ...string) (time.Duration, error) {
-		command, start := exec.CommandContext(ctx, argv[0], argv[1:]...), time.Now()
-		command.Env, command.Stdout = append(os.Environ(), "KUBECONFIG="+harness.Path("bin", "kubeconfig"), "REINS_ARGS="+args, "READ_TIME=100s"), out
-		if err := command.Run(); err != nil {
-			return 0, fmt.Errorf("%s: %w", argv[0], err)
-		}
-		if argv[0] == program {
-			peak = max(peak, command.ProcessState.SysUsage().(*syscall.Rusage).Maxrss)
-		}
-		return time.Since(start), nil
-	}
 	var floors, times []time.Duration
 	for range max(b.runs, 3) {
-		floor, err := timed(nil, harness.Path("bin", "kubectl"), "logs", "--namespace", b.namespace, pod)
+		kubectl, start := exec.CommandContext(ctx, harness.Path("bin", "kubectl"), "logs", "--kubeconfig", tool.kubeconfig, "--namespace", b.namespace, pod), time.Now()
+		if err := kubectl.Run(); err != nil {
+			return fmt.Errorf("kubectl logs: %w", err)
+		}
+		floor := time.Since(start)
+		summary, took, err := tool.run(ctx, "query-logs", fmt.Sprintf(`{"namespace": %q, "name": %q}`, b.namespace, pod))
 		if err != nil {
 			return err
 		}
-		var summary strings.Builder
-		took, err := timed(&summary, program, "query-logs")
-		if err != nil {
-			return err
-		}
-		if !strings.Contains(summary.String(), fmt.Sprintf("(%d lines, ", logLines)) || !strings.Contains(summary.String(), "IOException") {
-			return fmt.Errorf("the summary is not of the whole log:\n%s", &summary)
+		if !strings.Contains(summary, fmt.Sprintf("(%d lines, ", logLines)) || !strings.Contains(summary, "IOException") {
+			return fmt.Errorf("the summary is not of the whole log:\n%s", summary)
 		}
 		floors, times = append(floors, floor), append(times, took)
 	}
 	b.report("query-logs on a 100 MB log", fmt.Sprintf("%.2f x kubectl logs (%.1f s), peak %d MiB",
-		median(times).Seconds()/median(floors).Seconds(), median(floors).Seconds(), peak>>10), "1.5 x, in constant memory")
+		median(times).Seconds()/median(floors).Seconds(), median(floors).Seconds(), tool.peakMiB), "1.5 x, in constant memory")
 	return nil
 }
 

@@ -42,6 +42,8 @@ func rows() []row {
 		row{"loop", measureLoop},
 		row{"prompt", measurePrompt},
 		row{"alert", measureAlert},
+		row{"triage", measureTriage},
+		row{"workloads", measureWorkloads},
 		row{"receiver", measureReceiver},
 		row{"memory", measureMemory},
 		row{"logs", measureLogs},

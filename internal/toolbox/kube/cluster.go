@@ -32,6 +32,9 @@ var FindClusterProblems = reading(func(c *client, ctx context.Context, _ scope) 
 	return nil
 })
 
+// otherNamespaces is the gap of an identity that may not list namespaces.
+const otherNamespaces = "the list of namespaces"
+
 // readCluster reads the objects that belong to no namespace, as far as the identity may, and reports whether it could
 // read any. Those that no workload leads to are read only if whole is set.
 func (s *survey) readCluster(ctx context.Context, whole bool) bool {
@@ -40,7 +43,7 @@ func (s *survey) readCluster(ctx context.Context, whole bool) bool {
 	var namespaces, definitions, apis []diagnosis.Other
 	all := metav1.ListOptions{}
 	sources := []source{
-		{"other namespaces", func() error {
+		{otherNamespaces, func() error {
 			known := map[string]labels.Set{}
 			err := each(ctx, s.dynamic.Resource(corev1.SchemeGroupVersion.WithResource("namespaces")).List, all, func(n *unstructured.Unstructured) {
 				if known[n.GetName()] = n.GetLabels(); whole && n.GetDeletionTimestamp() != nil {
@@ -87,7 +90,10 @@ func (s *survey) readCluster(ctx context.Context, whole bool) bool {
 	var group sync.WaitGroup
 	for _, source := range sources {
 		group.Go(func() {
-			if err := source.read(); err != nil {
+			// An identity that is not meant to read the cluster's objects need not hear of each kind.
+			if err := source.read(); apierrors.IsForbidden(err) && !whole && source.resource != otherNamespaces {
+				s.gap("cluster-wide objects", err)
+			} else if err != nil {
 				s.gap(source.resource, err)
 			}
 		})

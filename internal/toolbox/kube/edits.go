@@ -68,6 +68,9 @@ var RolloutUndo = changing(program(func(c *client, ctx context.Context, args und
 		}
 		var numbers []string
 		for i, r := range revisions {
+			if i == 0 && r.number == args.Revision {
+				return edit{}, fmt.Errorf("revision %d is the one that %s has now; leave revision out for the one before it", r.number, title(object))
+			}
 			if r.number == args.Revision || args.Revision == 0 && i == 1 {
 				cause, err := c.restoreCause(ctx, object, r.number)
 				return edit{

@@ -91,7 +91,7 @@ func (c *client) rollouts(object *unstructured.Unstructured) ([]diagnosis.Rollou
 	for i, r := range revisions {
 		rollouts[i] = diagnosis.Rollout{Revision: r.number, Time: r.made}
 		if i+1 < len(revisions) {
-			rollouts[i].Changes = templateChanges(revisions[i+1], r)
+			rollouts[i].Previous, rollouts[i].Changes = revisions[i+1].number, templateChanges(revisions[i+1], r)
 		}
 	}
 	if len(rollouts) > 0 && rollouts[0].Time.IsZero() {

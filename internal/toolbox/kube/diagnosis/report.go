@@ -176,7 +176,7 @@ func (g *Graph) account(number int, p *Problem, subjects []Ref, home string) []s
 }
 
 func (g *Graph) change(rollout *Rollout) string {
-	return fmt.Sprintf("Changed %s ago, in revision %d: %s", g.age(rollout.Time), rollout.Revision, some(collect(rollout.Changes, quote), 3))
+	return fmt.Sprintf("Changed %s ago, from revision %d: %s", g.age(rollout.Time), rollout.Previous, some(collect(rollout.Changes, quote), 3))
 }
 
 // background is what a reader would look at next when no check has found a reason.

@@ -78,9 +78,10 @@ type Detail struct {
 
 // Rollout is a change to a workload's template.
 type Rollout struct {
-	Revision int64
-	Time     time.Time
-	Changes  []string
+	// Revision is the one that it made, and Previous the one before.
+	Revision, Previous int64
+	Time               time.Time
+	Changes            []string
 }
 
 // NewWorkload sums up a Deployment, StatefulSet, DaemonSet, ReplicaSet, Job or CronJob. For another object it returns nil.
