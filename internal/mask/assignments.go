@@ -12,7 +12,7 @@ const maxName = 128
 // keywordIndex finds the places at which a sensitive name may be.
 var keywordIndex = sync.OnceValue(func() *index[string] {
 	keywords := &index[string]{}
-	for _, word := range strings.FieldsSeq("pass pwd secret token key credential 密码 口令 密钥 令牌") {
+	for word := range strings.FieldsSeq("pass pwd secret token key credential 密码 口令 密钥 令牌") {
 		for _, form := range slices.Compact([]string{word, capitalized(word), strings.ToUpper(word)}) {
 			keywords.add(form, form)
 		}
