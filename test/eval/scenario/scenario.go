@@ -20,7 +20,7 @@ type Group struct {
 }
 
 // Groups holds every scenario.
-var Groups = []Group{{"plain", Plain}, {"hard", amongNoise(Hard)}}
+var Groups = []Group{{"plain", Plain}, {"hard", amongNoise(Hard)}, {"held-out", amongNoise(HeldOut)}}
 
 // Scenario is one task, in a namespace prepared for it. Patterns are regular expressions, in any letter case.
 type Scenario struct {
