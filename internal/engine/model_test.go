@@ -83,7 +83,7 @@ func TestModelTasks(t *testing.T) {
 	}, {
 		name:    "output that an error quotes is data too",
 		replies: []string{round(call("a", "echo", "exit 1")), stop},
-		reason:  reins.ReasonCompleted, calls: 2, told: "failed (ExitCode)\n<data error>\nexit code 1: exit 1\n</data>",
+		reason:  reins.ReasonCompleted, calls: 2, told: "failed (ExitCode)\n<data error>\nexit code 1\n</data>\n<data stdout>\nexit 1\n</data>",
 	}, {
 		name:    "long output is cut, with the way to the rest",
 		replies: []string{round(call("a", "echo", "print 500000")), stop},

@@ -111,7 +111,7 @@ type Output struct {
 var (
 	numbered      = regexp.MustCompile(`^\d+\. `)
 	namespaceName = regexp.MustCompile(`\bnamespace ([a-z0-9][a-z0-9-]*)`)
-	objectName    = regexp.MustCompile(`\b(?:[A-Z][A-Za-z]+:?|pod|calls) ([a-z0-9][a-z0-9.-]*[a-z0-9])`)
+	objectName    = regexp.MustCompile(`\b(?:Deployment|Job|[Pp]od:?|Service|Ingress|Role|Node|HTTPRoute|[A-Z][a-z]+[A-Z][A-Za-z]+|calls) ([a-z0-9][a-z0-9.-]*[a-z0-9])`)
 )
 
 // Read takes the output of a triage step apart.
