@@ -84,7 +84,8 @@ func bounds(least, most json.RawMessage) string {
 
 // abilities says what each set of built-in Tools can read, by one Tool of the set.
 var abilities = []struct{ tool, reads string }{
-	{"query-logs", "workloads, events, configuration and the logs of existing pods"},
+	{"query-logs", "workloads, events, configuration and logs"},
+	{"query-stored-logs", "the logs of deleted pods"},
 	{"find-cluster-problems", "nodes, storage and webhooks"},
 	{"query-metrics", "metrics"},
 }
