@@ -90,10 +90,11 @@ var _ = Describe("What the Tools show", Label("toolbox", "evidence"), func() {
 		s := newSpace()
 		release := func(version string) {
 			s.apply("{apiVersion: v1, kind: ConfigMap, metadata: {name: settings-%s}}\n", version)
-			s.apply(strings.NewReplacer("metadata: {name: web}", "metadata: {name: web, annotations: {kubernetes.io/change-cause: release "+version+"}}",
-				"  selector:", "  strategy: {type: Recreate}\n  selector:").Replace(scenario.App{
+			s.apply(scenario.App{
 				Name: "web", Container: "volumeMounts: [{name: settings, mountPath: /settings}]", Pod: "volumes: [{name: settings, configMap: {name: settings-" + version + "}}]",
-			}.YAML()))
+			}.YAML())
+			Expect(cluster.Patch(ctx, s.deploymentNamed("web"), mergePatch(`{"spec": {"strategy": {"type": "Recreate", "rollingUpdate": null}},
+				"metadata": {"annotations": {"kubernetes.io/change-cause": "release `+version+`"}}}`))).To(Succeed())
 			s.rolledOut("web")
 		}
 		release("1.0")
