@@ -30,6 +30,8 @@ type choices struct {
 	// quotes holds the lines that an answer may quote, by step.
 	quotes            []quotable
 	names, namespaces []string
+	// found is true if they have a finding that bears on the task.
+	found bool
 	// cut is true if the model does not see all of their output.
 	cut bool
 }
@@ -44,7 +46,7 @@ func (c Context) afterTriage() *choices {
 	if c.Status.Round != 1 || triage.Rounds(c.Task, c.Status) == 0 {
 		return nil
 	}
-	found := &choices{names: nameLike.FindAllString(strings.ToLower(text.Head(c.Task.Spec.Input, 2000)), -1), namespaces: []string{c.Task.Namespace}}
+	n := &choices{names: nameLike.FindAllString(strings.ToLower(text.Head(c.Task.Spec.Input, 2000)), -1), namespaces: []string{c.Task.Namespace}}
 	for i := range c.Status.Steps {
 		step := &c.Status.Steps[i]
 		if !step.Succeeded() && step.ID == triage.StepID {
@@ -54,18 +56,19 @@ func (c Context) afterTriage() *choices {
 		shown := triage.Read(stdout)
 		// Where the look at the subject has findings, an answer quotes those. Otherwise it may quote any of its lines.
 		lines := shown.Findings
+		n.found = n.found || len(lines) > 0
 		if len(lines) == 0 && step.ID == triage.StepID {
 			lines = shown.Others
 		}
 		if len(lines) > 0 {
-			found.quotes = append(found.quotes, quotable{step.ID, lines})
+			n.quotes = append(n.quotes, quotable{step.ID, lines})
 		}
-		found.namespaces = append(found.namespaces, shown.Namespaces...)
-		found.names, found.cut = append(found.names, shown.Names...), found.cut || Estimate(stdout) > c.window().output
+		n.namespaces = append(n.namespaces, shown.Namespaces...)
+		n.names, n.cut = append(n.names, shown.Names...), n.cut || Estimate(stdout) > c.window().output
 	}
-	found.names = slices.Compact(slices.Sorted(slices.Values(found.names)))
-	found.namespaces = slices.Compact(slices.Sorted(slices.Values(found.namespaces)))
-	return found
+	n.names = slices.Compact(slices.Sorted(slices.Values(n.names)))
+	n.namespaces = slices.Compact(slices.Sorted(slices.Values(n.namespaces)))
+	return n
 }
 
 var nameLike = regexp.MustCompile(`[a-z0-9]([a-z0-9.-]*[a-z0-9])?`)
@@ -97,7 +100,12 @@ func (n *choices) schema(tools []*registry.Tool) *model.Schema {
 			reads = append(reads, call)
 		}
 	}
-	stop := object(field{"type", enum(reins.StepStop)}, field{"evidence", evidence}, field{"conclusion", conclusionSchema},
+	// With no finding, a cause would be a guess. A model that suspects one can look further first.
+	conclusion := conclusionSchema
+	if !n.found {
+		conclusion = enum(reins.ConclusionNothingWrong, reins.ConclusionInconclusive, otherConclusion)
+	}
+	stop := object(field{"type", enum(reins.StepStop)}, field{"evidence", evidence}, field{"conclusion", conclusion},
 		field{"message", stringSchema}, field{"outcome?", outcomeSchema})
 	question := field{"task", enum("question")}
 	return &model.Schema{Strict: strictSchema, Exact: anyOf(

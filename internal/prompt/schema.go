@@ -15,15 +15,17 @@ import (
 // A grammar lets a weak model go on adding steps for ever, unless it is bounded.
 const maxConstrainedSteps = 20
 
+// otherConclusion is what a model writes for an answer that is no diagnosis.
+const otherConclusion = "Other"
+
 type fragment = json.RawMessage
 
 var (
-	stringSchema  = fragment(`{"type":"string"}`)
-	idSchema      = fragment(`{"type":"string","pattern":"^[A-Za-z0-9_-]{1,40}$"}`)
-	idsSchema     = fragment(`{"type":"array","items":{"type":"string"}}`)
-	outcomeSchema = enum(reins.OutcomeSucceeded, reins.OutcomeFailed)
-	// "Other" stands for no conclusion.
-	conclusionSchema = enum(reins.ConclusionCauseFound, reins.ConclusionNothingWrong, reins.ConclusionInconclusive, "Other")
+	stringSchema     = fragment(`{"type":"string"}`)
+	idSchema         = fragment(`{"type":"string","pattern":"^[A-Za-z0-9_-]{1,40}$"}`)
+	idsSchema        = fragment(`{"type":"array","items":{"type":"string"}}`)
+	outcomeSchema    = enum(reins.OutcomeSucceeded, reins.OutcomeFailed)
+	conclusionSchema = enum(reins.ConclusionCauseFound, reins.ConclusionNothingWrong, reins.ConclusionInconclusive, otherConclusion)
 	quoteSchema      = object(field{"step", stringSchema}, field{"quote", stringSchema})
 	evidenceSchema   = array(0, 3, quoteSchema)
 	// Left open, these two are where a weak model rambles until its reply is cut off.

@@ -87,7 +87,7 @@ var _ = Describe("Diagnosis", Label("diagnosis"), func() {
 		}
 		check("own-role", map[string][3]string{
 			"closed":   {"find-problems", `{"namespace": "CLOSED"}`, `exit 1: .*forbidden`},
-			"star":     {"query-status", `{"namespace": "*"}`, `ok: \(Only namespace \S+ was read.*Deployment near: 1/1 ready`},
+			"star":     {"query-status", `{"namespace": "*"}`, `ok: \(Only namespace \S+ was read.*Deployment near in namespace \S+ 1/1 ready`},
 			"gaps":     {"find-problems", `{"name": "near"}`, `ok: .*No problem was found.*Could not read: cluster-wide objects, the list of namespaces\.`},
 			"cluster":  {"find-cluster-problems", `{}`, `ok: Nodes: 1/1 ready`},
 			"nodes":    {"list-cluster-resources", `{"kind": "nodes", "count": true}`, `ok: 1 nodes in the cluster\.`},

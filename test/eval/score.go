@@ -10,7 +10,7 @@ import (
 	"reins.dev/reins/internal/text"
 )
 
-const heading = "SCENARIO              PLANS  CALLS  TOKENS     TIME  RESULT"
+const heading = "SCENARIO                  PLANS  CALLS  TOKENS     TIME  RESULT"
 
 type score struct {
 	name string
@@ -49,7 +49,7 @@ func (s score) String() string {
 	if s.fault != "" {
 		result = "FAIL " + text.Line(s.fault, 140)
 	}
-	return fmt.Sprintf("%-21s %5s %6d %7d %8s  %s", s.name, fmt.Sprintf("%d/%d", s.valid, s.plans), s.calls, s.tokens, s.time, result)
+	return fmt.Sprintf("%-25s %5s %6d %7d %8s  %s", s.name, fmt.Sprintf("%d/%d", s.valid, s.plans), s.calls, s.tokens, s.time, result)
 }
 
 func summary(group string, scores []score) string {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 	"strings"
 	"sync"
 
@@ -99,7 +100,7 @@ func (s *survey) readCluster(ctx context.Context, whole bool) bool {
 		})
 	}
 	group.Wait()
-	cluster.Webhooks, cluster.Others = append(mutating, validating...), append(append(namespaces, definitions...), apis...)
+	cluster.Webhooks, cluster.Others = slices.Concat(mutating, validating), slices.Concat(namespaces, definitions, apis)
 	s.readBackends(ctx, &cluster, whole)
 	cluster.Services = s.Cluster.Services
 	s.Cluster = cluster

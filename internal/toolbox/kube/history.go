@@ -57,7 +57,7 @@ func (c *client) revisions(object *unstructured.Unstructured) ([]revision, error
 		if set, ok := history[number].(*appsv1.ReplicaSet); ok {
 			r.made = set.CreationTimestamp.Time
 			// A rollback uses an old ReplicaSet again, under a new number.
-			if set.Annotations["deployment.kubernetes.io/revision-history"] != "" {
+			if set.Annotations[revisionAnnotation+"-history"] != "" {
 				r.made = time.Time{}
 			}
 			r.note = fmt.Sprintf(" (first made %s ago, %d/%d ready)", age(set.CreationTimestamp.Time), set.Status.ReadyReplicas, set.Status.Replicas)

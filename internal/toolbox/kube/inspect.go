@@ -65,7 +65,7 @@ func (s *survey) investigate(ctx context.Context, roots []diagnosis.Ref) int {
 		}
 	}
 	s.findMissingServices(ctx, s.Related(roots))
-	s.findHostPortHolders(ctx, inspected)
+	s.findPodsInTheWay(ctx, inspected)
 	return len(inspected)
 }
 
@@ -91,15 +91,15 @@ func (s *survey) findMissingServices(ctx context.Context, refs []diagnosis.Ref) 
 	}
 }
 
-func (s *survey) findHostPortHolders(ctx context.Context, inspected []*diagnosis.Workload) {
-	at := slices.IndexFunc(inspected, (*diagnosis.Workload).WantsHostPort)
+func (s *survey) findPodsInTheWay(ctx context.Context, inspected []*diagnosis.Workload) {
+	at := slices.IndexFunc(inspected, (*diagnosis.Workload).WaitsForRoom)
 	if at < 0 {
 		return
 	}
 	holders := map[string]bool{}
 	// The finding says so if the holder is not found.
 	_ = each(ctx, s.CoreV1().Pods("").List, metav1.ListOptions{}, func(pod *corev1.Pod) {
-		if inspected[at].SharesHostPort(pod) && !s.tried[pod.Namespace] {
+		if inspected[at].IsKeptOffBy(pod) && !s.tried[pod.Namespace] {
 			holders[pod.Namespace] = true
 		}
 	})

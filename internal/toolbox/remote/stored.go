@@ -61,6 +61,26 @@ type store func(context.Context, selection) (page, error)
 
 // QueryStoredLogs reads the logs of pods, whether or not they still exist, from the store at $LOGS_URL.
 func QueryStoredLogs(ctx context.Context, call tool.Call, args StoredLogsArgs) error {
+	ctx, cancel := context.WithTimeout(ctx, storeTime)
+	defer cancel()
+	if strings.TrimSpace(args.Namespace) != "*" {
+		return queryNamespace(ctx, call, args)
+	}
+	for _, namespace := range slices.Compact(slices.Sorted(slices.Values(append(listSetting("LOGS_NAMESPACES"), setting("POD_NAMESPACE"))))) {
+		if namespace == "*" {
+			fmt.Fprintln(call.Out, "(A store cannot list its namespaces, so only these were read. Name another to read it.)")
+			continue
+		}
+		fmt.Fprintf(call.Out, "In namespace %s:\n", namespace)
+		args.Namespace = namespace
+		if err := queryNamespace(ctx, call, args); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func queryNamespace(ctx context.Context, call tool.Call, args StoredLogsArgs) error {
 	now := time.Now()
 	query, err := args.Query(now)
 	if err != nil {
@@ -80,8 +100,6 @@ func QueryStoredLogs(ctx context.Context, call tool.Call, args StoredLogsArgs) e
 	if err != nil {
 		return err
 	}
-	ctx, cancel := context.WithTimeout(ctx, storeTime)
-	defer cancel()
 	records, notes, err := readAll(ctx, read, wanted)
 	if err != nil {
 		return err

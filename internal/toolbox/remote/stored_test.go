@@ -88,6 +88,7 @@ func TestLoki(t *testing.T) {
 	})
 	g.Expect(run(t, QueryStoredLogs, january)).To(Equal("0 Log of container app in web-0 (2 lines, Jan 31 16:05:00 UTC):\n" +
 		"  Jan 31 16:05:00 a.BException: password=[masked]\n  \tat a.B(B.java:1)\n"))
+	g.Expect(run(t, QueryStoredLogs, StoredLogsArgs{Name: "web", Namespace: "*", Args: january.Args})).To(HavePrefix("0 In namespace shop:\nLog of container app"))
 	g.Expect(run(t, QueryStoredLogs, StoredLogsArgs{Name: "wbe", Args: january.Args})).
 		To(MatchRegexp(`^0 The store has no lines of wbe .*\nAmong the pods that it has are web-0 \(app\)`))
 }

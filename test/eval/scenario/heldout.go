@@ -23,7 +23,8 @@ func addressAPI(version string) string {
 	}.WithService(8080)
 }
 
-// HeldOut holds scenarios of kinds that the product was not built for. Tuning the product to them spoils the measure.
+// HeldOut holds scenarios that were written with no sight of the checks or the prompts. Only their first score says
+// how Reins does on faults that it has not met; docs/evaluation.md has it.
 var HeldOut = []Scenario{
 	{
 		Name: "stray-backend", Input: "about half of order-desk's requests fail, retrying usually works. all pods green. why?", Workload: "order-desk",

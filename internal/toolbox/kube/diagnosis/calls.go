@@ -193,8 +193,3 @@ func inConfigMap(v variable) string {
 	}
 	return " in ConfigMap " + v.configMap
 }
-
-// Callees returns the Services that a workload calls, whether or not they exist.
-func (g *Graph) Callees(w *Workload) []Ref {
-	return collect(g.calls(w), func(c *call) Ref { return c.to })
-}

@@ -93,6 +93,8 @@ func failingScalers(_ *Graph, n *Namespace) (findings []Finding) {
 				findings = append(findings, found(Failure, since, "it holds %s at its maxReplicas of %d, though the load calls for more", target, scaler.Spec.MaxReplicas).about(ref))
 			}
 		}
+		findings = append(findings, found(Hint, time.Time{}, "it sets the replicas of %s, between minReplicas %d and maxReplicas %d, and undoes any scaling by hand",
+			target, ptr.Deref(scaler.Spec.MinReplicas, 1), scaler.Spec.MaxReplicas).about(ref))
 	}
 	return findings
 }

@@ -58,7 +58,10 @@ func (g *Graph) whyUnschedulable(pod *corev1.Pod, scheduled corev1.PodCondition)
 	if len(requests) > 0 {
 		reasons = append(reasons, "it requests "+Quantities(requests)+", which is more than any node has free")
 	}
-	if affinity := pod.Spec.Affinity; affinity != nil && strings.Contains(message, "anti-affinity") && affinity.PodAntiAffinity != nil {
+	if strings.Contains(message, repelled) {
+		reasons = append(reasons, "it is kept away by the pod anti-affinity of "+g.holders(pod.Namespace, func(other *corev1.Pod) bool { return repels(other, pod) }))
+	}
+	if affinity := pod.Spec.Affinity; affinity != nil && strings.Contains(message, "match pod anti-affinity") && affinity.PodAntiAffinity != nil {
 		reasons = append(reasons, "its pod anti-affinity keeps it away from "+g.peers(pod, affinity.PodAntiAffinity.RequiredDuringSchedulingIgnoredDuringExecution))
 	} else if affinity != nil && strings.Contains(message, "pod affinity") && affinity.PodAffinity != nil {
 		reasons = append(reasons, "its pod affinity needs it beside "+g.peers(pod, affinity.PodAffinity.RequiredDuringSchedulingIgnoredDuringExecution))
@@ -112,30 +115,55 @@ func hostPorts(pod *corev1.Pod) (ports []int32) {
 	return ports
 }
 
-// WantsHostPort reports whether a workload waits for a host port, whose holder may be in any namespace.
-func (w *Workload) WantsHostPort() bool {
-	return slices.ContainsFunc(w.Pods, func(pod *corev1.Pod) bool { return pod.Spec.NodeName == "" && len(hostPorts(pod)) > 0 })
+// WaitsForRoom reports whether a workload has a pod that the pods of any namespace may be keeping off a node.
+func (w *Workload) WaitsForRoom() bool {
+	pod := w.WorstPod()
+	if pod == nil {
+		return false
+	}
+	message := podCondition(pod, corev1.PodScheduled).Message
+	return strings.Contains(message, "free ports") || strings.Contains(message, repelled)
 }
 
-// SharesHostPort reports whether a pod that has a node holds a host port that the workload asks for.
-func (w *Workload) SharesHostPort(holder *corev1.Pod) bool {
-	return holder.Spec.NodeName != "" && !hasEnded(holder) &&
-		slices.ContainsFunc(hostPorts(holder), func(port int32) bool { return slices.Contains(hostPorts(w.Pods[0]), port) })
+// IsKeptOffBy reports whether another pod holds a host port that the workload asks for, or will not have it beside it.
+func (w *Workload) IsKeptOffBy(other *corev1.Pod) bool {
+	pod := w.WorstPod()
+	return repels(other, pod) || other.Spec.NodeName != "" && !hasEnded(other) &&
+		slices.ContainsFunc(hostPorts(other), func(port int32) bool { return slices.Contains(hostPorts(pod), port) })
+}
+
+// repelled is the scheduler's words for a pod that another's anti-affinity keeps away.
+const repelled = "existing pods anti-affinity"
+
+func repels(other, pod *corev1.Pod) bool {
+	if other.Spec.NodeName == "" || hasEnded(other) || other.Spec.Affinity == nil || other.Spec.Affinity.PodAntiAffinity == nil {
+		return false
+	}
+	return slices.ContainsFunc(other.Spec.Affinity.PodAntiAffinity.RequiredDuringSchedulingIgnoredDuringExecution, func(term corev1.PodAffinityTerm) bool {
+		inScope := term.NamespaceSelector != nil || slices.Contains(term.Namespaces, pod.Namespace) || len(term.Namespaces) == 0 && other.Namespace == pod.Namespace
+		return inScope && matches(term.LabelSelector, pod.Labels)
+	})
+}
+
+// holders names the workloads that have a pod of some sort.
+func (g *Graph) holders(home string, holds func(*corev1.Pod) bool) string {
+	var names []string
+	for _, n := range g.Sorted() {
+		for _, w := range n.Workloads {
+			if slices.ContainsFunc(w.currentPods(), holds) {
+				names = append(names, w.From(home))
+			}
+		}
+	}
+	return cmp.Or(some(names, 3), "a pod in a namespace that was not read")
 }
 
 func (g *Graph) takenHostPorts(pod *corev1.Pod) []string {
 	return collect(hostPorts(pod), func(port int32) string {
-		var holders []string
-		for _, n := range g.Sorted() {
-			for _, w := range n.Workloads {
-				if slices.ContainsFunc(w.currentPods(), func(other *corev1.Pod) bool {
-					return other.Spec.NodeName != "" && slices.Contains(hostPorts(other), port)
-				}) {
-					holders = append(holders, w.From(pod.Namespace))
-				}
-			}
-		}
-		return fmt.Sprintf("its hostPort %d is already taken by %s", port, cmp.Or(some(holders, 3), "a pod in a namespace that was not read"))
+		return fmt.Sprintf("its hostPort %d is already taken by %s", port,
+			g.holders(pod.Namespace, func(other *corev1.Pod) bool {
+				return other.Spec.NodeName != "" && slices.Contains(hostPorts(other), port)
+			}))
 	})
 }
 

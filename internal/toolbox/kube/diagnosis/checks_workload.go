@@ -161,9 +161,13 @@ func notReady(_ *Graph, w *Workload) []Finding {
 }
 
 func runsNothing(_ *Graph, w *Workload) []Finding {
+	off := func(f Finding) []Finding {
+		f.switchedOff = true
+		return only(f)
+	}
 	switch {
 	case w.suspended:
-		return only(found(Hint, time.Time{}, "it is suspended (spec.suspend is true), so it starts no pods").fix("set spec.suspend to false, if it should run"))
+		return off(found(Hint, time.Time{}, "it is suspended (spec.suspend is true), so it starts no pods").fix("set spec.suspend to false, if it should run"))
 	case !w.keepsPods() || w.wanted > 0 || w.unseen && w.Kind == "DaemonSet":
 		return nil
 	case w.Kind == "DaemonSet":
@@ -173,7 +177,7 @@ func runsNothing(_ *Graph, w *Workload) []Finding {
 		}
 		return only(f)
 	}
-	return only(found(Hint, w.scaled, "it is scaled to zero replicas").with(w.scaledBy()).restating())
+	return off(found(Hint, w.scaled, "it is scaled to zero replicas").with(w.scaledBy()).restating())
 }
 
 func (w *Workload) scaledBy() string {

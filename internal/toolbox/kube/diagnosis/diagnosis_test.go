@@ -157,7 +157,11 @@ func TestReports(t *testing.T) {
 		"a policy that admits the pod's port": {all(caller, policy("podSelector: {matchLabels: {app: db}}, policyTypes: [Ingress], ingress: [{ports: [{port: 8000, endPort: 8100}]}]")),
 			`1\. StatefulSet it: it logs this error`},
 		"a policy that forgets DNS": {all(caller, policy("podSelector: {}, policyTypes: [Egress], egress: [{to: [{podSelector: {}}]}]")), `1\. .*blocks its DNS lookups`},
-		"a password in a log":       {app("it", "", "ERROR postgres://shop:opensesame@db failed", crashed), `shop:\[masked\]@db`},
+		"a callee that seems well": {all(app("it", "db", refused, ready), app("db", "", "", ready), []string{workload("Deployment", "feeder", "replicas: 0", "")}),
+			`1\. StatefulSet it: it logs this error.*no link found to it:\n2\. Deployment feeder: it is scaled to zero`},
+		"a Service over two workloads": {append(caller, workload("StatefulSet", "twin", "", up), strings.Replace(pod("twin-0", "StatefulSet", "twin", "", "", ready), "app: twin", "app: db", 1)),
+			`1\. Service db: .*several workloads.*StatefulSet db, StatefulSet twin`},
+		"a password in a log": {app("it", "", "ERROR postgres://shop:opensesame@db failed", crashed), `shop:\[masked\]@db`},
 	} {
 		t.Run(name, func(t *testing.T) {
 			g := graphOf(test.manifests...)

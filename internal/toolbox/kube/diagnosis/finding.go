@@ -36,6 +36,8 @@ type Finding struct {
 	Since time.Time
 	// restatesState is true for a finding that says no more than the object's State does.
 	restatesState bool
+	// switchedOff is true for a workload that has been told to run nothing.
+	switchedOff bool
 }
 
 func found(weight Weight, since time.Time, format string, values ...any) Finding {
@@ -70,6 +72,7 @@ var (
 		rewrittenPod, blockedByPolicy, wrongDNSPolicy, overriddenHost, shadowedVariable, unexpandedVariable, wrongAddress, staleConfig,
 		podsRefused, unschedulable, missingConfig, imageNotPulled, cannotStart, outOfMemory, failingProbe, closedGate, sidecarKeepsJobAlive,
 		permissionDenied, listensOnLoopback, crashing, stuckInInit, podWarnings, evicted, jobFailed, missedSchedule, errorsInLog,
+		changedCallee, mixedBackends, quietCallee,
 		rolloutStuck, notReady, runsNothing,
 	}
 	serviceChecks = []func(*Graph, *Service) []Finding{

@@ -38,6 +38,9 @@ func SlimPod(pod *corev1.Pod) *corev1.Pod {
 			ContainerStatuses: collect(pod.Status.ContainerStatuses, status), InitContainerStatuses: collect(pod.Status.InitContainerStatuses, status),
 		},
 	}
+	if spec.Affinity != nil && spec.Affinity.PodAntiAffinity != nil {
+		slim.Spec.Affinity = &corev1.Affinity{PodAntiAffinity: spec.Affinity.PodAntiAffinity}
+	}
 	if spec.NodeName == "" {
 		slim.Spec.NodeSelector, slim.Spec.Affinity, slim.Spec.TopologySpreadConstraints = spec.NodeSelector, spec.Affinity, spec.TopologySpreadConstraints
 		slim.Spec.SchedulerName, slim.Spec.SchedulingGates = spec.SchedulerName, spec.SchedulingGates

@@ -87,7 +87,12 @@ func (g *Graph) ClusterReport(namespace string) []string {
 
 func (g *Graph) report(ranked []*Problem, subjects []Ref, where, names, home string) (lines []string) {
 	related := filter(ranked, func(p *Problem) bool { return p.Related })
+	// While no reason is known, something nearby that has been switched off is worth a line too.
+	unexplained := len(subjects) > 0 && len(related) > 0 && related[0].Weight > Hint && related[0].Weight < Fault
 	unrelated := filter(ranked, func(p *Problem) bool { return !p.Related && p.Weight > Hint })
+	if unexplained {
+		unrelated = append(filter(ranked, func(p *Problem) bool { return !p.Related && p.switchedOff }), unrelated...)
+	}
 	most := maxProblems
 	if len(subjects) > 0 {
 		most = maxProblemsOfSubject
@@ -166,7 +171,7 @@ func (g *Graph) account(number int, p *Problem, subjects []Ref, home string) []s
 	if more := len(effects) - maxEffects; more > 0 {
 		details = append(details, "("+plural(more, "more effect")+" not shown)")
 	}
-	if rollout := g.recentRollout(p.Object); rollout != nil && p.Weight > Hint {
+	if rollout := g.recentRollout(p.Object); rollout != nil && p.Weight > Hint && !strings.Contains(p.Problem, rollout.summary()) {
 		details = append(details, g.change(rollout))
 	}
 	if p.Fix != "" {
@@ -176,8 +181,10 @@ func (g *Graph) account(number int, p *Problem, subjects []Ref, home string) []s
 }
 
 func (g *Graph) change(rollout *Rollout) string {
-	return fmt.Sprintf("Changed %s ago, from revision %d: %s", g.age(rollout.Time), rollout.Previous, some(collect(rollout.Changes, quote), 3))
+	return fmt.Sprintf("Changed %s ago, from revision %d: %s", g.age(rollout.Time), rollout.Previous, rollout.summary())
 }
+
+func (r *Rollout) summary() string { return some(collect(r.Changes, quote), 3) }
 
 // background is what a reader would look at next when no check has found a reason.
 func (g *Graph) background(subjects []Ref, home string) (lines []string) {

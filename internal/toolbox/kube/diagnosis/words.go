@@ -33,7 +33,9 @@ func firstWord(s string) string {
 	return word
 }
 
-func (g *Graph) age(t time.Time) string { return duration.HumanDuration(max(g.Now.Sub(t), 0)) }
+func (g *Graph) age(t time.Time) string { return between(t, g.Now) }
+
+func between(from, to time.Time) string { return duration.HumanDuration(max(to.Sub(from), 0)) }
 
 // some lists the first few items, and says how many more there are.
 func some(items []string, most int) string {

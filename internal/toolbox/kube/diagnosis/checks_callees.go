@@ -1,0 +1,73 @@
+package diagnosis
+
+import (
+	"slices"
+	"strings"
+	"time"
+)
+
+// These checks are for a workload that complains of a Service in which no other check finds a fault.
+
+// blamedCallees returns the Services that a workload's errors name, if they have pods that are ready.
+func (g *Graph) blamedCallees(w *Workload) (services []*Service) {
+	for _, c := range g.calls(w) {
+		if service := g.Service(c.to); c.blamed && service != nil && len(readyPods(service)) > 0 && len(w.errors()) > 0 && !slices.Contains(services, service) {
+			services = append(services, service)
+		}
+	}
+	return services
+}
+
+// changedCallee finds a rollout behind a Service, after which its caller's errors began.
+func changedCallee(g *Graph, w *Workload) (findings []Finding) {
+	for _, service := range g.blamedCallees(w) {
+		for _, callee := range service.Workloads {
+			// Creation times are cut to whole seconds, so one that is no later than the first error came before it.
+			if rollout := g.recentRollout(callee.Ref); rollout != nil && !rollout.Time.After(w.errors()[0].First) {
+				findings = append(findings, found(Failure, rollout.Time, "it was changed %s before the errors of %s began: %s",
+					between(rollout.Time, w.errors()[0].First), w.Name, rollout.summary()).about(callee.Ref).
+					fix("if that change broke its callers, roll it back or adapt them"))
+			}
+		}
+	}
+	return findings
+}
+
+// mixedBackends finds a Service that spreads its callers over several workloads, which may not all do the same job.
+func mixedBackends(g *Graph, w *Workload) (findings []Finding) {
+	for _, service := range g.blamedCallees(w) {
+		backends := filter(service.Workloads, func(backend *Workload) bool { return backend.WorstPod() != nil })
+		if len(backends) < 2 || backends[0].Kind == "Pod" {
+			continue
+		}
+		f := found(Failure, time.Time{}, "its selector %s matches the pods of several workloads, and each gets part of its traffic: %s", formatLabels(service.Spec.Selector),
+			some(collect(backends, func(backend *Workload) string { return backend.From(service.Namespace) }), 4))
+		for _, backend := range backends[:min(len(backends), 3)] {
+			f = f.with(backend.lastLine("Log of " + backend.Name + ": "))
+		}
+		findings = append(findings, f.about(service.Ref()).fix("if one of them should not serve it, narrow the selector or change that one's labels"))
+	}
+	return findings
+}
+
+// quietCallee shows the other side of a call that fails for no reason that a check knows.
+func quietCallee(g *Graph, w *Workload) (findings []Finding) {
+	for _, service := range g.blamedCallees(w) {
+		callee := service.Workloads[0]
+		if last := callee.lastLine(""); last != "" && len(service.Workloads) == 1 && len(callee.errors()) == 0 && !NeedsALook(callee.WorstPod()) {
+			findings = append(findings, found(Hint, time.Time{}, "no check explains why its calls to %s fail, which is ready and logs no error; the last line there is: %s", callee.From(w.Namespace), last))
+		}
+	}
+	return findings
+}
+
+func (w *Workload) lastLine(label string) string {
+	if w.Detail == nil || len(w.Detail.Spec.Containers) == 0 {
+		return ""
+	}
+	last := w.Detail.Logs[w.Detail.Spec.Containers[0].Name].Last
+	if len(last) == 0 {
+		return ""
+	}
+	return label + quote(strings.TrimSpace(last[len(last)-1]))
+}
