@@ -146,13 +146,13 @@ func (site *Site) describe(ctx context.Context, object client.Object) string {
 	case *batchv1.Job:
 		return text.JSON(o.Status)
 	case *corev1.Pod:
-		said := text.JSON(o.Status)
+		said := []byte(text.JSON(o.Status))
 		for _, container := range slices.Concat(o.Spec.InitContainers, o.Spec.Containers) {
 			// A container that has not started has no log.
 			log, _ := site.cluster.Clientset.CoreV1().Pods(o.Namespace).GetLogs(o.Name, &corev1.PodLogOptions{Container: container.Name, TailLines: new(int64(10))}).DoRaw(ctx)
-			said += string(log)
+			said = append(said, log...)
 		}
-		return said
+		return string(said)
 	}
 	return text.JSON(object)
 }

@@ -139,7 +139,7 @@ func failedToStart(ended *corev1.ContainerStateTerminated) bool {
 
 func cannotStart(g *Graph, w *Workload) []Finding {
 	return eachContainer(w, func(c container) []Finding {
-		message := ""
+		var message string
 		if ended, weight := g.exit(c, Fault); weight == Fault && failedToStart(ended) {
 			message = ended.Message
 		} else if c.waitsFor("CreateContainerError", "RunContainerError", "PostStartHookError", "PreCreateHookError", "PreStartHookError") {

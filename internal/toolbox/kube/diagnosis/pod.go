@@ -171,12 +171,12 @@ func (g *Graph) PodLines(pods []*corev1.Pod, home string) []string {
 		if others := len(groups[key]) - 1; others > 0 {
 			line += fmt.Sprintf(" and %d more", others)
 		}
-		line += ": " + PodState(pod)
+		facts := []string{line + ": " + PodState(pod)}
 		for _, status := range Statuses(pod) {
 			if ended := status.LastTerminationState.Terminated; ended != nil && status.RestartCount > 0 {
-				line += fmt.Sprintf("; %s restarted %s, last %s ago", status.Name, plural(status.RestartCount, "time"), g.age(ended.FinishedAt.Time))
+				facts = append(facts, fmt.Sprintf("%s restarted %s, last %s ago", status.Name, plural(status.RestartCount, "time"), g.age(ended.FinishedAt.Time)))
 			}
 		}
-		return line + "; age " + g.age(pod.CreationTimestamp.Time)
+		return strings.Join(facts, "; ") + "; age " + g.age(pod.CreationTimestamp.Time)
 	})
 }
