@@ -87,7 +87,7 @@ var abilities = []struct{ tool, reads string }{
 	{"query-logs", "workloads, events, configuration and logs"},
 	{"query-stored-logs", "the logs of deleted pods"},
 	{"find-cluster-problems", "nodes, storage and webhooks"},
-	{"query-metrics", "metrics"},
+	{"query-metrics", "past metrics"},
 }
 
 // reach tells a model that looks at a cluster what it cannot see there, so that it neither hunts for that nor takes

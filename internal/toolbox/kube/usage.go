@@ -81,7 +81,7 @@ func (c *client) containerUsage(ctx context.Context, namespace string) (all []us
 			limits[[3]string{pod.Namespace, pod.Name, spec.Name}] = spec.Resources.Limits
 		}
 	}); apierrors.IsForbidden(err) {
-		c.printf("(This Tool may not read the pods of %s, so their limits are not shown.)", c.where())
+		c.printf("(Limits are not shown, since this Tool may read only the pods of namespace %s.)", c.home)
 	} else if err != nil {
 		return nil, err
 	}

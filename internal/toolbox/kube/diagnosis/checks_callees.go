@@ -2,7 +2,6 @@ package diagnosis
 
 import (
 	"slices"
-	"strings"
 	"time"
 )
 
@@ -43,7 +42,7 @@ func mixedBackends(g *Graph, w *Workload) (findings []Finding) {
 		f := found(Failure, time.Time{}, "its selector %s matches the pods of several workloads, and each gets part of its traffic: %s", formatLabels(service.Spec.Selector),
 			some(collect(backends, func(backend *Workload) string { return backend.From(service.Namespace) }), 4))
 		for _, backend := range backends[:min(len(backends), 3)] {
-			f = f.with(backend.lastLine("Log of " + backend.Name + ": "))
+			f = f.with(backend.ownLastLines("Log of " + backend.Name + ": ")...)
 		}
 		findings = append(findings, f.about(service.Ref()).fix("if one of them should not serve it, narrow the selector or change that one's labels"))
 	}
@@ -54,20 +53,19 @@ func mixedBackends(g *Graph, w *Workload) (findings []Finding) {
 func quietCallee(g *Graph, w *Workload) (findings []Finding) {
 	for _, service := range g.blamedCallees(w) {
 		callee := service.Workloads[0]
-		if last := callee.lastLine(""); last != "" && len(service.Workloads) == 1 && len(callee.errors()) == 0 && !NeedsALook(callee.WorstPod()) {
-			findings = append(findings, found(Hint, time.Time{}, "no check explains why its calls to %s fail, which is ready and logs no error; the last line there is: %s", callee.From(w.Namespace), last))
+		if last := callee.ownLastLines("Log of " + callee.Name + ": "); len(last) > 0 && len(service.Workloads) == 1 && len(callee.errors()) == 0 && !NeedsALook(callee.WorstPod()) {
+			f := found(Hint, time.Time{}, "no check explains why its calls to %s fail, which is ready and logs no error", callee.From(w.Namespace)).with(last...)
+			f.lastResort = true
+			findings = append(findings, f)
 		}
 	}
 	return findings
 }
 
-func (w *Workload) lastLine(label string) string {
+// ownLastLines returns the last lines of a workload's first container, each after the label.
+func (w *Workload) ownLastLines(label string) []string {
 	if w.Detail == nil || len(w.Detail.Spec.Containers) == 0 {
-		return ""
+		return nil
 	}
-	last := w.Detail.Logs[w.Detail.Spec.Containers[0].Name].Last
-	if len(last) == 0 {
-		return ""
-	}
-	return label + quote(strings.TrimSpace(last[len(last)-1]))
+	return slices.Compact(collect(w.Detail.Logs[w.Detail.Spec.Containers[0].Name].Last, func(line string) string { return label + quote(line) }))
 }

@@ -103,7 +103,11 @@ func imageNotPulled(g *Graph, w *Workload) []Finding {
 				why = warning.Message
 			}
 		}
-		return only(f.with("Kubelet: " + quote(why)).fix("check the image's name and tag, and the access to its registry"))
+		further := "the access to its registry"
+		if c.waitsFor("ErrImageNeverPull") {
+			further = "its imagePullPolicy, which is Never"
+		}
+		return only(f.with("Kubelet: "+quote(why)).fix("check the image's name and tag, and %s", further))
 	})
 }
 

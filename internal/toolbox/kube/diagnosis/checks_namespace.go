@@ -145,7 +145,7 @@ func stuckPods(g *Graph, n *Namespace) (findings []Finding) {
 	return findings
 }
 
-const finalizerFix = "restore the controller that owns the finalizer; remove it by hand only if its clean-up is not needed"
+const finalizerFix = "first save any data in it, as it is deleted once the finalizer goes; then restore the controller that owns the finalizer"
 
 // Conditions have no common polarity, so only the types whose meaning is customary are judged.
 var (

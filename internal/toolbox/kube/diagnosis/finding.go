@@ -38,6 +38,8 @@ type Finding struct {
 	restatesState bool
 	// switchedOff is true for a workload that has been told to run nothing.
 	switchedOff bool
+	// lastResort is true for a finding that is shown only if nothing explains its object's trouble.
+	lastResort bool
 }
 
 func found(weight Weight, since time.Time, format string, values ...any) Finding {

@@ -1,6 +1,7 @@
 package diagnosis
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -64,20 +65,24 @@ func (g *Graph) Report(subjects []Ref, home string) (lines []string) {
 		return g.report(g.Rank(findings, nil), nil, "", "", home)
 	}
 	for _, subject := range subjects {
-		lines = append(lines, g.State(findings, subject, home)+g.images(subject))
+		lines = append(lines, g.State(findings, subject, home)+g.imagesAndAge(subject))
 	}
 	names := some(slices.Compact(collect(subjects, func(ref Ref) string { return ref.Name })), 4)
 	return append(lines, g.report(g.Rank(findings, subjects), subjects, " in "+names+" or what it depends on", names, home)...)
 }
 
-// ClusterReport lists the problems of the cluster's own objects. Those of other namespaces, and of webhooks that
-// do not cover this one, count as unrelated.
+// ClusterReport lists the problems of the cluster's own objects. Those of other namespaces and their volumes, and of
+// webhooks that do not cover this one, count as unrelated.
 func (g *Graph) ClusterReport(namespace string) []string {
 	ranked := g.Rank(g.Check(), nil)
 	for _, p := range ranked {
 		switch p.Object.Kind {
 		case "Namespace":
 			p.Related = p.Object.Name == namespace
+		case "PersistentVolume":
+			p.Related = slices.ContainsFunc(g.Cluster.Volumes, func(volume *corev1.PersistentVolume) bool {
+				return volume.Name == p.Object.Name && (volume.Spec.ClaimRef == nil || volume.Spec.ClaimRef.Namespace == namespace)
+			})
 		case "MutatingWebhookConfiguration", "ValidatingWebhookConfiguration":
 			p.Related = slices.ContainsFunc(g.Cluster.Webhooks, func(hook Webhook) bool { return hook.Configuration == p.Object && g.covers(hook, namespace) })
 		}
@@ -105,10 +110,13 @@ func (g *Graph) report(ranked []*Problem, subjects []Ref, where, names, home str
 	default:
 		lines = append(lines, "Problems, the likeliest cause first:")
 		// Beside a failure, a hint about another object is more likely to mislead than to help.
-		hints := 0
+		hints, top := 0, related[0]
 		related = filter(related, func(p *Problem) bool {
 			if p.Weight > Hint {
 				return true
+			}
+			if p.lastResort && (top.Object != p.Object || top.Weight >= Fault) {
+				return false
 			}
 			hints++
 			return len(subjects) == 0 || hints <= 2 && len(p.Path) == 0
@@ -137,16 +145,16 @@ func (g *Graph) report(ranked []*Problem, subjects []Ref, where, names, home str
 	return lines
 }
 
-func (g *Graph) images(subject Ref) string {
+func (g *Graph) imagesAndAge(subject Ref) string {
 	w := g.Workload(subject)
 	if w == nil || w.Detail == nil {
 		return ""
 	}
-	images := collect(w.Detail.Spec.Containers, func(c corev1.Container) string { return c.Image })
+	images := collect(cmp.Or(w.Detail.Template, &w.Detail.Spec).Containers, func(c corev1.Container) string { return c.Image })
 	for _, pod := range w.currentPods() {
 		images = append(images, collect(pod.Spec.Containers, func(c corev1.Container) string { return c.Image })...)
 	}
-	return "; image " + some(slices.Compact(slices.Sorted(slices.Values(images))), 4)
+	return "; image " + some(slices.Compact(slices.Sorted(slices.Values(images))), 4) + "; age " + g.age(w.Created)
 }
 
 func (g *Graph) account(number int, p *Problem, subjects []Ref, home string) []string {
