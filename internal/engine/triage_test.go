@@ -10,11 +10,12 @@ import (
 	reins "reins.dev/reins/api/v1alpha1"
 	"reins.dev/reins/internal/runner/frame"
 	"reins.dev/reins/internal/triage"
+	"reins.dev/reins/internal/triage/report"
 )
 
 const findings = `Problems, the likeliest cause first:
 1. Deployment cart: its disk  is full [since 2m ago]
-` + triage.UnrelatedHeading + `cart:
+` + report.UnrelatedHeading + `cart:
 2. Deployment blog: it crashes
 `
 

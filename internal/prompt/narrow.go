@@ -12,6 +12,7 @@ import (
 	"reins.dev/reins/internal/registry"
 	"reins.dev/reins/internal/text"
 	"reins.dev/reins/internal/triage"
+	"reins.dev/reins/internal/triage/report"
 )
 
 // A small model reads evidence well, and fails at choosing among tools and at spelling names. So the call that
@@ -53,7 +54,7 @@ func (c Context) afterTriage() *choices {
 			return nil
 		}
 		stdout := c.observe(step).result.Stdout
-		shown := triage.Read(stdout)
+		shown := report.Read(stdout)
 		// Where the look at the subject has findings, an answer quotes those. Otherwise it may quote any of its lines.
 		lines := shown.Findings
 		n.found = n.found || len(lines) > 0

@@ -1,10 +1,8 @@
-// Package triage is the look that a task takes at the cluster before its first model call: the steps that it
-// runs, and what can be read from their output.
+// Package triage is the look that a task takes at the cluster before its first model call.
 package triage
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -21,13 +19,6 @@ import (
 const (
 	Tool, StepID               = "find-problems", "triage"
 	ClusterTool, ClusterStepID = "find-cluster-problems", "triage-cluster"
-)
-
-// Parts of the output of those Tools that Read goes by.
-const (
-	UnrelatedHeading = "Other trouble, with no link found to "
-	InventoryHeading = "Workloads: "
-	SinceMark        = " [since "
 )
 
 // maxAboutBytes is how much of a task's input is searched for names.
@@ -98,38 +89,4 @@ func Rounds(task *reins.AgentTask, status *reins.AgentTaskStatus) int32 {
 		return 1
 	}
 	return 0
-}
-
-// Output is what a triage step showed.
-type Output struct {
-	// Findings are the numbered lines that bear on the subject, and Others the other lines that do.
-	Findings, Others []string
-	// Names are those of the objects that it mentions, and Namespaces those of the namespaces.
-	Names, Namespaces []string
-}
-
-var (
-	numbered      = regexp.MustCompile(`^\d+\. `)
-	namespaceName = regexp.MustCompile(`\bnamespace ([a-z0-9][a-z0-9-]*)`)
-	objectName    = regexp.MustCompile(`\b(?:Deployment|Job|[Pp]od:?|Service|Ingress|Role|Node|HTTPRoute|[A-Z][a-z]+[A-Z][A-Za-z]+|calls) ([a-z0-9][a-z0-9.-]*[a-z0-9])`)
-)
-
-// Read takes the output of a triage step apart.
-func Read(stdout string) (out Output) {
-	for _, match := range objectName.FindAllStringSubmatch(stdout, -1) {
-		out.Names = append(out.Names, match[1])
-	}
-	for _, match := range namespaceName.FindAllStringSubmatch(stdout, -1) {
-		out.Namespaces = append(out.Namespaces, match[1])
-	}
-	related, _, _ := strings.Cut(stdout, "\n"+UnrelatedHeading)
-	for line := range strings.Lines(related) {
-		if numbered.MatchString(line) {
-			finding, _, _ := strings.Cut(numbered.ReplaceAllString(line, ""), SinceMark)
-			out.Findings = append(out.Findings, strings.TrimSpace(finding))
-		} else if line = strings.TrimSpace(line); line != "" && !strings.HasSuffix(line, ":") && !strings.HasPrefix(line, "Fix: ") {
-			out.Others = append(out.Others, line)
-		}
-	}
-	return out
 }

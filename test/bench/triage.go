@@ -41,6 +41,16 @@ func measureTriage(ctx context.Context, b *bench) error {
 	sender := &http.Client{Transport: &http.Transport{}}
 	defer sender.CloseIdleConnections()
 
+	// The goal is set against the floor of the row "one", whose runs follow each other closely.
+	var backToBack []time.Duration
+	for range samples {
+		floor, err := b.timeFloor(ctx, workloads()[0], images[0])
+		if err != nil {
+			return err
+		}
+		backToBack = append(backToBack, floor)
+	}
+
 	const quiet = 3 * time.Second // for the last sample's pods to go
 	var latencies, floors []time.Duration
 	for i := range samples {
@@ -66,8 +76,11 @@ func measureTriage(ctx context.Context, b *bench) error {
 			return ctx.Err()
 		}
 	}
-	latency, floor := median(latencies), median(floors)
-	b.report("Alert sent to first model request, with triage done",
-		fmt.Sprintf("median %s, %.2f x one step's floor (%s)", millis(latency), latency.Seconds()/floor.Seconds(), millis(floor)), "at most 1.5 x")
+	latency := median(latencies)
+	against := func(floor time.Duration) string {
+		return fmt.Sprintf("median %s, %.2f x one step's floor (%s)", millis(latency), latency.Seconds()/floor.Seconds(), millis(floor))
+	}
+	b.report("Alert sent to first model request, with triage done", against(median(backToBack)), "at most 1.5 x")
+	b.report("  beside a floor that also starts at any moment", against(median(floors)), "-")
 	return nil
 }

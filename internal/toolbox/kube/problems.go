@@ -12,7 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"reins.dev/reins/internal/toolbox/kube/diagnosis"
-	"reins.dev/reins/internal/triage"
+	"reins.dev/reins/internal/triage/report"
 )
 
 type problemArgs struct {
@@ -69,7 +69,7 @@ func (s *survey) printInventory() {
 		}
 	}
 	if len(names) > 0 {
-		s.printf("%s%s", triage.InventoryHeading, strings.Join(first(names, 20), ", "))
+		s.printf("%s%s", report.InventoryHeading, strings.Join(first(names, 20), ", "))
 	}
 }
 

@@ -9,7 +9,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"reins.dev/reins/internal/text"
-	"reins.dev/reins/internal/triage"
+	"reins.dev/reins/internal/triage/report"
 )
 
 // How much a report shows. It says how much more there is.
@@ -62,13 +62,13 @@ func (g *Graph) Neighbours(findings Findings, subjects []Ref) []Ref {
 func (g *Graph) Report(subjects []Ref, home string) (lines []string) {
 	findings := g.Check()
 	if len(subjects) == 0 {
-		return g.report(g.Rank(findings, nil), nil, "", "", home)
+		return g.list(g.Rank(findings, nil), nil, "", "", home)
 	}
 	for _, subject := range subjects {
 		lines = append(lines, g.State(findings, subject, home)+g.imagesAndAge(subject))
 	}
 	names := some(slices.Compact(collect(subjects, func(ref Ref) string { return ref.Name })), 4)
-	return append(lines, g.report(g.Rank(findings, subjects), subjects, " in "+names+" or what it depends on", names, home)...)
+	return append(lines, g.list(g.Rank(findings, subjects), subjects, " in "+names+" or what it depends on", names, home)...)
 }
 
 // ClusterReport lists the problems of the cluster's own objects. Those of other namespaces and their volumes, and of
@@ -87,10 +87,10 @@ func (g *Graph) ClusterReport(namespace string) []string {
 			p.Related = slices.ContainsFunc(g.Cluster.Webhooks, func(hook Webhook) bool { return hook.Configuration == p.Object && g.covers(hook, namespace) })
 		}
 	}
-	return slices.Concat(g.clusterFacts(namespace), g.report(ranked, nil, " in the cluster's nodes, volumes, webhooks or APIs", "namespace "+namespace, ""))
+	return slices.Concat(g.clusterFacts(namespace), g.list(ranked, nil, " in the cluster's nodes, volumes, webhooks or APIs", "namespace "+namespace, ""))
 }
 
-func (g *Graph) report(ranked []*Problem, subjects []Ref, where, names, home string) (lines []string) {
+func (g *Graph) list(ranked []*Problem, subjects []Ref, where, names, home string) (lines []string) {
 	related := filter(ranked, func(p *Problem) bool { return p.Related })
 	// While no reason is known, something nearby that has been switched off is worth a line too.
 	unexplained := len(subjects) > 0 && len(related) > 0 && related[0].Weight > Hint && related[0].Weight < Fault
@@ -133,7 +133,7 @@ func (g *Graph) report(ranked []*Problem, subjects []Ref, where, names, home str
 		lines = append(lines, g.background(subjects, home)...)
 	}
 	if len(unrelated) > 0 {
-		lines = append(lines, triage.UnrelatedHeading+names+":")
+		lines = append(lines, report.UnrelatedHeading+names+":")
 		for i, p := range unrelated[:min(len(unrelated), maxUnrelated)] {
 			gist, _, _ := strings.Cut(p.Problem, ": ")
 			lines = append(lines, fmt.Sprintf("%d. %s: %s", len(shown)+i+1, p.Object.From(home), text.Clip(strings.TrimSuffix(gist, ", and its log says"), 120)))
@@ -160,7 +160,7 @@ func (g *Graph) imagesAndAge(subject Ref) string {
 func (g *Graph) account(number int, p *Problem, subjects []Ref, home string) []string {
 	headline := fmt.Sprintf("%d. %s: %s", number, p.Object.From(home), p.Problem)
 	if !p.Since.IsZero() {
-		headline += triage.SinceMark + g.age(p.Since) + " ago]"
+		headline += report.SinceMark + g.age(p.Since) + " ago]"
 	}
 	details := slices.Clone(p.Evidence)
 	if len(p.Path) > 0 {
