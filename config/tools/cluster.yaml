@@ -94,7 +94,7 @@ spec:
       count: {type: boolean}
     required: [kind]
   risk: Low
-  command: [reins-tool, list-resources]
+  command: [reins-tool, list-cluster-resources]
   exitCodes: {retry: [75], fatal: [77]}
   sandbox: {serviceAccountName: reins-cluster, network: Open}
 ---
@@ -112,7 +112,7 @@ spec:
       namespace: {type: string}
     required: [kind, name]
   risk: Low
-  command: [reins-tool, get-resource]
+  command: [reins-tool, get-cluster-resource]
   exitCodes: {retry: [75], fatal: [77]}
   sandbox: {serviceAccountName: reins-cluster, network: Open}
 ---

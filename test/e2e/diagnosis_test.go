@@ -91,6 +91,7 @@ var _ = Describe("Diagnosis", Label("diagnosis"), func() {
 			"gaps":     {"find-problems", `{"name": "near"}`, `ok: .*No problem was found.*Could not read: cluster-wide objects, the list of namespaces\.`},
 			"cluster":  {"find-cluster-problems", `{}`, `ok: Nodes: 1/1 ready`},
 			"nodes":    {"list-cluster-resources", `{"kind": "nodes", "count": true}`, `ok: 1 nodes in the cluster\.`},
+			"workload": {"get-cluster-resource", `{"kind": "deployment", "name": "near"}`, `exit 1: .*go on without it`},
 			"no-usage": {"query-usage", `{}`, `exit 1: this cluster has no metrics-server`},
 		})
 

@@ -33,6 +33,17 @@ var FindClusterProblems = reading(func(c *client, ctx context.Context, _ scope) 
 	return nil
 })
 
+// ListClusterResources and GetClusterResource are for an identity that cannot read workloads. To ask them for one is
+// a wrong argument, and no sign that the set has lost its rights.
+var ListClusterResources, GetClusterResource = reading(exploring((*client).listResources)), reading(exploring((*client).getResource))
+
+func exploring[Args any](run func(*client, context.Context, Args) error) func(*client, context.Context, Args) error {
+	return func(c *client, ctx context.Context, args Args) error {
+		c.exploring = true
+		return run(c, ctx, args)
+	}
+}
+
 // otherNamespaces is the gap of an identity that may not list namespaces.
 const otherNamespaces = "the list of namespaces"
 

@@ -42,10 +42,12 @@ var QueryEvents = reading(func(c *client, ctx context.Context, args eventArgs) e
 	if err != nil {
 		return err
 	}
-	if len(lines) == 0 {
-		if elsewhere, _, _ := c.locate(ctx, name, targetKinds); name != "" && c.namespace != everywhere && len(elsewhere) > 0 && !slices.Contains(elsewhere, c.namespace) {
+	if len(lines) == 0 && name != "" && c.namespace != everywhere {
+		if elsewhere, _, _ := c.locate(ctx, name, targetKinds); len(elsewhere) > 0 && !slices.Contains(elsewhere, c.namespace) {
 			return c.notFound(ctx, name, targetKinds)
 		}
+	}
+	if len(lines) == 0 {
 		c.printf("No events in %s match. A cluster keeps events for about an hour.", c.where())
 	}
 	c.section("Events, warnings and newest first", first(lines, 25))

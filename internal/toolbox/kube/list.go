@@ -49,7 +49,9 @@ type listing struct {
 }
 
 // ListResources prints the table that the API server makes for a kind, or chosen fields of each object.
-var ListResources = reading(func(c *client, ctx context.Context, args listArgs) error {
+var ListResources = reading((*client).listResources)
+
+func (c *client) listResources(ctx context.Context, args listArgs) error {
 	k, err := c.kindNamed(args.Kind)
 	if err != nil {
 		return err
@@ -71,7 +73,7 @@ var ListResources = reading(func(c *client, ctx context.Context, args listArgs) 
 	c.printf("%s", strings.Join(l.lines(k.Resource.Resource, where), "\n"))
 	c.remark(remark)
 	return nil
-})
+}
 
 // fieldPath matches one path in a list of them. A comma within brackets belongs to its path.
 var fieldPath = regexp.MustCompile(`(\[[^\]]*\]|[^,\s])+`)

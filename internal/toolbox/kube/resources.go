@@ -30,13 +30,15 @@ func (c *client) object(ctx context.Context, args objectArgs) (kind, *unstructur
 }
 
 // GetResource prints one object as YAML.
-var GetResource = reading(func(c *client, ctx context.Context, args objectArgs) error {
+var GetResource = reading((*client).getResource)
+
+func (c *client) getResource(ctx context.Context, args objectArgs) error {
 	_, object, err := c.object(ctx, args)
 	if err == nil {
 		fmt.Fprint(c.Out, toYAML(presentable(object).Object))
 	}
 	return err
-})
+}
 
 // DescribeResource prints what kubectl describe does, more tightly.
 var DescribeResource = reading(func(c *client, ctx context.Context, args objectArgs) error {

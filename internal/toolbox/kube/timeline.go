@@ -109,7 +109,7 @@ func (t *timeline) addWrites(ctx context.Context, namespace string) {
 	for _, k := range slices.Concat(changingKinds, policyKinds) {
 		if err := each(ctx, t.metadata.Resource(k.Resource).Namespace(namespace).List, metav1.ListOptions{}, func(item *metav1.PartialObjectMetadata) {
 			ref := diagnosis.RefTo(k.String(), item)
-			if item.Name == "kube-root-ca.crt" || strings.HasPrefix(item.Name, "reins-") && k.Resource.Group == "rbac.authorization.k8s.io" {
+			if item.Name == "kube-root-ca.crt" {
 				return
 			}
 			for _, m := range writes(ref, item) {

@@ -17,14 +17,14 @@ func (g *Graph) blamedCallees(w *Workload) (services []*Service) {
 	return services
 }
 
-// changedCallee finds a rollout behind a Service, after which its caller's errors began.
+// changedCallee finds a rollout behind a Service, soon after which its caller's errors began.
 func changedCallee(g *Graph, w *Workload) (findings []Finding) {
 	for _, service := range g.blamedCallees(w) {
 		for _, callee := range service.Workloads {
-			// Creation times are cut to whole seconds, so one that is no later than the first error came before it.
-			if rollout := g.recentRollout(callee.Ref); rollout != nil && !rollout.Time.After(w.errors()[0].First) {
+			rollout, began := g.recentRollout(callee.Ref), w.errors()[0].First
+			if rollout != nil && !rollout.Time.After(began) && began.Sub(rollout.Time) < errorMemory {
 				findings = append(findings, found(Failure, rollout.Time, "it was changed %s before the errors of %s began: %s",
-					between(rollout.Time, w.errors()[0].First), w.Name, rollout.summary()).about(callee.Ref).
+					between(rollout.Time, began), w.Name, rollout.summary()).about(callee.Ref).
 					fix("if that change broke its callers, roll it back or adapt them"))
 			}
 		}

@@ -73,10 +73,11 @@ func unexpandedVariable(_ *Graph, w *Workload) (findings []Finding) {
 	return findings
 }
 
-// LastWrite returns the latest write to an object that was not to its status.
-func LastWrite(object metav1.Object) (by string, at time.Time) {
+// lastWrite returns the latest write to an object by a program that sets the given field, or by any if that is empty.
+func lastWrite(object metav1.Object, field string) (by string, at time.Time) {
 	for _, entry := range object.GetManagedFields() {
-		if entry.Subresource != "status" && entry.Time != nil && !entry.Time.Time.Before(at) {
+		sets := field == "" || entry.FieldsV1 != nil && strings.Contains(entry.FieldsV1.GetRawString(), `"f:`+field+`"`)
+		if sets && entry.Subresource != "status" && entry.Time != nil && !entry.Time.Time.Before(at) {
 			by, at = entry.Manager, entry.Time.Time
 		}
 	}
@@ -98,7 +99,7 @@ func staleConfig(g *Graph, w *Workload) (findings []Finding) {
 			if configMap == nil || status.State.Running == nil {
 				continue
 			}
-			if by, at := LastWrite(configMap); at.After(status.State.Running.StartedAt.Time) {
+			if by, at := lastWrite(configMap, "data"); at.After(status.State.Running.StartedAt.Time) {
 				f := found(Hint, at, "its pod still uses the old values of ConfigMap %s, which was edited after the pod started", name)
 				if len(w.errors()) > 0 {
 					f.Weight = Cause

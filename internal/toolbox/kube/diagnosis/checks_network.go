@@ -112,7 +112,7 @@ func selectsPods(service *Service) bool {
 }
 
 func lastEdit(service *Service) time.Time {
-	_, at := LastWrite(service)
+	_, at := lastWrite(service, "")
 	return at
 }
 
