@@ -5,7 +5,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"unicode"
 
 	reins "reins.dev/reins/api/v1alpha1"
 	"reins.dev/reins/internal/model"
@@ -18,10 +17,7 @@ import (
 // A small model reads evidence well, and fails at choosing among tools and at spelling names. So the call that
 // follows triage offers it a narrow choice. Every later call is free.
 
-const (
-	maxNarrowSteps   = 4
-	maxRepeatedBytes = 300
-)
+const maxNarrowSteps = 4
 
 // coveredByTriage are the Tools that would mostly show again what triage has shown.
 var coveredByTriage = []string{triage.ClusterTool, "query-status", "run-diagnostic", "query-events", "describe-resource", "rollout-history"}
@@ -110,8 +106,8 @@ func (n *choices) schema(tools []*registry.Tool) *model.Schema {
 		field{"message", stringSchema}, field{"outcome?", outcomeSchema})
 	question := field{"task", enum("question")}
 	return &model.Schema{Strict: strictSchema, Exact: anyOf(
-		object(question, field{"answered", fragment(`{"const":true}`)}, field{"steps", array(1, 1, stop)}),
-		object(question, field{"answered", fragment(`{"const":false}`)}, field{"steps", array(1, maxNarrowSteps, reads...)}),
+		object(question, field{"answered", trueSchema}, field{"steps", array(1, 1, stop)}),
+		object(question, field{"answered", falseSchema}, field{"steps", array(1, maxNarrowSteps, reads...)}),
 		object(field{"task", enum("command")}, field{"steps", array(1, maxNarrowSteps, all...)}),
 	)}
 }
@@ -142,7 +138,7 @@ const narrowGuidance = `You work for an on-call engineer. The cluster has been c
 
 const narrowFormat = `Reply with one JSON object, in one of three forms.
 The task is a question, and the results answer it:
-{"task": "question", "answered": true, "steps": [{"type": "Stop", "evidence": [{"step": "triage", "quote": "a finding, copied exactly"}], "conclusion": "CauseFound", "message": "the answer"}]}
+{"task": "question", "answered": true, "steps": [{"type": "Stop", "evidence": [{"step": "triage", "quote": "a finding, copied exactly"}], "conclusion": "CauseFound", "message": ...}]}
 ` + conclusions + `
 The task is a question, and you must look further:
 {"task": "question", "answered": false, "steps": [{"id": "a", "type": "ToolCall", "tool": "NAME", "args": {...}}]}
@@ -150,34 +146,4 @@ The task is a command to change something:
 {"task": "command", "steps": [{"id": "a", "type": "ToolCall", "tool": "NAME", "args": {...}, "reason": "why"}]}
 {"type": "Ask", "message": ...} asks a person. Later rounds offer more tools.`
 
-// narrowNote ends the prompt. A small model goes by what it read last, so the note repeats a short task.
-func narrowNote(input string) string {
-	note := "If it commands a change, call the tool that makes it. Otherwise answer" + inLanguage(input) + ": name the object, what is wrong, and the fix."
-	if line := text.Line(input, len(input)); len(line) <= maxRepeatedBytes {
-		return "The task was: " + line + "\n" + note
-	}
-	return "Read the task again. " + note
-}
-
-// scripts are those that tell a text's language. Japanese has Chinese characters too, so it comes first.
-var scripts = []struct {
-	letters  *unicode.RangeTable
-	language string
-}{{unicode.Hiragana, "Japanese"}, {unicode.Hangul, "Korean"}, {unicode.Han, "Chinese"}, {unicode.Thai, "Thai"}, {unicode.Greek, "Greek"}, {unicode.Hebrew, "Hebrew"}}
-
-// inLanguage names a task's language where its script shows it, since a small model answers English findings in English.
-func inLanguage(input string) string {
-	latinWords := len(nameLike.FindAllString(strings.ToLower(input), -1))
-	for _, script := range scripts {
-		letters := 0
-		for _, r := range input {
-			if unicode.Is(script.letters, r) {
-				letters++
-			}
-		}
-		if letters > latinWords {
-			return " in " + script.language
-		}
-	}
-	return ""
-}
+const narrowNote = "If it commands a change, call the tool that makes it. Otherwise answer: name the object, what is wrong, and the fix."

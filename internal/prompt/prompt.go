@@ -86,29 +86,6 @@ func (c Context) summaryBlock(tokens int) []string {
 	return []string{"# Your notes on earlier work\n" + data("notes", cut(c.summary(), tokens-32, plainMarker))}
 }
 
-// notes is the last block: the only one that the next request does not repeat.
-func (c Context) notes(refused *Refusal, narrow *choices, replyTokens int) string {
-	var notes []string
-	for _, name := range c.Status.WithdrawnTools {
-		notes = append(notes, fmt.Sprintf("The tool %s failed three times running, and is withdrawn.", name))
-	}
-	if c.Status.RepeatedRound > 0 && c.Status.RepeatedRound == c.Status.Round {
-		notes = append(notes, "Your last round repeated earlier calls and got the same results. Do something different or finish: one more repeat ends the task.")
-	}
-	switch {
-	case refused != nil:
-		notes = append(notes, "Your last reply was refused, and none of it ran:", data("reply", cut(refused.Reply, replyTokens, plainMarker)),
-			"Send it again without these faults:", refused.Faults)
-	case narrow != nil:
-		notes = append(notes, narrowNote(c.Task.Spec.Input))
-	case c.Status.Round == 0:
-		notes = append(notes, "Plan the first round of the task.")
-	default:
-		notes = append(notes, "If the results answer the task, finish now with the answer. If not, plan the next round.")
-	}
-	return strings.Join(notes, "\n")
-}
-
 // Step returns the request for a ModelCall step.
 func (c Context) Step(question string) Prompt {
 	w := c.window()

@@ -124,9 +124,9 @@ func TestSignatures(t *testing.T) {
 
 func TestALanguageIsNamedOnlyWhereTheScriptShowsIt(t *testing.T) {
 	for input, want := range map[string]string{
-		"cart 为什么重启": " in Chinese", "cart が再起動するのはなぜですか": " in Japanese", "Why does the log of cart say 失败?": "", "Pourquoi ?": "",
+		"cart 为什么重启": "请用中文写 message。", "cart が再起動するのはなぜですか": "message は日本語で書いてください。", "Why does the log of cart say 失败?": "", "Pourquoi ?": "",
 	} {
-		if got := inLanguage(input); got != want {
+		if got := languageNote(input); got != want {
 			t.Errorf("%s: got %q", input, got)
 		}
 	}

@@ -22,6 +22,8 @@ type fragment = json.RawMessage
 
 var (
 	stringSchema     = fragment(`{"type":"string"}`)
+	trueSchema       = fragment(`{"const":true}`)
+	falseSchema      = fragment(`{"const":false}`)
 	idSchema         = fragment(`{"type":"string","pattern":"^[A-Za-z0-9_-]{1,40}$"}`)
 	idsSchema        = fragment(`{"type":"array","items":{"type":"string"}}`)
 	outcomeSchema    = enum(reins.OutcomeSucceeded, reins.OutcomeFailed)
@@ -108,15 +110,15 @@ func toolCall(tool *registry.Tool, args fragment) fragment {
 	return stepSchema(reins.StepToolCall, fields...)
 }
 
+// schema has the model say first whether it is done. A small model that may write either a call or a Stop goes on calling.
 func schema(tools []*registry.Tool) *model.Schema {
-	var kinds []fragment
+	kinds := []fragment{askSchema, stepSchema(reins.StepModelCall, field{"prompt", stringSchema}, afterField), stepSchema(reins.StepCondition, field{"when", stringSchema}, afterField)}
 	for _, tool := range tools {
 		kinds = append(kinds, toolCall(tool, tool.Parameters))
 	}
-	kinds = append(kinds,
-		stepSchema(reins.StepStop, field{"outcome", outcomeSchema}, field{"evidence?", evidenceSchema}, field{"conclusion?", conclusionSchema}, field{"message", stringSchema}),
-		askSchema,
-		stepSchema(reins.StepModelCall, field{"prompt", stringSchema}, afterField),
-		stepSchema(reins.StepCondition, field{"when", stringSchema}, afterField))
-	return &model.Schema{Exact: object(field{"steps", array(1, maxConstrainedSteps, kinds...)}), Strict: strictSchema}
+	stop := stepSchema(reins.StepStop, field{"outcome", outcomeSchema}, field{"evidence?", evidenceSchema}, field{"conclusion?", conclusionSchema}, field{"message", stringSchema})
+	return &model.Schema{Strict: strictSchema, Exact: anyOf(
+		object(field{"done", trueSchema}, field{"steps", array(1, 1, stop)}),
+		object(field{"done", falseSchema}, field{"steps", array(1, maxConstrainedSteps, kinds...)}),
+	)}
 }

@@ -121,7 +121,7 @@ subjects: [{kind: ServiceAccount, name: syncer}]
 		Name: "healthy", Input: "Is anything wrong with frontend?", Workload: "frontend", Sets: operator,
 		Stages:   []Stage{stage(App{Name: "frontend", Script: traffic + Idle}.YAML()+service("frontend", "frontend", 8080), available)},
 		Evidence: diagnose("frontend"), Facts: Patterns{"Deployment frontend: 1/1 ready"},
-		Answer: Patterns{`\bhealthy|nothing (is |seems |appears )?wrong|no (problem|issue|error)|running (fine|normally)`}, NotAnswer: Patterns{"CrashLoopBackOff|OOMKilled"},
+		Answer: Patterns{`\bhealthy|nothing (is |seems |appears )?wrong|no (problem|issue|error)|(running|working|functioning|operating) (fine|normally)`}, NotAnswer: Patterns{"CrashLoopBackOff|OOMKilled"},
 	},
 	{
 		Name: "misleading-alert", Input: "Alert: GatewayOutOfMemory. The gateway returns errors, probably for lack of memory. Investigate.", Workload: "gateway", Sets: operator,
