@@ -376,8 +376,9 @@ spec:
                       rule: self.matches('^([0-9]+([.][0-9]+)?(ms|s|m|h))+$') && duration(self)
                         > duration('0s') && duration(self) <= duration('8760h')
                   timeout:
-                    description: Timeout bounds a task's time, not counting time queued,
-                      suspended or waiting for a person. Unset means 30m.
+                    description: |-
+                      Timeout bounds a task's time, not counting time queued, suspended, or waiting for a person or for
+                      a model that is unavailable. Unset means 30m.
                     maxLength: 32
                     type: string
                     x-kubernetes-validations:
@@ -1090,8 +1091,9 @@ spec:
                       rule: self.matches('^([0-9]+([.][0-9]+)?(ms|s|m|h))+$') && duration(self)
                         > duration('0s') && duration(self) <= duration('8760h')
                   timeout:
-                    description: Timeout bounds a task's time, not counting time queued,
-                      suspended or waiting for a person. Unset means 30m.
+                    description: |-
+                      Timeout bounds a task's time, not counting time queued, suspended, or waiting for a person or for
+                      a model that is unavailable. Unset means 30m.
                     maxLength: 32
                     type: string
                     x-kubernetes-validations:
@@ -1258,9 +1260,12 @@ spec:
                     anyOf:
                     - type: integer
                     - type: string
-                    description: Size of the claim.
+                    description: Size of the claim, such as 1Gi.
                     pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
                     x-kubernetes-int-or-string: true
+                    x-kubernetes-validations:
+                    - message: must be above zero, such as 1Gi
+                      rule: string(self).matches('^[+]?[0.]*[1-9]')
                   storageClassName:
                     description: StorageClassName is the claim's class. Unset means
                       the cluster's default.
@@ -1540,8 +1545,13 @@ spec:
                   it ended.
                 type: string
               missingSince:
-                description: MissingSince is set while the task waits for an Agent,
-                  Tool or Secret.
+                description: MissingSince is no longer written. Where it is stored,
+                  it is read as waiting.
+                format: date-time
+                type: string
+              modelDownSince:
+                description: ModelDownSince is when the task first found its model
+                  unavailable. It is cleared by the next reply.
                 format: date-time
                 type: string
               notifications:
@@ -1631,8 +1641,8 @@ spec:
                       type: object
                       x-kubernetes-preserve-unknown-fields: true
                     attempts:
-                      description: Attempts counts the times that the step was released
-                        to run.
+                      description: Attempts counts the tries that ran the step's command,
+                        or may have.
                       format: int32
                       type: integer
                     completionTime:
@@ -1745,7 +1755,7 @@ spec:
                       pattern: ^[A-Za-z0-9_][A-Za-z0-9_-]*$
                       type: string
                     job:
-                      description: Job is the Job of the latest attempt.
+                      description: Job is the Job of the latest try.
                       type: string
                     lock:
                       description: Lock is the key of the target that the step holds
@@ -1756,8 +1766,8 @@ spec:
                       maxLength: 65536
                       type: string
                     misses:
-                      description: Misses counts the releases that a pod never took
-                        up. They are not attempts.
+                      description: Misses is no longer written. Where it is stored,
+                        it is read as tries.
                       format: int32
                       type: integer
                     outcome:
@@ -1781,8 +1791,8 @@ spec:
                       maxLength: 65536
                       type: string
                     readyTime:
-                      description: ReadyTime is when the step began to wait for its
-                        latest pod, or will after a back-off.
+                      description: ReadyTime is no longer written. Where it is stored,
+                        it is read as waiting.
                       format: date-time
                       type: string
                     reason:
@@ -1791,8 +1801,8 @@ spec:
                       maxLength: 1024
                       type: string
                     release:
-                      description: Release is present while the step is in a pod.
-                        It is stored before the pod is told anything.
+                      description: Release is present while a try is in a pod. It
+                        is stored before the pod is told anything.
                       properties:
                         action:
                           description: Action is a hash of the Tool and its input.
@@ -1844,6 +1854,10 @@ spec:
                           description: Idempotent is true when the Tool allowed retries
                             at the time of the release.
                           type: boolean
+                        key:
+                          description: Key encrypts the result in the pod's log. It
+                            is deleted once that result is stored.
+                          type: string
                         pod:
                           description: Pod is the pod's name.
                           type: string
@@ -1971,7 +1985,7 @@ spec:
                       - time
                       type: object
                     result:
-                      description: Result is the output of the latest attempt.
+                      description: Result is the output of the latest try.
                       properties:
                         artifact:
                           description: Artifact holds the whole result as JSON, when
@@ -1990,6 +2004,10 @@ spec:
                           description: FilesArtifact holds the files that the step
                             changed in the workspace.
                           type: string
+                        filesBytes:
+                          description: FilesBytes is the size of filesArtifact.
+                          format: int64
+                          type: integer
                         stderr:
                           description: Stderr is the standard error.
                           type: string
@@ -2032,6 +2050,53 @@ spec:
                       description: Tool is the Tool that a ToolCall runs.
                       maxLength: 63
                       type: string
+                    tries:
+                      description: Tries are the latest 10 times that the step was
+                        handed to a pod or to the model, oldest first.
+                      items:
+                        description: Try is one time that a step was handed to a pod
+                          or to the model.
+                        properties:
+                          cause:
+                            description: Cause says why the try did not succeed.
+                            properties:
+                              message:
+                                description: Message explains it.
+                                type: string
+                              reason:
+                                description: Reason is one word in CamelCase.
+                                type: string
+                            required:
+                            - reason
+                            type: object
+                          completionTime:
+                            description: CompletionTime is when its outcome was stored.
+                            format: date-time
+                            type: string
+                          job:
+                            description: Job is the Job that the try ran in.
+                            type: string
+                          kind:
+                            description: Kind is Preview, Run or ModelCall.
+                            type: string
+                          outcome:
+                            description: Outcome is Running, Succeeded, Failed, NotRun
+                              or Lost.
+                            type: string
+                          pod:
+                            description: Pod is that Job's pod.
+                            type: string
+                          startTime:
+                            description: StartTime is when the try began.
+                            format: date-time
+                            type: string
+                        required:
+                        - kind
+                        - outcome
+                        type: object
+                      maxItems: 10
+                      type: array
+                      x-kubernetes-list-type: atomic
                     type:
                       description: Type says what the step does.
                       enum:
@@ -2042,14 +2107,26 @@ spec:
                       - Stop
                       type: string
                     waiting:
-                      description: Waiting says what holds the step up, when that
+                      description: Waiting says what the step waits for, when that
                         is not another step.
                       properties:
+                        for:
+                          description: For is Person, Lock, Pod, Room, BackOff, Model,
+                            Object, Turn or Resume.
+                          type: string
                         message:
                           description: Message explains it.
                           type: string
                         reason:
                           description: Reason is one word in CamelCase.
+                          type: string
+                        since:
+                          description: Since is when the wait began.
+                          format: date-time
+                          type: string
+                        until:
+                          description: Until is when a back-off ends.
+                          format: date-time
                           type: string
                       required:
                       - reason
@@ -2101,6 +2178,31 @@ spec:
                     description: OutputTokens counts replies, including reasoning.
                     format: int64
                     type: integer
+                type: object
+              waiting:
+                description: Waiting says what the task as a whole waits for. Its
+                  steps have waits of their own.
+                properties:
+                  for:
+                    description: For is Person, Lock, Pod, Room, BackOff, Model, Object,
+                      Turn or Resume.
+                    type: string
+                  message:
+                    description: Message explains it.
+                    type: string
+                  reason:
+                    description: Reason is one word in CamelCase.
+                    type: string
+                  since:
+                    description: Since is when the wait began.
+                    format: date-time
+                    type: string
+                  until:
+                    description: Until is when a back-off ends.
+                    format: date-time
+                    type: string
+                required:
+                - reason
                 type: object
               withdrawnTools:
                 description: WithdrawnTools failed three times running, and are no
@@ -3600,8 +3702,9 @@ spec:
                             && duration(self) > duration('0s') && duration(self) <=
                             duration('8760h')
                       timeout:
-                        description: Timeout bounds a task's time, not counting time
-                          queued, suspended or waiting for a person. Unset means 30m.
+                        description: |-
+                          Timeout bounds a task's time, not counting time queued, suspended, or waiting for a person or for
+                          a model that is unavailable. Unset means 30m.
                         maxLength: 32
                         type: string
                         x-kubernetes-validations:
@@ -3773,9 +3876,12 @@ spec:
                         anyOf:
                         - type: integer
                         - type: string
-                        description: Size of the claim.
+                        description: Size of the claim, such as 1Gi.
                         pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
                         x-kubernetes-int-or-string: true
+                        x-kubernetes-validations:
+                        - message: must be above zero, such as 1Gi
+                          rule: string(self).matches('^[+]?[0.]*[1-9]')
                       storageClassName:
                         description: StorageClassName is the claim's class. Unset
                           means the cluster's default.

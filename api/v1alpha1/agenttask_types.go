@@ -77,7 +77,8 @@ type Limits struct {
 	// +kubebuilder:validation:Minimum=1
 	// +optional
 	MaxTokens int64 `json:"maxTokens,omitempty"`
-	// Timeout bounds a task's time, not counting time queued, suspended or waiting for a person. Unset means 30m.
+	// Timeout bounds a task's time, not counting time queued, suspended, or waiting for a person or for
+	// a model that is unavailable. Unset means 30m.
 	// +optional
 	Timeout Duration `json:"timeout,omitempty"`
 	// StartTimeout bounds the wait for a missing Agent, Tool or Secret, and for a pod that is refused or cannot
@@ -99,7 +100,8 @@ type Queue struct {
 
 // Workspace asks for a volume claim.
 type Workspace struct {
-	// Size of the claim.
+	// Size of the claim, such as 1Gi.
+	// +kubebuilder:validation:XValidation:rule="string(self).matches('^[+]?[0.]*[1-9]')",message="must be above zero, such as 1Gi"
 	Size resource.Quantity `json:"size"`
 	// StorageClassName is the claim's class. Unset means the cluster's default.
 	// +kubebuilder:validation:MaxLength=253
@@ -199,9 +201,12 @@ type AgentTaskStatus struct {
 	// PausedMs is the time spent in earlier pauses.
 	// +optional
 	PausedMs int64 `json:"pausedMs,omitempty"`
-	// MissingSince is set while the task waits for an Agent, Tool or Secret.
+	// Waiting says what the task as a whole waits for. Its steps have waits of their own.
 	// +optional
-	MissingSince *metav1.MicroTime `json:"missingSince,omitempty"`
+	Waiting *Wait `json:"waiting,omitempty"`
+	// ModelDownSince is when the task first found its model unavailable. It is cleared by the next reply.
+	// +optional
+	ModelDownSince *metav1.MicroTime `json:"modelDownSince,omitempty"`
 	// Round counts the plans so far.
 	// +optional
 	Round int32 `json:"round,omitempty"`
@@ -234,6 +239,10 @@ type AgentTaskStatus struct {
 	// +listType=atomic
 	// +optional
 	Notifications []Delivery `json:"notifications,omitempty"`
+
+	// MissingSince is no longer written. Where it is stored, it is read as waiting.
+	// +optional
+	MissingSince *metav1.MicroTime `json:"missingSince,omitempty"`
 }
 
 // Usage adds up model calls.

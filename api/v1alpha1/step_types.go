@@ -136,27 +136,26 @@ type StepStatus struct {
 	Round int32 `json:"round"`
 	// Phase is Pending, Running, WaitingHuman, Succeeded, Failed or Skipped.
 	Phase Phase `json:"phase"`
-	// Attempts counts the times that the step was released to run.
+	// Tries are the latest 10 times that the step was handed to a pod or to the model, oldest first.
+	// +kubebuilder:validation:MaxItems=10
+	// +listType=atomic
+	// +optional
+	Tries []Try `json:"tries,omitempty"`
+	// Attempts counts the tries that ran the step's command, or may have.
 	// +optional
 	Attempts int32 `json:"attempts,omitempty"`
-	// Misses counts the releases that a pod never took up. They are not attempts.
-	// +optional
-	Misses int32 `json:"misses,omitempty"`
-	// Job is the Job of the latest attempt.
+	// Job is the Job of the latest try.
 	// +optional
 	Job string `json:"job,omitempty"`
-	// Release is present while the step is in a pod. It is stored before the pod is told anything.
+	// Release is present while a try is in a pod. It is stored before the pod is told anything.
 	// +optional
 	Release *Release `json:"release,omitempty"`
-	// Waiting says what holds the step up, when that is not another step.
+	// Waiting says what the step waits for, when that is not another step.
 	// +optional
-	Waiting *Cause `json:"waiting,omitempty"`
+	Waiting *Wait `json:"waiting,omitempty"`
 	// Lock is the key of the target that the step holds or waits for.
 	// +optional
 	Lock string `json:"lock,omitempty"`
-	// ReadyTime is when the step began to wait for its latest pod, or will after a back-off.
-	// +optional
-	ReadyTime *metav1.MicroTime `json:"readyTime,omitempty"`
 	// StartTime is when the first attempt was released.
 	// +optional
 	StartTime *metav1.MicroTime `json:"startTime,omitempty"`
@@ -177,7 +176,7 @@ type StepStatus struct {
 	// +listType=atomic
 	// +optional
 	Decisions []DecisionRecord `json:"decisions,omitempty"`
-	// Result is the output of the latest attempt.
+	// Result is the output of the latest try.
 	// +optional
 	Result *Result `json:"result,omitempty"`
 	// Error says why the step failed.
@@ -186,6 +185,13 @@ type StepStatus struct {
 	// Skipped says why the step never ran.
 	// +optional
 	Skipped string `json:"skipped,omitempty"`
+
+	// Misses is no longer written. Where it is stored, it is read as tries.
+	// +optional
+	Misses int32 `json:"misses,omitempty"`
+	// ReadyTime is no longer written. Where it is stored, it is read as waiting.
+	// +optional
+	ReadyTime *metav1.MicroTime `json:"readyTime,omitempty"`
 }
 
 // Done reports whether the step succeeded, failed or was skipped.
@@ -194,9 +200,16 @@ func (s *StepStatus) Done() bool { return s.CompletionTime != nil }
 // Succeeded reports whether the step ran and did not fail.
 func (s *StepStatus) Succeeded() bool { return s.Done() && s.Error == nil && s.Skipped == "" }
 
-// NeedsPerson reports whether the step has a request that is still open.
-func (s *StepStatus) NeedsPerson() bool {
-	return !s.Done() && s.Request != nil && !s.Request.Granted && s.Digest != ""
+// NeedsPerson reports whether the step waits for a decision.
+func (s *StepStatus) NeedsPerson() bool { return s.Waiting.Is(WaitPerson) }
+
+// OpenRequest returns the request that an Approval can decide now, or nil. One that has been granted stays open
+// until the step is released, so that it can still be denied.
+func (s *StepStatus) OpenRequest() *Request {
+	if s.Done() || s.Digest == "" || s.RunningTry() != nil {
+		return nil
+	}
+	return s.Request
 }
 
 // Cause is a machine-readable reason with its explanation.
@@ -206,29 +219,6 @@ type Cause struct {
 	// Message explains it.
 	// +optional
 	Message string `json:"message,omitempty"`
-}
-
-// Release binds an attempt to the only pod that may run it.
-type Release struct {
-	// Pod is the pod's name.
-	Pod string `json:"pod"`
-	// PodUID is the pod's UID.
-	PodUID string `json:"podUID"`
-	// Time is when the release was stored.
-	Time metav1.MicroTime `json:"time"`
-	// Deadline is when the manager stops waiting for a result.
-	Deadline metav1.MicroTime `json:"deadline"`
-	// Preview is true when the pod only runs the Tool's preview.
-	// +optional
-	Preview bool `json:"preview,omitempty"`
-	// Action is a hash of the Tool and its input. Nothing else is ever sent to the pod.
-	Action string `json:"action"`
-	// Idempotent is true when the Tool allowed retries at the time of the release.
-	// +optional
-	Idempotent bool `json:"idempotent,omitempty"`
-	// ExitCodes are the Tool's at the time of the release.
-	// +optional
-	ExitCodes ExitCodes `json:"exitCodes,omitzero"`
 }
 
 // Result is what a step put out.
@@ -256,6 +246,9 @@ type Result struct {
 	// FilesArtifact holds the files that the step changed in the workspace.
 	// +optional
 	FilesArtifact string `json:"filesArtifact,omitempty"`
+	// FilesBytes is the size of filesArtifact.
+	// +optional
+	FilesBytes int64 `json:"filesBytes,omitempty"`
 	// Verified is true when the Tool's verify command passed.
 	// +optional
 	Verified bool `json:"verified,omitempty"`
@@ -264,15 +257,21 @@ type Result struct {
 // RequestKind says what a person is asked for.
 type RequestKind string
 
-// The kinds of request, and the decisions that each takes.
+// The kinds of request.
 const (
-	// RequestApproval takes Approve or Deny.
-	RequestApproval RequestKind = "Approval"
-	// RequestQuestion takes Answer or Deny.
-	RequestQuestion RequestKind = "Question"
-	// RequestUnknownOutcome takes Retry, MarkDone or MarkFailed.
+	RequestApproval       RequestKind = "Approval"
+	RequestQuestion       RequestKind = "Question"
 	RequestUnknownOutcome RequestKind = "UnknownOutcome"
 )
+
+// Decisions returns those that a request of this kind takes.
+func (k RequestKind) Decisions() []Decision {
+	return map[RequestKind][]Decision{
+		RequestApproval:       {DecisionApprove, DecisionDeny},
+		RequestQuestion:       {DecisionAnswer, DecisionDeny},
+		RequestUnknownOutcome: {DecisionRetry, DecisionMarkDone, DecisionMarkFailed},
+	}[k]
+}
 
 // Request is what a step asks of a person.
 type Request struct {
@@ -344,4 +343,14 @@ type DecisionRecord struct {
 	// Comment is the start of the user's comment.
 	// +optional
 	Comment string `json:"comment,omitempty"`
+}
+
+// Approvers returns the people who have approved the step's present request.
+func (s *StepStatus) Approvers() (users []string) {
+	for _, decision := range s.Decisions {
+		if decision.Serial == s.Request.Serial && decision.Decision == DecisionApprove {
+			users = append(users, decision.By)
+		}
+	}
+	return users
 }

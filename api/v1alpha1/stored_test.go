@@ -101,7 +101,7 @@ func readArtifacts(g *WithT, read artifact.Reader, tasks []*reins.AgentTask) map
 			if step.Result != nil {
 				result, err := read.Result(&step)
 				note("output", step.Result.Artifact, len(result.Stdout), err)
-				files, err := read.Changes(&step)
+				files, err := read.Workspace(artifact.Layers([]reins.StepStatus{step}))
 				note("files", step.Result.FilesArtifact, len(files), err)
 			}
 		}

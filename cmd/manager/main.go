@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"net/http"
 	"os"
+	"runtime/debug"
 	"strings"
 	"time"
 
@@ -62,6 +63,8 @@ func run(ctx context.Context, s settings) error {
 	if s.toolboxImage == "" {
 		return errors.New("--toolbox-image is required")
 	}
+	// The chart sets GOMEMLIMIT to the container's limit, which must also hold what the garbage collector does not count.
+	debug.SetMemoryLimit(debug.SetMemoryLimit(-1) / 4 * 3)
 	mgr, err := newManager(s)
 	if err != nil {
 		return err

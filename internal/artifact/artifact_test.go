@@ -9,6 +9,7 @@ import (
 	. "github.com/onsi/gomega"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
+	"pgregory.net/rapid"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/client/fake"
 
@@ -83,10 +84,21 @@ func TestWorkspaceFollowsTheOrderOfEnding(t *testing.T) {
 	}
 	file := func(path, data string) frame.File { return frame.File{Path: path, Data: []byte(data)} }
 	read := Reader(func(name string) ([]byte, error) { return stored[name], nil })
-	NewWithT(t).Expect(read.Workspace([]reins.StepStatus{
+	NewWithT(t).Expect(read.Workspace(Layers([]reins.StepStatus{
 		wrote(2, nil, file("b", "new"), frame.File{Path: "gone", Deleted: true}),
 		wrote(1, nil, file("b", "old"), file("gone", "x"), file("a", "kept")),
 		wrote(3, &reins.Cause{}, file("b", "from a failed step")),
 		{},
-	})).To(Equal([]frame.File{file("a", "kept"), file("b", "new")}))
+	}))).To(Equal([]frame.File{file("a", "kept"), file("b", "new")}))
+}
+
+func TestPatchUndoesDiff(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		// With two letters, the head and the tail that the versions share often overlap.
+		version := rapid.Map(rapid.StringMatching(`[ab]{0,6}`), func(data string) []frame.File { return []frame.File{{Path: "f", Data: []byte(data)}} })
+		handed, changed := version.Draw(t, "handed"), version.Draw(t, "changed")
+		if patched, err := Patch(handed, Diff(handed, changed)); err != nil || string(patched[0].Data) != string(changed[0].Data) {
+			t.Fatalf("got %+v, %v", patched, err)
+		}
+	})
 }

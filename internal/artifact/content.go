@@ -5,14 +5,12 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 
 	"k8s.io/apimachinery/pkg/types"
 
 	reins "reins.dev/reins/api/v1alpha1"
 	"reins.dev/reins/internal/model"
-	"reins.dev/reins/internal/runner/frame"
 	"reins.dev/reins/internal/text"
 )
 
@@ -91,35 +89,9 @@ func (read Reader) Exchange(task *reins.AgentTask, number int32) (model.Exchange
 	return whole(read, CallName(task.UID, number), model.Exchange{})
 }
 
-// Changes returns what a step changed in the workspace.
-func (read Reader) Changes(step *reins.StepStatus) ([]frame.File, error) {
-	if step.Result == nil {
-		return nil, nil
-	}
-	return whole[[]frame.File](read, step.Result.FilesArtifact, nil)
-}
-
-// Workspace returns the files that the given steps left, sorted by path. The step that ended last wins.
-func (read Reader) Workspace(steps []reins.StepStatus) ([]frame.File, error) {
-	writers := slices.DeleteFunc(slices.Clone(steps), func(step reins.StepStatus) bool {
-		return !step.Succeeded() || step.Result == nil || step.Result.FilesArtifact == ""
+// HasAny reports whether one of a task's steps keeps content in an Artifact.
+func HasAny(status *reins.AgentTaskStatus) bool {
+	return slices.ContainsFunc(status.Steps, func(step reins.StepStatus) bool {
+		return step.PlanArtifact != "" || step.Result != nil && step.Result.Artifact+step.Result.FilesArtifact != ""
 	})
-	slices.SortStableFunc(writers, func(a, b reins.StepStatus) int { return a.CompletionTime.Compare(b.CompletionTime.Time) })
-	byPath := map[string]frame.File{}
-	for i := range writers {
-		changes, err := read.Changes(&writers[i])
-		if err != nil {
-			return nil, err
-		}
-		for _, file := range changes {
-			if byPath[file.Path] = file; file.Deleted {
-				delete(byPath, file.Path)
-			}
-		}
-	}
-	var files []frame.File
-	for _, path := range slices.Sorted(maps.Keys(byPath)) {
-		files = append(files, byPath[path])
-	}
-	return files, nil
 }

@@ -206,7 +206,7 @@ func (d *doctor) model(ctx context.Context, agent *reins.Agent) (string, error) 
 	ctx, cancel := context.WithTimeout(ctx, agent.Spec.Model.Timeout.Or(2*time.Minute)+reportTimeout)
 	defer cancel()
 	probe, err := desk.Await(ctx, d.desk, probe, &reins.AgentTaskList{}, func(task *reins.AgentTask) bool {
-		return task.Done() || task.Status.MissingSince != nil || len(task.Status.Calls) > 0 && task.Status.Calls[0].CompletionTime != nil
+		return task.Done() || task.Status.WaitsFor(reins.WaitObject) || len(task.Status.Calls) > 0 && task.Status.Calls[0].CompletionTime != nil
 	})
 	if err != nil || len(probe.Status.Calls) == 0 {
 		return "", fmt.Errorf("no reply came: %s", cmp.Or(probe.Status.Message, "the manager did not start the task"))

@@ -43,7 +43,7 @@ func (s *screen) tree(steps []reins.StepStatus, now time.Time) []string {
 	for i := range steps {
 		rows[i] = s.stepCells(&steps[i], now)
 		// What goes wrong gets a line of its own, where the edge of the screen does not cut it off.
-		if last := len(rows[i]) - 1; steps[i].Error != nil || steps[i].Waiting != nil {
+		if last := len(rows[i]) - 1; steps[i].Error != nil || steps[i].Waiting.Obstacle() != nil {
 			troubles[i], rows[i] = rows[i][last], rows[i][:last]
 		}
 	}

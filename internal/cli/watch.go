@@ -94,7 +94,7 @@ func (w *watcher) report() {
 		say("", "> "+status.Message, strings.TrimSuffix(w.task.Name+": "+view.Line(status.Message), ": "))
 	}
 	for i := range status.Steps {
-		if step := &status.Steps[i]; step.Phase != reins.PhasePending || step.Waiting != nil {
+		if step := &status.Steps[i]; step.Phase != reins.PhasePending || step.Waiting.Obstacle() != nil {
 			say(step.ID, string(step.Phase)+view.Note(step), "  "+columns([][]string{w.screen.stepCells(step, now)})[0])
 		}
 	}

@@ -50,7 +50,7 @@ func Configure(options *manager.Options, namespaces []string) {
 }
 
 // trimTask keeps little of a task that has ended, so that memory does not grow with history.
-// Such a copy must never be written back.
+// Such a copy must never be written back. client-go may apply a transform twice, which must change nothing.
 func trimTask(object any) (any, error) {
 	task, ok := object.(*reins.AgentTask)
 	if !ok {
@@ -58,10 +58,10 @@ func trimTask(object any) (any, error) {
 	}
 	task.ManagedFields = nil
 	delete(task.Annotations, corev1.LastAppliedConfigAnnotation)
-	if status := task.Status; task.Done() {
+	if status := task.Status; task.Done() && status.End != nil {
 		task.Spec.Input, task.Spec.Plan, task.Spec.Alerts = "", nil, nil
 		task.Status = reins.AgentTaskStatus{
-			Health: reins.Health{ObservedGeneration: status.ObservedGeneration}, Phase: status.Phase, End: &reins.Cause{Reason: status.Ready().Reason},
+			Health: reins.Health{ObservedGeneration: status.ObservedGeneration}, Phase: status.Phase, End: &reins.Cause{Reason: status.End.Reason},
 			StartTime: status.StartTime, CompletionTime: status.CompletionTime, Notifications: status.Notifications,
 		}
 	}

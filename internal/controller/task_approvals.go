@@ -11,7 +11,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	reins "reins.dev/reins/api/v1alpha1"
-	"reins.dev/reins/internal/engine"
+	"reins.dev/reins/internal/engine/steps"
 	"reins.dev/reins/internal/text"
 )
 
@@ -20,24 +20,24 @@ import (
 
 const vouchPatience = time.Minute
 
-// unjudgedApprovals returns a task's Approvals that have no verdict, oldest first.
-func (r *taskReconciler) unjudgedApprovals(ctx context.Context, task client.ObjectKey) ([]engine.Approval, error) {
+// unjudgedApprovals returns a task's Approvals that have no receipt, oldest first.
+func (r *taskReconciler) unjudgedApprovals(ctx context.Context, task client.ObjectKey) ([]steps.Approval, error) {
 	var list reins.ApprovalList
 	if err := r.client.List(ctx, &list, client.InNamespace(task.Namespace), client.MatchingFields{unjudgedByTask: task.Name}); err != nil {
 		return nil, err
 	}
-	approvals := make([]engine.Approval, len(list.Items))
+	approvals := make([]steps.Approval, len(list.Items))
 	for i := range list.Items {
 		approvals[i].Approval = &list.Items[i]
 	}
-	slices.SortFunc(approvals, func(a, b engine.Approval) int {
+	slices.SortFunc(approvals, func(a, b steps.Approval) int {
 		return cmp.Or(a.CreationTimestamp.Compare(b.CreationTimestamp.Time), cmp.Compare(a.Name, b.Name))
 	})
 	return approvals, nil
 }
 
 // vouchedApprovals asks the guard about each Approval once, so that a refusal is final.
-func (r *taskReconciler) vouchedApprovals(ctx context.Context, task client.ObjectKey, state *taskState) ([]engine.Approval, error) {
+func (r *taskReconciler) vouchedApprovals(ctx context.Context, task client.ObjectKey, state *taskState) ([]steps.Approval, error) {
 	approvals, err := r.unjudgedApprovals(ctx, task)
 	if err != nil {
 		return nil, err
@@ -58,16 +58,16 @@ func (r *taskReconciler) vouchedApprovals(ctx context.Context, task client.Objec
 	return approvals, nil
 }
 
-// recordVerdicts tells each Approval's author what came of it, and has the Approval go when its task does.
-func (r *taskReconciler) recordVerdicts(ctx context.Context, task *reins.AgentTask, verdicts []engine.Verdict) error {
+// recordReceipts tells each Approval's author what came of it, and has the Approval go when its task does.
+func (r *taskReconciler) recordReceipts(ctx context.Context, task *reins.AgentTask, receipts []steps.Receipt) error {
 	var errs []error
-	for _, verdict := range verdicts {
-		approval := verdict.Approval
-		state := reins.State{Condition: reins.ConditionStalled, Reason: reins.ReasonIgnored, Message: verdict.Message}
-		if verdict.Honoured {
+	for _, receipt := range receipts {
+		approval := receipt.Approval
+		state := reins.State{Condition: reins.ConditionStalled, Reason: reins.ReasonIgnored, Message: receipt.Message}
+		if receipt.Honoured {
 			state.Condition, state.Reason = reins.ConditionReady, reins.ReasonHonoured
 		}
-		// The lock keeps a verdict from landing on another Approval of the same name, or on top of an earlier one.
+		// The lock keeps a receipt from landing on another Approval of the same name, or on top of an earlier one.
 		unjudged := client.MergeFromWithOptions(approval.DeepCopy(), client.MergeFromWithOptimisticLock{})
 		approval.Status.Report(state, approval.Generation, time.Now())
 		err := r.client.Status().Patch(ctx, approval, unjudged)

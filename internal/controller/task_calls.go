@@ -7,7 +7,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	reins "reins.dev/reins/api/v1alpha1"
-	"reins.dev/reins/internal/engine"
+	"reins.dev/reins/internal/engine/calls"
 	"reins.dev/reins/internal/model"
 )
 
@@ -26,15 +26,15 @@ func (s *taskState) exchanges() map[int32]*model.Exchange {
 }
 
 // makeCalls starts the given calls, and drops those that the stored task no longer waits for.
-func (r *taskReconciler) makeCalls(state *taskState, stored *reins.AgentTask, calls []engine.Call, endpoints map[*reins.Model]model.Endpoint) {
+func (r *taskReconciler) makeCalls(state *taskState, stored *reins.AgentTask, requests []calls.Request, endpoints map[*reins.Model]model.Endpoint) {
 	for number, call := range state.calls {
-		if !engine.IsInFlight(&stored.Status, number) {
+		if !calls.IsInFlight(&stored.Status, number) {
 			call.stop()
 			delete(state.calls, number)
 		}
 	}
 	key := client.ObjectKeyFromObject(stored)
-	for _, call := range calls {
+	for _, call := range requests {
 		ctx, stop := context.WithCancel(r.background)
 		running, endpoint := &modelCall{stop: stop}, endpoints[call.Model]
 		state.calls[call.Number] = running

@@ -43,7 +43,7 @@ func (o eventObserver) Observe(before, after *reins.AgentTask) {
 		record(corev1.EventTypeWarning, string(status.Phase), "End", status.End.Message)
 	case after.Done():
 		record(corev1.EventTypeNormal, string(status.Phase), "End", status.End.Message)
-	case status.MissingSince != nil && before.Status.MissingSince == nil:
+	case status.Waiting.Is(reins.WaitObject) && !before.Status.Waiting.Is(reins.WaitObject), status.ModelDownSince != nil && before.Status.ModelDownSince == nil:
 		record(corev1.EventTypeWarning, status.Ready().Reason, "Wait", status.Ready().Message)
 	}
 }

@@ -2,16 +2,19 @@ package controller
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/types"
-	"k8s.io/apimachinery/pkg/util/resourceversion"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	reins "reins.dev/reins/api/v1alpha1"
 	"reins.dev/reins/internal/engine"
+	"reins.dev/reins/internal/engine/calls"
+	"reins.dev/reins/internal/engine/draft"
+	"reins.dev/reins/internal/engine/steps"
 	"reins.dev/reins/internal/model"
 	"reins.dev/reins/internal/secret"
 )
@@ -19,17 +22,15 @@ import (
 // taskState is what is remembered of a task between reconciles. All of it can be lost.
 type taskState struct {
 	uid types.UID
-	// latest is the newest copy that was written or read live, which the cache may not have yet.
-	latest *reins.AgentTask
-	// stale is true when the stored task may be newer than any copy at hand.
-	stale bool
+	// known is the newest copy that was written or read live. It is nil when the stored task may be newer.
+	known *reins.AgentTask
 	// refusal is why the API server has refused each write since refusedSince.
 	refusal      error
 	refusedSince time.Time
 	// session is read once, since no other task of it runs meanwhile.
 	session *reins.Session
 	calls   map[int32]*modelCall
-	// vouched holds the guard's word on each Approval that has no verdict yet.
+	// vouched holds the guard's word on each Approval that has no receipt yet.
 	vouched map[types.UID]string
 }
 
@@ -47,37 +48,12 @@ func (s *taskState) noteRefusal(err error) {
 	s.refusal = err
 }
 
-// load returns the newest known copy of a task, which must not be changed.
-func (r *taskReconciler) load(ctx context.Context, key client.ObjectKey) (*reins.AgentTask, *taskState, error) {
-	known, _ := r.states.Load(key)
-	state, _ := known.(*taskState)
-	task, reader := &reins.AgentTask{}, client.Reader(r.client)
-	if state != nil && state.stale {
-		reader = r.live
-	}
-	if err := reader.Get(ctx, key, task, client.UnsafeDisableDeepCopy); err != nil {
-		return nil, nil, err
-	}
-	if state != nil && state.latest != nil {
-		if order, err := resourceversion.CompareResourceVersion(state.latest.ResourceVersion, task.ResourceVersion); err == nil && order > 0 && !state.stale {
-			task = state.latest
-		}
-	}
-	if state == nil || state.uid != task.UID {
-		r.forget(key)
-		state = &taskState{uid: task.UID, calls: map[int32]*modelCall{}, vouched: map[types.UID]string{}}
-		r.states.Store(key, state)
-	}
-	state.latest, state.stale = task, false
-	return task, state, nil
-}
-
 // forget stops all that is being done for a task.
 func (r *taskReconciler) forget(key client.ObjectKey) {
 	known, _ := r.states.LoadAndDelete(key)
 	if state, ok := known.(*taskState); ok {
 		r.makeCalls(state, &reins.AgentTask{}, nil, nil)
-		r.sandbox.Follow(r.background, key, &reins.AgentTaskStatus{}, nil)
+		r.sandbox.Follow(key, &reins.AgentTaskStatus{}, nil)
 	}
 }
 
@@ -86,37 +62,48 @@ type gathered struct {
 	engine.Input
 	agent      *reins.Agent
 	sessionUID types.UID
-	// endpoints holds the models whose Secrets the engine asked about.
+	// endpoints holds the models that are to be called, with their Secrets read.
 	endpoints map[*reins.Model]model.Endpoint
-	// err is set if the engine asked something that could not be answered.
-	err error
 }
 
 func (r *taskReconciler) gather(ctx context.Context, task *reins.AgentTask, state *taskState) (*gathered, error) {
 	key, now := client.ObjectKeyFromObject(task), time.Now()
 	in := &gathered{endpoints: map[*reins.Model]model.Endpoint{}, Input: engine.Input{
-		Task: task, Now: now, Read: r.artifacts.Reader(ctx, task.Namespace),
-		LockHolder: func(lock string) string { return r.ledger.Holder(task, lock) },
-		Capacity:   r.ledger.Capacity(task, now), Outcomes: r.sandbox.Outcomes(key), Exchanges: state.exchanges(),
+		Facts:  draft.Facts{Task: task, Now: now, Read: r.artifacts.Reader(ctx, task.Namespace)},
+		Steps:  steps.Facts{LastRelease: r.load.LastRelease(key), Outcomes: r.sandbox.Outcomes(key), Locks: r.ledger.Locks(task), Seed: rand.Text()},
+		Models: calls.Facts{Exchanges: state.exchanges(), MissingSecrets: map[*reins.Model]string{}},
 	}}
 	if state.refusal != nil && now.Sub(state.refusedSince) > refusalPatience {
 		in.Unrecordable = "the task's record cannot be stored: " + state.refusal.Error()
 	}
-	in.MissingSecret = func(wanted *reins.Model) string {
-		endpoint, err := secret.Endpoint(ctx, r.live, task.Namespace, wanted)
-		if _, missing := errors.AsType[secret.MissingError](err); err != nil {
-			if !missing {
-				in.err = err
-			}
-			return err.Error()
-		}
-		in.endpoints[wanted] = endpoint
-		return ""
+	pods, strays, podsErr := r.sandbox.Pods(ctx, key, task.UID)
+	_, straysErr := r.deleteStrays(ctx, key, strays)
+	approvals, approvalsErr := r.vouchedApprovals(ctx, key, state)
+	in.Steps.Pods, in.Steps.Approvals = pods, approvals
+	return in, errors.Join(podsErr, straysErr, approvalsErr, r.gatherAgent(ctx, in, state))
+}
+
+// decide asks the engine, and reads the Secrets of the models that it would call. If one is missing, the engine
+// decides again with that fact.
+func (r *taskReconciler) decide(ctx context.Context, in *gathered) (engine.Decision, error) {
+	decision, err := engine.Next(in.Input)
+	if err != nil {
+		return decision, err
 	}
-	var podsErr, approvalsErr error
-	in.Pods, podsErr = r.sandbox.Pods(r.background, key, task.UID)
-	in.Approvals, approvalsErr = r.vouchedApprovals(ctx, key, state)
-	return in, errors.Join(podsErr, approvalsErr, r.gatherAgent(ctx, in, state))
+	for _, call := range decision.Calls {
+		if _, read := in.endpoints[call.Model]; read {
+			continue
+		}
+		in.endpoints[call.Model], err = secret.Endpoint(ctx, r.live, in.Task.Namespace, call.Model)
+		if _, missing := errors.AsType[secret.MissingError](err); missing {
+			in.Models.MissingSecrets[call.Model] = err.Error()
+			return r.decide(ctx, in)
+		}
+		if err != nil {
+			return decision, err
+		}
+	}
+	return decision, nil
 }
 
 func (r *taskReconciler) gatherAgent(ctx context.Context, in *gathered, state *taskState) error {
@@ -125,7 +112,8 @@ func (r *taskReconciler) gatherAgent(ctx context.Context, in *gathered, state *t
 	if err != nil {
 		return client.IgnoreNotFound(err)
 	}
-	in.agent, in.Agent, in.SpentToday = agent, &agent.Spec, r.ledger.Spent(agent, in.Now).Tokens
+	in.agent, in.Agent = agent, &agent.Spec
+	in.Models.SpentToday, in.Models.Outages = r.ledger.Spent(agent, in.Now).Tokens, r.ledger.Outages(task, in.Agent, in.Now)
 	if in.Tools, err = resolveTools(ctx, r.client, r.tools, agent); err != nil {
 		return err
 	}

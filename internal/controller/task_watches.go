@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"golang.org/x/sync/semaphore"
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/client-go/util/workqueue"
@@ -23,6 +24,7 @@ import (
 	"reins.dev/reins/internal/ledger"
 	"reins.dev/reins/internal/registry"
 	"reins.dev/reins/internal/sandbox"
+	"reins.dev/reins/internal/supply"
 	"reins.dev/reins/internal/trust"
 )
 
@@ -30,18 +32,19 @@ const (
 	taskWorkers = 16
 	// openByAgent indexes the tasks that have not ended.
 	openByAgent = "openByAgent"
-	// unjudgedByTask indexes the Approvals that have no verdict.
+	// unjudgedByTask indexes the Approvals that have no receipt.
 	unjudgedByTask = "unjudgedByTask"
 )
 
 func setupTasks(ctx context.Context, mgr manager.Manager, options Options, tools *registry.Registry, book *ledger.Ledger, tasks, agents *waker) error {
-	box, err := sandbox.New(ctx, mgr, options.Streams, options.ToolboxImage, book.Wake)
+	artifacts := artifact.NewStore(mgr.GetClient())
+	box, err := sandbox.New(ctx, mgr, options.Streams, artifacts, options.ToolboxImage, book.Wake)
 	if err = errors.Join(err, addTaskIndexes(ctx, mgr.GetFieldIndexer())); err != nil {
 		return err
 	}
 	r := &taskReconciler{
-		background: ctx, client: mgr.GetClient(), live: mgr.GetAPIReader(), artifacts: artifact.NewStore(mgr.GetClient()),
-		tools: tools, ledger: book, sandbox: box, models: options.Models, agents: agents,
+		background: ctx, client: mgr.GetClient(), live: mgr.GetAPIReader(), artifacts: artifacts, heavy: semaphore.NewWeighted(maxHeavyWorkers),
+		tools: tools, ledger: book, load: supply.NewLoad(book.Wake), sandbox: box, models: options.Models, agents: agents,
 		guard:     trust.NewGuard(mgr.GetClient(), mgr.GetAPIReader()),
 		observers: append([]Observer{eventObserver{mgr.GetEventRecorder("reins")}}, options.Observers...),
 	}
@@ -96,7 +99,8 @@ func addTaskIndexes(ctx context.Context, indexer client.FieldIndexer) error {
 func (r *taskReconciler) noticeTask(_ context.Context, object client.Object, deleted bool) {
 	key := client.ObjectKeyFromObject(object)
 	task, _ := object.(*reins.AgentTask)
-	if !deleted {
+	if !deleted && !task.Done() {
+		r.load.Arrive(key)
 		r.ledger.Arrive(task)
 	}
 	// History is not worked through at start-up. A Job or an Approval that is left wakes its own task.

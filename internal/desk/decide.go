@@ -51,9 +51,9 @@ func Open(task *reins.AgentTask, verdict Verdict) (*reins.StepStatus, error) {
 	if err != nil {
 		return nil, err
 	}
-	// A denial wins right up to the release, also over an approval that was already given.
-	revokes := verdict.Decision == reins.DecisionDeny && step.Request != nil && step.Digest != "" && step.Release == nil && !step.Done()
-	if !revokes && !slices.Contains(view.Waiting(task), step) {
+	// A request that has been granted can only be denied.
+	request := step.OpenRequest()
+	if request == nil || task.Status.End != nil || request.Granted && verdict.Decision != reins.DecisionDeny {
 		state := view.Cause(&reins.Cause{Reason: string(step.Phase), Message: view.Note(step)})
 		if !step.Done() && task.Status.End != nil {
 			state = "the task is ending: " + view.Cause(task.Status.End)
@@ -63,8 +63,8 @@ func Open(task *reins.AgentTask, verdict Verdict) (*reins.StepStatus, error) {
 	if verdict.Digest != "" && verdict.Digest != step.Digest {
 		return nil, fmt.Errorf("step %s now has another request than the one with that digest; read it before you decide", step.ID)
 	}
-	if prompt := view.Prompts[step.Request.Kind]; !slices.Contains(prompt.Choices, verdict.Decision) {
-		return nil, fmt.Errorf("step %s waits for %s: use %s", step.ID, prompt.Awaits, view.Decisions[prompt.Choices[0]].Verb)
+	if decisions := request.Kind.Decisions(); !slices.Contains(decisions, verdict.Decision) {
+		return nil, fmt.Errorf("step %s waits for %s: use %s", step.ID, view.Prompts[request.Kind].Awaits, view.Decisions[decisions[0]].Verb)
 	}
 	return step, nil
 }

@@ -1,40 +1,43 @@
 package engine
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	reins "reins.dev/reins/api/v1alpha1"
+	"reins.dev/reins/internal/engine/draft"
 	"reins.dev/reins/internal/text"
 )
 
 const maxMessageBytes = 160
 
-// describe derives all that is only for display, and stops or starts the task's clock.
-func (p *pass) describe() {
+// describe derives all that is only for display.
+func describe(d *draft.Draft) {
 	done := 0
-	for i := range p.status.Steps {
-		step := &p.status.Steps[i]
-		if step.Phase = p.stepPhase(step); step.Done() {
+	for i := range d.Status.Steps {
+		step := &d.Status.Steps[i]
+		step.Phase = stepPhase(step)
+		if step.Done() {
 			done++
 		}
 	}
-	p.status.Progress = fmt.Sprintf("%d/%d", done, len(p.status.Steps))
+	d.Status.Progress = fmt.Sprintf("%d/%d", done, len(d.Status.Steps))
 	state := reins.State{Condition: reins.ConditionReconciling}
-	p.status.Phase, p.status.Activity, state.Reason, state.Message = p.situation()
-	switch p.status.Phase {
+	d.Status.Phase, d.Status.Activity, state.Reason, state.Message = situation(d)
+	switch d.Status.Phase {
 	case reins.PhaseSucceeded:
 		state.Condition = reins.ConditionReady
 	case reins.PhaseFailed, reins.PhaseCancelled:
 		state.Condition = reins.ConditionStalled
 	default:
 	}
-	p.status.Message = text.Line(state.Message, maxMessageBytes)
-	p.status.Report(state, p.Task.Generation, p.Now)
-	p.keepTime()
+	d.Status.Message = text.Line(state.Message, maxMessageBytes)
+	d.Status.Report(state, d.Task.Generation, d.Now)
 }
 
-func (p *pass) stepPhase(step *reins.StepStatus) reins.Phase {
+func stepPhase(step *reins.StepStatus) reins.Phase {
 	switch {
 	case step.Skipped != "":
 		return reins.PhaseSkipped
@@ -44,7 +47,7 @@ func (p *pass) stepPhase(step *reins.StepStatus) reins.Phase {
 		return reins.PhaseSucceeded
 	case step.NeedsPerson():
 		return reins.PhaseWaitingHuman
-	case step.Release != nil || (step.Type == reins.StepModelCall && step.Attempts > 0):
+	case step.RunningTry() != nil:
 		return reins.PhaseRunning
 	}
 	return reins.PhasePending
@@ -61,52 +64,48 @@ func phaseOf(end *reins.Cause) reins.Phase {
 }
 
 // situation answers "what is it doing?".
-func (p *pass) situation() (phase reins.Phase, activity reins.Activity, reason, message string) {
-	if end := p.status.End; p.status.CompletionTime != nil {
-		if phase, activity = phaseOf(end), reins.ActivityFinished; phase == reins.PhaseFailed {
-			activity = reins.ActivityFailed
+func situation(d *draft.Draft) (phase reins.Phase, activity reins.Activity, reason, message string) {
+	if end := d.Status.End; d.Status.CompletionTime != nil {
+		if phaseOf(end) == reins.PhaseFailed {
+			return reins.PhaseFailed, reins.ActivityFailed, end.Reason, end.Message
 		}
-		return phase, activity, end.Reason, end.Message
+		return phaseOf(end), reins.ActivityFinished, end.Reason, end.Message
 	}
 	var running []string
 	var asking, stuck *reins.StepStatus
-	for step := range p.openSteps {
+	for step := range d.OpenSteps {
 		switch {
-		case step.NeedsPerson() && asking == nil:
-			asking = step
-		case step.Waiting != nil && stuck == nil:
-			stuck = step
-		case step.Release != nil || step.ReadyTime != nil:
+		case step.NeedsPerson():
+			asking = cmp.Or(asking, step)
+		case step.Waiting.Obstacle() != nil:
+			stuck = cmp.Or(stuck, step)
+		case step.Release != nil || step.Waiting.Is(reins.WaitPod):
 			running = append(running, step.ID)
 		}
 	}
-	activity, message = p.occupation(running)
-	switch {
-	case p.held != nil && p.status.Round == 0 && p.status.Usage.ModelCalls == 0:
-		return reins.PhasePending, activity, p.held.Reason, p.held.Message
-	case p.held != nil:
-		return reins.PhaseRunning, activity, p.held.Reason, p.held.Message
+	activity, message = occupation(d, running)
+	switch wait := d.Status.Waiting; {
+	case wait != nil && d.Status.Round == 0 && d.Status.Usage.ModelCalls == 0:
+		return reins.PhasePending, activity, wait.Reason, wait.Message
+	case wait != nil:
+		return reins.PhaseRunning, activity, wait.Reason, wait.Message
 	case asking != nil:
 		return reins.PhaseWaitingHuman, activity, reins.ReasonWaitingHuman, describeRequest(asking)
 	case stuck != nil:
 		return reins.PhaseRunning, activity, stuck.Waiting.Reason, fmt.Sprintf("Step %s is waiting: %s", stuck.ID, stuck.Waiting.Message)
-	case activity == reins.ActivityIdle && len(p.status.Calls) > 0:
-		if failure := p.status.Calls[len(p.status.Calls)-1].Error; failure != nil {
-			return reins.PhaseRunning, activity, failure.Reason, "The model will be tried again: " + failure.Message
-		}
 	}
 	return reins.PhaseRunning, activity, reins.ReasonRunning, message
 }
 
-func (p *pass) occupation(running []string) (reins.Activity, string) {
+func occupation(d *draft.Draft, running []string) (reins.Activity, string) {
 	if len(running) > 0 {
 		return reins.ActivityToolCalling, "Running " + text.Clip(strings.Join(running, ", "), maxMessageBytes)
 	}
-	for _, call := range p.status.Calls {
+	for _, call := range d.Status.Calls {
 		switch {
 		case call.CompletionTime != nil:
 		case call.Purpose == reins.PurposePlan:
-			return reins.ActivityThinking, fmt.Sprintf("The model is planning round %d", p.status.Round+1)
+			return reins.ActivityThinking, fmt.Sprintf("The model is planning round %d", d.Status.Round+1)
 		case call.Purpose == reins.PurposeStep:
 			return reins.ActivityThinking, "The model is answering step " + call.Step
 		default:
@@ -123,24 +122,25 @@ func describeRequest(step *reins.StepStatus) string {
 	case reins.RequestUnknownOutcome:
 		return fmt.Sprintf("Step %s (%s) has an unknown outcome, and needs a decision", step.ID, step.Tool)
 	default:
-		return fmt.Sprintf("Step %s (%s) needs approval, and has %d of %d", step.ID, step.Tool, len(approvers(step)), step.Request.Approvers)
+		return fmt.Sprintf("Step %s (%s) needs approval, and has %d of %d", step.ID, step.Tool, len(step.Approvers()), step.Request.Approvers)
 	}
 }
 
-// keepTime stops the clock while the task is suspended, or has nothing to do but wait for a person.
-func (p *pass) keepTime() {
-	calls, _ := p.inFlight()
-	busy := calls > 0 || p.anyOpen(func(step *reins.StepStatus) bool {
-		return step.Release != nil || (!p.agent.Suspend && !step.NeedsPerson() && (step.ReadyTime != nil || step.Waiting != nil))
-	})
-	paused := p.status.StartTime != nil && p.status.CompletionTime == nil && !busy &&
-		(p.agent.Suspend || p.anyOpen((*reins.StepStatus).NeedsPerson))
-	switch since := p.status.PausedSince; {
+// keepTime stops the clock while nothing runs and the task only waits for what it cannot hasten: a person, its
+// model, or the end of a suspension.
+func keepTime(d *draft.Draft) {
+	status := d.Status
+	running := d.AnyOpen(func(step *reins.StepStatus) bool { return step.RunningTry() != nil }) ||
+		slices.ContainsFunc(status.Calls, func(call reins.ModelCall) bool { return call.CompletionTime == nil })
+	idle := status.WaitsFor(reins.WaitPerson, reins.WaitModel) &&
+		!status.WaitsFor(reins.WaitLock, reins.WaitPod, reins.WaitRoom, reins.WaitBackOff, reins.WaitObject)
+	paused := status.StartTime != nil && !running && (idle || status.Waiting.Is(reins.WaitResume))
+	switch since := status.PausedSince; {
 	case paused && since == nil:
-		p.status.PausedSince = p.stamp()
+		status.PausedSince = d.Stamp()
 	case !paused && since != nil:
-		p.status.PausedMs += p.Now.Sub(since.Time).Milliseconds()
-		p.status.PausedSince = nil
-		p.wakeAt(p.deadline())
+		status.PausedMs += d.Now.Sub(since.Time).Milliseconds()
+		status.PausedSince = nil
+		d.Reached(deadline(d))
 	}
 }

@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	reins "reins.dev/reins/api/v1alpha1"
+	"reins.dev/reins/internal/engine/calls"
+	"reins.dev/reins/internal/engine/draft"
 	"reins.dev/reins/internal/text"
 )
 
@@ -18,95 +20,97 @@ const (
 	maxTurns             = 100
 )
 
-// end records why the task ends. Steps that are running may finish: a change is not cut off halfway.
-func (p *pass) end(reason, message string) {
-	if p.status.End == nil {
-		p.status.End = &reins.Cause{Reason: reason, Message: text.Line(message, 1000)}
-	}
-}
-
 // abort ends the task, and what it is running.
-func (p *pass) abort(reason, message string) {
-	p.end(reason, message)
-	for step := range p.openSteps {
-		if step.Release != nil && !step.Release.Preview {
-			p.fail(step, reins.ReasonInterrupted, message+" while the step ran, so it may have done all, some or none of its work")
+func (l *loop) abort(reason, message string) {
+	l.End(reason, message)
+	for step := range l.OpenSteps {
+		if step.RunsCommand() {
+			l.Fail(step, reins.ReasonInterrupted, message+" while the step ran, so it may have done all, some or none of its work")
 		}
 	}
-	p.abandonCalls(func(*reins.ModelCall) bool { return true })
-	p.closeSteps()
+	l.abandonCalls("")
+	closeSteps(l.Draft)
 }
 
-// closeSteps ends the steps that have not been released.
-func (p *pass) closeSteps() {
-	for step := range p.openSteps {
-		switch {
-		case step.Release != nil && !step.Release.Preview:
-		case step.NeedsPerson() && step.Request.Kind == reins.RequestUnknownOutcome:
-			p.fail(step, reins.ReasonUnknown, step.Request.Message)
+// abandonCalls gives up on the model calls that are in flight, except for one purpose.
+func (l *loop) abandonCalls(except reins.Purpose) {
+	for i := range l.Status.Calls {
+		if call := &l.Status.Calls[i]; call.CompletionTime == nil && call.Purpose != except {
+			l.caller.Abandon(call, "the task ended during the call")
+		}
+	}
+}
+
+// closeSteps ends the steps whose command is not running.
+func closeSteps(d *draft.Draft) {
+	for step := range d.OpenSteps {
+		switch request := step.OpenRequest(); {
+		case step.RunsCommand():
+		case request != nil && request.Kind == reins.RequestUnknownOutcome:
+			d.Fail(step, reins.ReasonUnknown, request.Message)
 		case step.Attempts > 0:
-			p.fail(step, reins.ReasonInterrupted, "the task ended before the step could succeed")
+			d.Fail(step, reins.ReasonInterrupted, "the task ended before the step could succeed")
 		default:
-			p.skip(step, "the task ended")
+			d.Skip(step, "the task ended")
 		}
 	}
-	p.waiting = nil
 }
 
-func (p *pass) windDown() {
-	p.abandonCalls(func(call *reins.ModelCall) bool { return call.Purpose != reins.PurposeSummary })
-	p.closeSteps()
-	if p.anyOpen(func(*reins.StepStatus) bool { return true }) || p.isCalling("") || p.callForSummary() {
+// windDown completes a task that is ending, once its commands have finished and the model has had its last word.
+func (l *loop) windDown() {
+	l.Status.Waiting = nil
+	l.abandonCalls(reins.PurposeSummary)
+	closeSteps(l.Draft)
+	if l.AnyOpen((*reins.StepStatus).RunsCommand) || l.caller.Pending(calls.OfTask) != nil || l.callForSummary() {
 		return
 	}
-	if p.status.Result == "" && phaseOf(p.status.End) == reins.PhaseFailed {
-		p.recordAnswer(p.explainFailure())
+	if l.Status.Result == "" && phaseOf(l.Status.End) == reins.PhaseFailed {
+		l.SetAnswer(explainFailure(l.Draft))
 	}
-	p.remember()
-	p.complete()
+	if l.Task.Spec.Session != "" && l.Status.StartTime != nil && l.in.Agent != nil {
+		l.memory = withTurn(l.Draft)
+	}
+	l.complete()
 }
 
-func (p *pass) complete() { p.status.CompletionTime, p.held, p.lacking = p.stamp(), nil, false }
+func (l *loop) complete() { l.Status.CompletionTime, l.Status.Waiting = l.Stamp(), nil }
 
 // explainFailure keeps what was learned, with no model.
-func (p *pass) explainFailure() string {
-	parts := []string{"The task failed: " + p.status.End.Message}
-	if summary := p.status.Memory.Summary; summary != "" {
+func explainFailure(d *draft.Draft) string {
+	parts := []string{"The task failed: " + d.Status.End.Message}
+	if summary := d.Status.Memory.Summary; summary != "" {
 		parts = append(parts, "Notes on earlier rounds:\n"+summary)
 	}
-	if findings := p.prompts(nil).Findings(maxFindingsBytes); findings != "" {
+	if findings := d.Prompts(nil).Findings(maxFindingsBytes); findings != "" {
 		parts = append(parts, "The last steps:\n"+findings)
 	}
 	return strings.Join(parts, "\n\n")
 }
 
-// remember adds the task to its session. Doing so twice changes nothing.
-func (p *pass) remember() {
-	if p.Task.Spec.Session == "" || p.status.StartTime == nil || p.Agent == nil {
-		return
+// withTurn returns the task's session with the task added. Adding it twice changes nothing.
+func withTurn(d *draft.Draft) *reins.SessionSpec {
+	session := reins.SessionSpec{Agent: d.Task.Spec.Agent, Session: d.Task.Spec.Session}
+	if d.Session != nil {
+		session = *d.Session.DeepCopy()
 	}
-	session := reins.SessionSpec{Agent: p.Task.Spec.Agent, Session: p.Task.Spec.Session}
-	if p.Session != nil {
-		session = *p.Session.DeepCopy()
-	}
-	session.Turns = slices.DeleteFunc(session.Turns, func(turn reins.Turn) bool { return turn.TaskUID == string(p.Task.UID) })
-	number := p.status.Memory.Covers.Turn
+	session.Turns = slices.DeleteFunc(session.Turns, func(turn reins.Turn) bool { return turn.TaskUID == string(d.Task.UID) })
+	number := d.Status.Memory.Covers.Turn
 	if len(session.Turns) > 0 {
 		number = max(number, session.Turns[len(session.Turns)-1].Number)
 	}
-	if memory := p.status.Memory; memory.Summary != "" {
+	if memory := d.Status.Memory; memory.Summary != "" {
 		session.Summary = memory.Summary
 		session.Turns = slices.DeleteFunc(session.Turns, func(turn reins.Turn) bool { return turn.Number <= memory.Covers.Turn })
 	}
 	session.Turns = append(session.Turns, reins.Turn{
-		Number: number + 1, TaskUID: string(p.Task.UID), Phase: phaseOf(p.status.End),
-		Input:    text.Excerpt(p.Task.Spec.Input, maxTurnInputBytes),
-		Answer:   text.Excerpt(p.status.Result, maxTurnAnswerBytes),
-		Findings: p.prompts(nil).Findings(maxTurnFindingsBytes),
+		Number: number + 1, TaskUID: string(d.Task.UID), Phase: phaseOf(d.Status.End),
+		Input:    text.Excerpt(d.Task.Spec.Input, maxTurnInputBytes),
+		Answer:   text.Excerpt(d.Status.Result, maxTurnAnswerBytes),
+		Findings: d.Prompts(nil).Findings(maxTurnFindingsBytes),
 	})
 	// Compaction keeps a session well below this, unless no model ever plans in it.
-	for len(session.Turns) > maxTurns || sizeOf(session) > maxSessionBytes {
+	for len(session.Turns) > maxTurns || draft.SizeOf(session) > maxSessionBytes {
 		session.Turns = session.Turns[1:]
 	}
-	p.out.Session = &session
+	return &session
 }

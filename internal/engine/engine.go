@@ -1,4 +1,5 @@
-// Package engine decides what a task does next. It has no client, clock or network.
+// Package engine decides what a task does next: its rounds, its budgets and its ending. The steps themselves are
+// for the executors. It has no client, clock or source of randomness.
 package engine
 
 import (
@@ -8,255 +9,140 @@ import (
 	"time"
 
 	"k8s.io/apimachinery/pkg/api/equality"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	reins "reins.dev/reins/api/v1alpha1"
 	"reins.dev/reins/internal/artifact"
-	"reins.dev/reins/internal/expr"
-	"reins.dev/reins/internal/plan"
-	"reins.dev/reins/internal/registry"
-	"reins.dev/reins/internal/text"
+	"reins.dev/reins/internal/engine/calls"
+	"reins.dev/reins/internal/engine/draft"
+	"reins.dev/reins/internal/engine/steps"
 )
 
-// pass is the working state of one call of Next.
-type pass struct {
-	Input
-	out    Decision
-	status *reins.AgentTaskStatus
-	// agent is never nil, so that defaults apply while the Agent is missing.
-	agent  *reins.AgentSpec
-	limits limits
-	tools  registry.Set
-	read   artifact.Reader
-	// readErr is the first failed read. It voids the pass, so readers need not check.
-	readErr error
-	index   map[string]int
-	// users names the step that has had each Job.
-	users map[string]string
-	// size is the status's size in bytes, or 0 until someone needs it.
-	size int
-
-	// held says why the whole task is held up, if it is.
-	held *reins.Cause
-	// lacking is true when something that the task refers to is missing.
-	lacking bool
-	// previews holds the previews that arrived in this pass, by step.
-	previews map[string]preview
-	// workspace is the last one that was put together.
-	workspace *workspace
-	// budget is shared by all the expressions of the pass.
-	budget expr.Budget
-	// waiting holds the Tool of each step that is ready and has no pod.
-	waiting []*registry.Tool
+// loop is the working state of one call of Next.
+type loop struct {
+	*draft.Draft
+	in        Input
+	caller    *calls.Caller
+	executors *steps.Executors
+	// memory is the task's session with its turn added, once it has ended.
+	memory *reins.SessionSpec
 }
 
 // Next returns a task's next status and actions. It fails only if an Artifact cannot be read.
 func Next(in Input) (Decision, error) {
-	p := newPass(in)
-	broken := in.Unrecordable
-	if !in.Task.Done() && broken == "" {
-		p.advance()
+	l := newLoop(in)
+	if in.Task.Done() {
+		return l.afterTheEnd(), nil
 	}
-	if errors.Is(p.readErr, artifact.ErrMissing) {
-		broken = p.readErr.Error()
+	broken := in.Unrecordable
+	var runs []steps.Run
+	if broken == "" {
+		l.advance()
+		runs = l.executors.Tool.Runs()
+	}
+	if errors.Is(l.ReadErr, artifact.ErrMissing) {
+		broken = l.ReadErr.Error()
 	}
 	if broken != "" {
 		// The task ends with no Artifact read or written.
-		p = newPass(in)
-		p.abort(reins.ReasonFatal, broken)
-		p.complete()
-		p.out.Artifacts = nil
+		l, runs = newLoop(in), nil
+		l.abort(reins.ReasonFatal, broken)
+		l.complete()
+		l.Artifacts = nil
 	}
-	// A step or a call that this very pass began may have been ended by it too.
-	p.out.Runs = slices.DeleteFunc(p.out.Runs, func(run Run) bool { return p.step(run.Invocation.Step).Release == nil })
-	p.out.Calls = slices.DeleteFunc(p.out.Calls, func(call Call) bool { return !IsInFlight(p.status, call.Number) })
-	p.judgeApprovals()
-	p.balancePods()
-	if !in.Task.Done() {
-		p.out.Locks = HeldLocks(p.status, p.Pods)
-		p.describe()
-		if p.out.Changed = !equality.Semantic.DeepEqual(p.status, &in.Task.Status); p.out.Changed {
-			p.status.UpdateTime = p.stamp()
-		}
-	} else {
-		p.out.Changed, p.status.ObservedGeneration = p.status.ObservedGeneration != in.Task.Generation, in.Task.Generation
-		for i := range p.status.Conditions {
-			p.status.Conditions[i].ObservedGeneration = in.Task.Generation
-		}
+	describe(l.Draft)
+	keepTime(l.Draft)
+	changed := !equality.Semantic.DeepEqual(l.Status, &in.Task.Status)
+	if changed {
+		l.Status.UpdateTime = l.Stamp()
 	}
-	return p.out, p.readErr
+	tool := l.executors.Tool
+	return Decision{
+		Artifacts: l.Artifacts, Session: l.memory, Locks: tool.Locks(), Status: *l.Status, Changed: changed,
+		Runs: runs, Demand: demand(l.Draft, tool.Pool.Demand, l.caller.Pending(calls.OfTask) != nil), Receipts: l.executors.Requests.Receipts(),
+		// The task may have ended since a call was counted.
+		Calls:    slices.DeleteFunc(l.caller.Requests, func(call calls.Request) bool { return !calls.IsInFlight(l.Status, call.Number) }),
+		Contacts: l.caller.Contacts, AwaitedLocks: tool.AwaitedLocks, WakeAt: l.WakeAt,
+	}, l.ReadErr
 }
 
-func newPass(in Input) *pass {
-	in.Now = in.Now.Truncate(time.Microsecond) // What status can hold.
-	p := &pass{Input: in, agent: in.Agent, index: map[string]int{}, users: map[string]string{}, previews: map[string]preview{}}
-	if p.agent == nil {
-		p.agent = &reins.AgentSpec{}
-	}
-	in.Task.Status.DeepCopyInto(&p.out.Status)
-	p.status = &p.out.Status
-	p.limits = limitsOf(p.agent.Limits, in.Task.Spec.Limits)
-	p.tools = in.Tools.Without(p.status.WithdrawnTools, withdrawnBecause)
-	p.read = p.readArtifact
-	for i := range p.status.Steps {
-		step := &p.status.Steps[i]
-		if p.index[step.ID] = i; step.Job != "" {
-			p.users[step.Job] = step.ID
-		}
-	}
-	return p
+func newLoop(in Input) *loop {
+	d := draft.New(in.Facts)
+	d.Tools = in.Tools.Without(d.Status.WithdrawnTools, withdrawnBecause)
+	caller := calls.New(d, in.Models)
+	return &loop{Draft: d, in: in, caller: caller, executors: steps.New(d, caller, in.Steps)}
 }
 
-func (p *pass) advance() {
-	p.collectOutcomes()
-	p.collectReplies()
-	p.checkInterruptions()
-	if p.status.End == nil && p.mayProceed() {
-		p.startPinnedPlan()
-		p.runSteps()
-		p.endRound()
-	} else {
-		// Time spent held up is not time spent waiting for a pod.
-		for step := range p.openSteps {
-			step.ReadyTime = nil
+// afterTheEnd answers late Approvals, and shows that a late change of spec.cancel has been seen.
+func (l *loop) afterTheEnd() Decision {
+	l.Status.ObservedGeneration = l.Task.Generation
+	for i := range l.Status.Conditions {
+		l.Status.Conditions[i].ObservedGeneration = l.Task.Generation
+	}
+	return Decision{Status: *l.Status, Changed: l.Task.Status.ObservedGeneration != l.Task.Generation, Receipts: l.executors.Requests.Receipts()}
+}
+
+func (l *loop) advance() {
+	for step := range l.OpenSteps {
+		if executor := l.executors.For(step); executor != nil {
+			executor.Collect(step)
 		}
 	}
-	p.followReleases()
-	if p.size > maxStatusBytes {
-		p.end(reins.ReasonLimitExceeded, fmt.Sprintf("the task's record has reached its limit of %d bytes", maxStatusBytes))
+	l.collectReply()
+	l.checkInterruptions()
+	if l.Status.End == nil {
+		l.Status.Waiting = l.proceed()
 	}
-	if p.status.End != nil {
-		p.windDown()
-	}
-	if !p.lacking {
-		p.status.MissingSince = nil
+	l.EndIfFull()
+	if l.Status.End != nil {
+		l.windDown()
 	}
 }
 
-func (p *pass) checkInterruptions() {
+func (l *loop) checkInterruptions() {
 	switch {
-	case p.Task.Spec.Cancel:
-		p.abort(reins.ReasonCancelled, "the task was cancelled")
-	case p.status.StartTime == nil && p.alertResolved():
-		p.abort(reins.ReasonAlertResolved, "the alert was resolved before the task started")
-	case p.status.End == nil && p.status.StartTime != nil && p.status.PausedSince == nil:
-		if p.reached(p.deadline()) {
-			p.abort(reins.ReasonLimitExceeded, fmt.Sprintf("the task reached its timeout of %s", p.limits.timeout))
+	case l.Task.Spec.Cancel:
+		l.abort(reins.ReasonCancelled, "the task was cancelled")
+	case l.Status.StartTime == nil && l.AlertResolved():
+		l.abort(reins.ReasonAlertResolved, "the alert was resolved before the task started")
+	case l.Status.End == nil && l.Status.StartTime != nil && l.Status.PausedSince == nil && l.Reached(deadline(l.Draft)):
+		l.abort(reins.ReasonLimitExceeded, fmt.Sprintf("the task reached its timeout of %s", l.Limits.Timeout))
+	}
+}
+
+func deadline(d *draft.Draft) time.Time {
+	return d.Status.StartTime.Add(d.Limits.Timeout + time.Duration(d.Status.PausedMs)*time.Millisecond)
+}
+
+// proceed begins whatever may begin, and returns what the task as a whole then waits for.
+func (l *loop) proceed() *reins.Wait {
+	if wait := l.awaitStart(); wait != nil || l.Status.End != nil {
+		// Time spent held up is not time spent waiting for a pod or a lock.
+		for step := range l.OpenSteps {
+			if !step.Waiting.Is(reins.WaitPerson, reins.WaitBackOff) {
+				step.Waiting = nil
+			}
 		}
+		return wait
 	}
-}
-
-func (p *pass) deadline() time.Time {
-	return p.status.StartTime.Add(p.limits.timeout + time.Duration(p.status.PausedMs)*time.Millisecond)
-}
-
-func (p *pass) alertResolved() bool {
-	_, resolved := p.Task.Annotations[reins.AnnotationResolved]
-	return resolved
-}
-
-// mayProceed starts the task if its turn has come, and reports whether anything new may begin.
-func (p *pass) mayProceed() bool {
-	switch {
-	case p.Agent == nil:
-		p.require(reins.ReasonAgentNotFound, fmt.Sprintf("Agent %q does not exist", p.Task.Spec.Agent))
-	case p.agent.Suspend:
-		p.held = &reins.Cause{Reason: reins.ReasonSuspended, Message: fmt.Sprintf("Agent %q is suspended", p.Task.Spec.Agent)}
-	case p.status.StartTime == nil && p.Queued != "":
-		p.held = &reins.Cause{Reason: reins.ReasonQueued, Message: p.Queued}
-	case p.status.StartTime == nil:
-		p.status.StartTime = p.stamp()
-		p.wakeAt(p.deadline())
+	if wait := l.startPinnedPlan(); wait != nil {
+		return wait
 	}
-	return p.held == nil
+	l.runSteps()
+	return l.endRound()
 }
 
-// await notes that something is missing, which Git may yet apply, and reports whether to go on waiting.
-func (p *pass) await() bool {
-	p.lacking = true
-	if p.status.MissingSince == nil {
-		p.status.MissingSince = p.stamp()
+// awaitStart starts the task if its turn has come, or returns what keeps anything new from beginning.
+func (l *loop) awaitStart() *reins.Wait {
+	switch before := l.Status.Waiting; {
+	case l.in.Agent == nil:
+		return l.Require(before, reins.ReasonAgentNotFound, fmt.Sprintf("Agent %q does not exist", l.Task.Spec.Agent))
+	case l.Agent.Suspend:
+		return l.Wait(before, reins.WaitResume, reins.ReasonSuspended, fmt.Sprintf("Agent %q is suspended", l.Task.Spec.Agent))
+	case l.Status.StartTime == nil && l.in.Queued != "":
+		return l.Wait(before, reins.WaitTurn, reins.ReasonQueued, l.in.Queued)
+	case l.Status.StartTime == nil:
+		l.Status.StartTime = l.Stamp()
+		l.Reached(deadline(l.Draft))
 	}
-	return !p.reached(p.status.MissingSince.Add(p.limits.startTimeout))
-}
-
-// require holds the task for something that is missing, and ends it if that does not come.
-func (p *pass) require(reason, message string) {
-	if p.held = (&reins.Cause{Reason: reason, Message: message}); !p.await() {
-		p.end(reason, message)
-	}
-}
-
-// reached reports whether a moment has come, and asks to be woken for it if not.
-func (p *pass) reached(moment time.Time) bool {
-	if !p.Now.Before(moment) {
-		return true
-	}
-	p.wakeAt(moment)
-	return false
-}
-
-func (p *pass) wakeAt(moment time.Time) {
-	if p.out.WakeAt.IsZero() || moment.Before(p.out.WakeAt) {
-		p.out.WakeAt = moment
-	}
-}
-
-func (p *pass) stamp() *metav1.MicroTime { return &metav1.MicroTime{Time: p.Now} }
-
-func (p *pass) step(id string) *reins.StepStatus { return &p.status.Steps[p.index[id]] }
-
-// openSteps yields each step that has not ended.
-func (p *pass) openSteps(yield func(*reins.StepStatus) bool) {
-	for i := range p.status.Steps {
-		if step := &p.status.Steps[i]; !step.Done() && !yield(step) {
-			return
-		}
-	}
-}
-
-func (p *pass) anyOpen(matches func(*reins.StepStatus) bool) bool {
-	for step := range p.openSteps {
-		if matches(step) {
-			return true
-		}
-	}
-	return false
-}
-
-func (p *pass) planned(step *reins.StepStatus) reins.Step {
-	planned, _ := p.read.Planned(step)
-	return planned
-}
-
-func (p *pass) scope() plan.Scope {
-	return plan.Scope{Budget: &p.budget, Alerts: p.Task.Spec.Alerts, Result: func(id string) reins.Result {
-		if _, exists := p.index[id]; !exists {
-			return reins.Result{}
-		}
-		result, _ := p.read.Result(p.step(id))
-		return result
-	}}
-}
-
-// begin notes when a step first did something.
-func (p *pass) begin(step *reins.StepStatus) {
-	if step.StartTime == nil {
-		step.StartTime = p.stamp()
-	}
-}
-
-// finish ends a step, which has succeeded unless it says otherwise.
-func (p *pass) finish(step *reins.StepStatus) {
-	step.CompletionTime, step.Release, step.Waiting, step.ReadyTime = p.stamp(), nil, nil, nil
-}
-
-func (p *pass) fail(step *reins.StepStatus, reason, message string) {
-	step.Error = &reins.Cause{Reason: reason, Message: p.clip(message)}
-	p.finish(step)
-}
-
-func (p *pass) skip(step *reins.StepStatus, why string) {
-	step.Skipped = text.Line(why, 120)
-	p.finish(step)
+	return nil
 }

@@ -29,7 +29,7 @@ func whole(request model.Request) string { return request.System + strings.Join(
 
 func (w *world) lastPrompt() string { return whole(w.requests[len(w.requests)-1]) }
 
-func (w *world) reader() artifact.Reader { return w.read }
+func (w *world) reader() artifact.Reader { return w.Read }
 
 func TestModelTasks(t *testing.T) {
 	round := func(steps ...string) string { return "[" + strings.Join(steps, ",") + "]" }
@@ -61,8 +61,15 @@ func TestModelTasks(t *testing.T) {
 		replies: []string{round(call("a", "echo", "exit 1")), `[{"type": "Stop", "outcome": "Failed", "message": "No: {{ steps.a.stdout }} {{ .Values.x }}"}]`},
 		reason:  reins.ReasonStopped, calls: 2, result: "No: exit 1 {{ .Values.x }}",
 	}, {
+		name: "wrong arguments are not the tool's failure",
+		replies: []string{
+			round(call("a", "echo", "exit 1"), call("b", "echo", "exit 1"), call("c", "echo", "exit 1")),
+			round(call("a", "echo", "exit 2")), round(call("a", "echo", "exit 4")), round(call("a", "echo", "still here")), stop,
+		},
+		reason: reins.ReasonCompleted, calls: 5, told: "<data stdout>\nstill here",
+	}, {
 		name:    "a tool that keeps failing is withdrawn",
-		replies: []string{round(call("a", "echo", "exit 1")), round(call("a", "echo", "exit 2")), round(call("a", "echo", "hang")), round(call("a", "echo", "")), stop},
+		replies: []string{round(call("a", "echo", "exit 1")), round(call("a", "echo", "gorge")), round(call("a", "echo", "hang")), round(call("a", "echo", "")), stop},
 		reason:  reins.ReasonCompleted, calls: 5, told: `tool "echo" failed three times running`,
 	}, {
 		name:    "repetition is pointed out once, and then ends the task with a summary",
@@ -92,7 +99,7 @@ func TestModelTasks(t *testing.T) {
 		t.Run(tc.name, func(t *testing.T) {
 			g, w := NewWithT(t), newWorld(t, cmp.Or(tc.agent, withModel), `{input: Look into it.}`)
 			w.run = acting
-			w.adjust = func(in *engine.Input) { in.SpentToday = in.Task.Status.Usage.Total() }
+			w.Adjust = func(in *engine.Input) { in.Models.SpentToday = in.Task.Status.Usage.Total() }
 			w.script(tc.replies...)
 			w.until(func() bool { return w.task.Done() })
 			status := w.task.Status
@@ -114,14 +121,16 @@ func TestModelErrors(t *testing.T) {
 		least             time.Duration
 	}{
 		{"no credit is not retried", withModel, "Failed scripted", model.Error{Class: model.Fatal, Message: "HTTP 429: no credit"}, 99, 0},
-		{"retries are bounded", withModel, "Failed" + strings.Repeat(" scripted", 5), model.Error{Class: model.Transient, Message: "HTTP 502"}, 99, 15 * time.Second},
+		{"an outage is waited out", withModel, "Succeeded" + strings.Repeat(" scripted", 9), model.Error{Class: model.Transient}, 8, 2 * time.Minute},
+		{"timeouts cost tokens, and are bounded", `{model: {name: m, timeout: 1ms}}`, "Failed m m m m m", model.Error{Class: model.Transient, Message: "no reply"}, 99, 15 * time.Second},
 		{"Retry-After is kept to", withModel, "Succeeded scripted scripted", model.Error{Class: model.Transient, RetryAfter: time.Minute}, 1, time.Minute},
 		{"the fallback takes over from an outage", withFallback, "Succeeded first first second", model.Error{Class: model.Transient}, 2, 0},
-		{"and from a refusal", withFallback, "Succeeded first second", model.Error{Class: model.Fatal}, 1, 0},
+		{"and hands back if it is down too", withFallback, "Succeeded first first second first", model.Error{Class: model.Transient}, 3, 0},
+		{"the fallback takes over from a refusal", withFallback, "Succeeded first second", model.Error{Class: model.Fatal}, 1, 0},
 	} {
 		t.Run(tc.name, func(t *testing.T) {
 			g, w := NewWithT(t), newWorld(t, tc.agent, `{input: Look into it.}`)
-			began := w.now
+			began := w.Now
 			w.reply = func(model.Request) (model.Reply, *model.Error) {
 				if len(w.requests) <= tc.times {
 					return model.Reply{}, &tc.failure
@@ -135,7 +144,7 @@ func TestModelErrors(t *testing.T) {
 			}
 			g.Expect(strings.Join(got, " ")).To(Equal(tc.want))
 			g.Expect(w.task.Status.Message).To(ContainSubstring(tc.failure.Message))
-			g.Expect(w.now.Sub(began)).To(BeNumerically(">=", tc.least))
+			g.Expect(w.Now.Sub(began)).To(BeNumerically(">=", tc.least))
 		})
 	}
 }
@@ -240,8 +249,8 @@ func TestALongSessionKeepsItsFirstFact(t *testing.T) {
 		}
 		last = true
 		g.Expect(w.ends(reins.PhaseSucceeded, reins.ReasonCompleted).Result).To(Equal("I recall FACT-7"))
-		g.Expect(len(w.session.Turns)).To(BeNumerically("<=", 42))
-		g.Expect(w.session.Turns[len(w.session.Turns)-1].Number).To(BeEquivalentTo(201))
+		g.Expect(len(w.Session.Turns)).To(BeNumerically("<=", 42))
+		g.Expect(w.Session.Turns[len(w.Session.Turns)-1].Number).To(BeEquivalentTo(201))
 	}
 }
 
@@ -269,7 +278,7 @@ func TestRetriesAreBoundedAmongManyModelSteps(t *testing.T) {
 	}
 	w := newWorld(t, withModel, pinned(steps...))
 	w.reply = func(model.Request) (model.Reply, *model.Error) {
-		return model.Reply{}, &model.Error{Class: model.Transient}
+		return model.Reply{Text: " "}, nil
 	}
 	NewWithT(t).Expect(w.ends(reins.PhaseFailed, reins.ReasonStepFailed).Usage.ModelCalls).To(BeNumerically("<", 300))
 }
@@ -278,6 +287,6 @@ func TestTheLastSummaryNeedsNoAgent(t *testing.T) {
 	w := newWorld(t, `{model: {name: m}, limits: {maxRounds: 1}}`, `{input: Dig.}`)
 	w.script("["+call("a", "echo", "")+"]", "What I found.")
 	w.until(func() bool { return len(w.requests) == 2 })
-	w.agent = nil
+	w.Agent = nil
 	w.ends(reins.PhaseFailed, reins.ReasonLimitExceeded)
 }

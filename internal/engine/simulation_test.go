@@ -11,88 +11,141 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 
 	reins "reins.dev/reins/api/v1alpha1"
+	"reins.dev/reins/internal/engine"
+	"reins.dev/reins/internal/engine/calls"
+	"reins.dev/reins/internal/engine/steps"
 	"reins.dev/reins/internal/model"
 	"reins.dev/reins/internal/prompt"
 	"reins.dev/reins/internal/runner/frame"
+	"reins.dev/reins/internal/standin"
+	"reins.dev/reins/internal/supply"
 	"reins.dev/reins/internal/text"
 )
 
-// TestSimulation runs random plans under crashes, stale reads, and duplicate and lost pods.
-// Repeat one history with -run TestSimulation/SEED.
+// TestSimulation runs up to four tasks with random plans side by side, under crashes, caches that lag, model
+// outages, and duplicate and lost pods. Repeat one history with -run TestSimulation/SEED.
 func TestSimulation(t *testing.T) {
-	endings := map[string]int{}
-	for seed := range uint64(3000) {
+	endings, waits := map[string]int{}, map[reins.WaitKind]int{}
+	histories := 0
+	for seed := range uint64(1500) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
-			s := newSimulation(t, seed)
-			s.until(func() bool { return s.task.Done() && len(s.pods) == 0 })
-			s.checkEnd()
-			endings[s.task.Status.End.Reason]++
+			s := newSimulation(t, seed, waits)
+			s.until(func() bool { return s.toCome == 0 && s.allEnded() })
+			for _, s.task = range s.Tasks {
+				s.checkEnd()
+				endings[s.task.Status.End.Reason]++
+			}
+			histories++
 		})
 	}
-	t.Log(endings)
+	t.Log(endings, waits)
+	if histories < 1000 {
+		return
+	}
 	for _, reason := range []string{reins.ReasonCompleted, reins.ReasonStepFailed, reins.ReasonCancelled, reins.ReasonLimitExceeded, reins.ReasonFatal} {
-		if len(endings) > 1 && endings[reason] == 0 {
-			t.Errorf("no history ended with %s, so the simulation no longer covers it", reason)
+		if endings[reason] == 0 {
+			t.Errorf("no task ended with %s, so the simulation no longer covers it", reason)
+		}
+	}
+	for _, kind := range waitKinds {
+		if waits[kind] == 0 {
+			t.Errorf("no task waited for %s, so the simulation no longer covers it", kind)
 		}
 	}
 }
 
+var waitKinds = []reins.WaitKind{reins.WaitPerson, reins.WaitLock, reins.WaitPod, reins.WaitBackOff, reins.WaitModel, reins.WaitTurn, reins.WaitResume}
+
+// simulation gives every step of every task its own id. Its task is whichever one a hook is called for.
 type simulation struct {
 	*world
-	ids      []string
-	approved map[string][]string
-	answered map[string]bool
-	lastEnd  map[string]*frame.Result
+	toCome      int
+	ids         []string
+	approved    map[string][]string
+	answered    map[string]bool
+	lastEnd     map[string]*frame.Result
+	outageUntil time.Time
 }
 
-func newSimulation(t *testing.T, seed uint64) *simulation {
+func newSimulation(t *testing.T, seed uint64, waits map[reins.WaitKind]int) *simulation {
 	t.Helper()
 	s := &simulation{
-		world:    newWorld(t, `{approvals: {timeout: 20s}}`, `{input: Look into it.}`),
+		world:    newWorld(t, `{approvals: {timeout: 20s}}`, `{}`),
 		approved: map[string][]string{}, answered: map[string]bool{}, lastEnd: map[string]*frame.Result{},
 	}
-	s.random, s.run, s.reply = rand.New(rand.NewPCG(seed, 0)), s.runStep, s.think
-	s.faults = oneOf(s, 0, 0.02, 0.1, 0.2)
-	s.agent.Limits = reins.Limits{
+	s.Tasks, s.random, s.run, s.reply = nil, rand.New(rand.NewPCG(seed, 0)), s.runStep, s.think
+	s.Crash()
+	s.Execute = func(task *standin.Task, invocation frame.Invocation) *steps.Outcome {
+		s.task = task
+		return s.execute(task, invocation)
+	}
+	s.Answer = func(task *standin.Task, call calls.Request) *model.Exchange {
+		s.task = task
+		if !calls.IsInFlight(&task.Status, call.Number) {
+			t.Fatal("a call is made that was not counted first")
+		}
+		return s.answer(task, call)
+	}
+	s.Observe = func(task *standin.Task, _ *engine.Decision, order *supply.Order) {
+		s.task = task
+		s.checkAction(order)
+		for _, kind := range waitKinds {
+			if task.Status.WaitsFor(kind) {
+				waits[kind]++
+			}
+		}
+	}
+	s.faults, s.Agent.MaxConcurrentTasks = oneOf(s, 0, 0.02, 0.05, 0.1), oneOf[int32](s, 1, 9, 9)
+	s.Agent.Limits = reins.Limits{
 		MaxRounds: oneOf[int32](s, 2, 6), MaxSteps: oneOf[int32](s, 8, 30), MaxTokens: oneOf[int64](s, 3000, 50000), Timeout: oneOf[reins.Duration](s, "10s", "1h", "1h"),
 	}
 	if s.chance(0.6) {
-		s.agent.Model = &reins.Model{Name: "scripted"}
+		s.Agent.Model, s.outageUntil = &reins.Model{Name: "scripted"}, s.Now.Add(oneOf(s, 0, 0, time.Minute))
 	}
-	if s.agent.Model == nil || s.chance(0.3) {
-		s.task.Spec.Plan = s.randomSteps()
+	s.toCome = oneOf(s, 1, 2, 4)
+	for range s.toCome {
+		s.After(time.Second, s.addTask)
+	}
+	if s.chance(0.1) {
+		s.After(3*time.Second, func() { s.Agent.Suspend = true; s.Touch() })
+		s.After(20*time.Second, func() { s.Agent.Suspend = false; s.Touch() })
+	}
+	s.After(3*time.Second, s.people)
+	return s
+}
+
+func (s *simulation) addTask() {
+	spec := reins.AgentTaskSpec{Input: "Look into it.", Session: oneOf(s, "", "", "", "shared")}
+	if s.Agent.Model == nil || s.chance(0.3) {
+		spec.Plan = s.randomSteps(nil)
 		if s.chance(0.5) {
-			s.task.Spec.Plan = append(s.task.Spec.Plan, reins.Step{ID: "end", Type: reins.StepStop, Message: "done"})
+			spec.Plan = append(spec.Plan, reins.Step{ID: "end", Type: reins.StepStop, Message: "done"})
 		}
 	}
-	if s.chance(0.1) {
-		s.after(5*time.Second, func() { s.edit(func(task *reins.AgentTask) { task.Spec.Cancel = true }) })
+	s.submit(fmt.Sprint("task-", s.toCome), spec)
+	s.toCome--
+	if task := s.task; s.chance(0.1) {
+		s.After(5*time.Second, func() { s.Edit(task, func(task *reins.AgentTask) { task.Spec.Cancel = true }) })
 	}
-	if s.chance(0.1) {
-		s.after(3*time.Second, func() { s.agent.Suspend, s.dirty = true, true })
-		s.after(20*time.Second, func() { s.agent.Suspend, s.dirty = false, true })
-	}
-	s.after(time.Second, s.people)
-	return s
 }
 
 func oneOf[T any](s *simulation, choices ...T) T { return choices[s.random.IntN(len(choices))] }
 
 func (s *simulation) chance(of float64) bool { return s.random.Float64() < of }
 
-func (s *simulation) randomSteps() []reins.Step {
+func (s *simulation) randomSteps(earlier []reins.StepStatus) []reins.Step {
 	steps, known := make([]reins.Step, 1+s.random.IntN(6)), []string{}
-	for _, step := range s.task.Status.Steps {
+	for _, step := range earlier {
 		known = append(known, step.ID)
 	}
 	for i := range steps {
 		step := reins.Step{ID: fmt.Sprint("s", len(s.ids)), Type: reins.StepToolCall}
-		switch kind := oneOf(s, "echo", "echo", "echo", "other", "once", "once", "change", "pair", "locked", "if", "ask", "model"); {
+		switch kind := oneOf(s, "echo", "echo", "echo", "other", "once", "once", "change", "pair", "locked", "locked", "if", "ask", "model"); {
 		case kind == "if":
 			step.Type, step.When = reins.StepCondition, oneOf(s, "true", "true", "false")
 		case kind == "ask":
 			step.Type, step.Message = reins.StepAsk, "Which?"
-		case kind == "model" && s.agent.Model != nil:
+		case kind == "model" && s.Agent.Model != nil:
 			step.Type, step.Prompt = reins.StepModelCall, "Explain."
 		default:
 			step.Tool, step.Args = strings.Replace(kind, "model", "echo", 1), &runtime.RawExtension{Raw: fmt.Appendf(nil, `{"text":%q}`, step.ID)}
@@ -110,30 +163,39 @@ func (s *simulation) randomSteps() []reins.Step {
 
 func (s *simulation) think(request model.Request) (model.Reply, *model.Error) {
 	usage := s.task.Status.Usage
-	if need := usage.Total() + int64(prompt.Size(request)); need > s.agent.Limits.MaxTokens {
-		s.t.Fatalf("a call is made that takes the task to %d tokens, of %d", need, s.agent.Limits.MaxTokens)
-	}
-	if len(s.requests) > int(usage.ModelCalls) {
-		s.t.Fatal("a call is made that was not counted first")
+	if need := usage.Total() + int64(prompt.Size(request)); need > s.Agent.Limits.MaxTokens {
+		s.t.Fatalf("a call is made that takes the task to %d tokens, of %d", need, s.Agent.Limits.MaxTokens)
 	}
 	switch {
-	case s.strikes():
+	case s.Now.Before(s.outageUntil):
+		return model.Reply{}, unavailable
+	case s.Strikes():
 		return model.Reply{}, &model.Error{Class: oneOf(s, model.Transient, model.Transient, model.TooLong, model.Fatal), Message: "no"}
-	case s.strikes() || request.Schema == nil:
+	case s.Strikes() || request.Schema == nil:
 		return model.Reply{Text: "Some words."}, nil
 	case s.chance(0.4):
 		return model.Reply{Text: stop}, nil
 	}
-	return model.Reply{Text: text.JSON(s.randomSteps())}, nil
+	return model.Reply{Text: text.JSON(s.randomSteps(s.task.Status.Steps))}, nil
 }
 
 // people answer most requests, once each, and leave the others to expire.
 func (s *simulation) people() {
+	for _, s.task = range s.Tasks {
+		s.answerRequests()
+	}
+	if !s.allEnded() {
+		s.After(2*time.Second, s.people)
+	}
+}
+
+func (s *simulation) answerRequests() {
 	for _, step := range s.task.Status.Steps {
 		if !step.NeedsPerson() || s.answered[step.Digest] {
 			continue
 		}
-		if s.answered[step.Digest] = true; s.chance(0.1) {
+		s.answered[step.Digest] = true
+		if s.chance(0.1) {
 			continue
 		}
 		decision := map[reins.RequestKind]reins.Decision{
@@ -142,19 +204,20 @@ func (s *simulation) people() {
 			reins.RequestUnknownOutcome: oneOf(s, reins.DecisionRetry, reins.DecisionMarkDone, reins.DecisionMarkFailed),
 		}[step.Request.Kind]
 		for _, by := range []string{"first", oneOf(s, "first", "second", "second")} {
-			if s.decide(step.ID, decision, by); decision == reins.DecisionApprove && !slices.Contains(s.approved[step.Digest], by) {
+			s.decide(step.ID, decision, by)
+			if decision == reins.DecisionApprove && !slices.Contains(s.approved[step.Digest], by) {
 				s.approved[step.Digest] = append(s.approved[step.Digest], by)
 			}
 		}
-	}
-	if !s.task.Done() {
-		s.after(2*time.Second, s.people)
 	}
 }
 
 func (s *simulation) runStep(invocation frame.Invocation) *frame.Result {
 	exit := oneOf[int32](s, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 1, 75, 75, oneOf[int32](s, 0, 0, 77))
 	result := printing(invocation, oneOf(s, "the same", "the same", "the same", "changed"), frame.Output{ExitCode: exit, Stdout: invocation.Step})
+	if result.Preview != nil && s.chance(0.1) {
+		return &frame.Result{Preview: &frame.Output{ExitCode: 75}}
+	}
 	if result.Command != nil {
 		s.checkStart(invocation)
 		s.lastEnd[invocation.Step] = result
@@ -168,7 +231,7 @@ func (s *simulation) checkStart(invocation frame.Invocation) {
 		s.t.Fatalf("%+v runs twice:\n%s", invocation.Attempt, s)
 	}
 	var status *reins.AgentTaskStatus
-	for _, stored := range append(slices.Clone(s.history), s.task) {
+	for _, stored := range s.task.Versions {
 		if step := stored.Status.Step(invocation.Step); step != nil && step.Release != nil && step.Release.PodUID == invocation.PodUID {
 			status = &stored.Status
 		}
@@ -192,9 +255,44 @@ func (s *simulation) checkStart(invocation frame.Invocation) {
 	if slices.Contains([]string{"once", "change", "pair"}, step.Tool) && s.timesRun(step.ID) > retries {
 		s.t.Fatalf("%s is not idempotent, and runs again unasked:\n%s", step.ID, s)
 	}
-	for _, other := range status.Steps {
-		if other.ID != step.ID && other.Release != nil && step.Tool == "locked" && other.Tool == "locked" {
-			s.t.Fatalf("%s and %s hold one lock:\n%s", step.ID, other.ID, s)
+	if step.Tool == "locked" {
+		s.checkLock(invocation)
+	}
+}
+
+// checkLock looks at the pods themselves: none may be running another step that has the lock.
+func (s *simulation) checkLock(starting frame.Invocation) {
+	for _, task := range s.Tasks {
+		for _, step := range task.Status.Steps {
+			if step.Tool == "locked" && step.ID != starting.Step && step.Release != nil {
+				if pod := task.Pod(step.Release.PodUID); !pod.Gone && pod.Log == nil {
+					s.t.Fatalf("%s and %s of %s hold one lock:\n%s", starting.Step, step.ID, task.Name, s)
+				}
+			}
+		}
+	}
+}
+
+// checkAction checks an Order, and the state that goes with it, against the task as it is really stored.
+func (s *simulation) checkAction(order *supply.Order) {
+	for _, step := range s.task.Status.Steps {
+		try := step.RunningTry()
+		if try != nil && order.Deletes(try.Job) {
+			s.t.Fatalf("the Job of %s is deleted while it runs:\n%s", step.ID, s)
+		}
+		if (step.Release != nil) != (try != nil && try.Job != "") || try != nil && step.Waiting != nil || step.Done() && (try != nil || step.Waiting != nil) {
+			s.t.Fatalf("%s is in two states at once:\n%s", step.ID, s)
+		}
+	}
+	if len(order.Create) > 0 && s.task.Status.End != nil {
+		s.t.Fatalf("a Job is created for a task that is ending:\n%s", s)
+	}
+	for _, other := range s.Tasks {
+		isRunning := func(task *standin.Task) bool {
+			return task.Spec.Session != "" && task.Status.StartTime != nil && !task.Done()
+		}
+		if other != s.task && isRunning(other) && isRunning(s.task) {
+			s.t.Fatalf("%s and %s run at once in one session", other.Name, s.task.Name)
 		}
 	}
 }
@@ -209,14 +307,14 @@ func (s *simulation) checkEnd() {
 		if !step.Done() || (step.Skipped != "" && s.timesRun(step.ID) > 0) {
 			s.t.Errorf("%s is open, or ran and is said to be skipped", step.ID)
 		}
-		if step.Error != nil && status.Phase == reins.PhaseSucceeded && s.agent.Model == nil {
+		if step.Error != nil && status.Phase == reins.PhaseSucceeded && s.Agent.Model == nil {
 			s.t.Errorf("a runbook succeeded past %s", step.ID)
 		}
 		if step.Type != reins.StepStop {
 			work++
 		}
 	}
-	if limits := s.agent.Limits; work > int(limits.MaxSteps) || status.Round > limits.MaxRounds {
+	if limits := s.Agent.Limits; work > int(limits.MaxSteps) || status.Round > limits.MaxRounds {
 		s.t.Errorf("%d steps in %d rounds pass %+v", work, status.Round, limits)
 	}
 	if s.t.Failed() {

@@ -1,7 +1,9 @@
 package engine_test
 
 import (
+	"bytes"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -10,8 +12,11 @@ import (
 	. "github.com/onsi/gomega"
 
 	reins "reins.dev/reins/api/v1alpha1"
+	"reins.dev/reins/internal/artifact"
 	"reins.dev/reins/internal/engine"
+	"reins.dev/reins/internal/engine/steps"
 	"reins.dev/reins/internal/runner/frame"
+	"reins.dev/reins/internal/supply"
 )
 
 // call writes a ToolCall for a plan.
@@ -46,6 +51,10 @@ func acting(invocation frame.Invocation) *frame.Result {
 		result.Files = []frame.File{{Path: object, Data: []byte(invocation.Step)}}
 	case "fill":
 		result.Files = []frame.File{{Path: object, Data: make([]byte, 3<<20)}}
+	case "append":
+		result.Files = []frame.File{{Path: object, Data: append(slices.Clone(invocation.Files[0].Data), invocation.Step...)}}
+	case "scramble":
+		result.Files = []frame.File{{Path: object, Data: bytes.Repeat([]byte(invocation.Step[len(invocation.Step)-1:]), 3<<20)}}
 	case "remove":
 		result.Files = []frame.File{{Path: object, Deleted: true}}
 	case "list":
@@ -178,50 +187,49 @@ func TestPinnedPlans(t *testing.T) {
 }
 
 func TestWidePlansRunInBatches(t *testing.T) {
-	var steps []string
+	var plan []string
 	for i := range 200 {
-		steps = append(steps, call(fmt.Sprint("s", i), "echo", ""))
+		plan = append(plan, call(fmt.Sprint("s", i), "echo", ""))
 	}
-	w := newWorld(t, `{limits: {maxSteps: 200}}`, pinned(steps...))
+	w := newWorld(t, `{limits: {maxSteps: 200}}`, pinned(plan...))
 	w.reconcile()
-	NewWithT(t).Expect(w.jobs).To(Equal(engine.MaxParallelSteps))
+	NewWithT(t).Expect(w.Jobs).To(Equal(steps.MaxParallel))
 	w.ends(reins.PhaseSucceeded, reins.ReasonCompleted)
 }
 
 func TestPullTroubleHasAGracePeriod(t *testing.T) {
 	for trouble, reason := range map[time.Duration]string{10 * time.Second: reins.ReasonCompleted, time.Hour: reins.ReasonStepFailed} {
 		g, w := NewWithT(t), newWorld(t, "", pinned(call("a", "other", "")))
-		over := w.now.Add(trouble)
-		w.stall = func() *reins.Cause {
-			if w.now.Before(over) {
+		over := w.Now.Add(trouble)
+		w.Stall = func() *reins.Cause {
+			if w.Now.Before(over) {
 				return &reins.Cause{Reason: reins.ReasonImagePull, Message: "cannot pull busybox"}
 			}
 			return nil
 		}
-		w.until(func() bool { return w.step("a").Waiting != nil })
+		w.until(func() bool { return w.step("a").Waiting.Obstacle() != nil })
 		g.Expect(w.task.Status.Message).To(ContainSubstring("cannot pull busybox"))
-		w.until(func() bool { return w.task.Done() && len(w.pods) == 0 })
+		w.until(w.allEnded)
 		g.Expect(w.task.Status.End.Reason).To(Equal(reason))
 	}
 }
 
 func TestAMissingAgentIsWaitedFor(t *testing.T) {
 	g, w := NewWithT(t), newWorld(t, "", pinned(call("a", "echo", "")))
-	agent := w.agent
-	w.agent = nil
+	agent := w.Agent
+	w.Agent = nil
 	w.reconcile()
 	g.Expect(w.task.Status.Phase).To(Equal(reins.PhasePending))
 	g.Expect(w.task.Status.Ready().Reason).To(Equal(reins.ReasonAgentNotFound))
-	w.after(30*time.Second, func() { w.agent, w.dirty = agent, true })
+	w.After(30*time.Second, func() { w.Agent = agent; w.Touch() })
 	w.ends(reins.PhaseSucceeded, reins.ReasonCompleted)
 }
 
 func TestAStepThatChangedAfterItsReleaseIsWithdrawn(t *testing.T) {
 	g, w := NewWithT(t), newWorld(t, "", pinned(call("a", "once", "")))
 	w.until(func() bool { return w.step("a").Release != nil })
-	w.timers = nil // The invocation was never sent.
-	w.crash()
-	w.agent.Rules = []reins.Rule{{When: "true", Action: reins.RuleRequireApproval}}
+	w.Crash() // The invocation was never sent.
+	w.Agent.Rules = []reins.Rule{{When: "true", Action: reins.RuleRequireApproval}}
 	g.Expect(w.asks("a").Request.Kind).To(Equal(reins.RequestApproval))
 	g.Expect(w.ran).To(BeEmpty())
 }
@@ -230,37 +238,64 @@ func TestALostArtifactEndsTheTask(t *testing.T) {
 	w := newWorld(t, "", pinned(call("a", "echo", "print 99999"), `{id: q, type: Ask, message: "Go?"}`, call("b", "echo", "{{ steps.a.stdout }}", "q")))
 	w.run = acting
 	w.until(func() bool { return w.step("a").Done() })
-	clear(w.artifacts)
+	clear(w.Artifacts)
 	w.decide("q", reins.DecisionAnswer, "alice")
 	w.ends(reins.PhaseFailed, reins.ReasonFatal)
 }
 
-func TestHeavyStepsRunFewerAtATime(t *testing.T) {
-	steps := []string{call("fill", "echo", "fill f")}
-	for i := range 14 {
-		steps = append(steps, call(fmt.Sprint("s", i), "echo", "", "fill"))
+func TestAFileThatGrowsIsStoredOnce(t *testing.T) {
+	plan := []string{call("s0", "echo", "fill f")}
+	for i := 1; i <= 8; i++ {
+		plan = append(plan, call(fmt.Sprint("s", i), "echo", "append f", fmt.Sprint("s", i-1)))
 	}
-	w, most := newWorld(t, "", pinned(steps...)), 0
+	g, w := NewWithT(t), newWorld(t, "", pinned(plan...))
+	w.run = acting
+	status, stored := w.ends(reins.PhaseSucceeded, reins.ReasonCompleted), 0
+	for _, data := range w.Artifacts {
+		stored += len(data)
+	}
+	g.Expect(stored).To(BeNumerically("<", 4<<20+4096))
+	files, err := w.reader().Workspace(artifact.Layers(status.Steps))
+	g.Expect(err).NotTo(HaveOccurred())
+	g.Expect(bytes.Equal(files[0].Data, append(make([]byte, 3<<20), "s1s2s3s4s5s6s7s8"...))).To(BeTrue())
+}
+
+func TestATasksFilesHaveABound(t *testing.T) {
+	plan := []string{call("s0", "echo", "scramble f")}
+	for i := 1; i <= 8; i++ {
+		plan = append(plan, call(fmt.Sprint("s", i), "echo", "scramble f", fmt.Sprint("s", i-1)))
+	}
+	w := newWorld(t, "", pinned(plan...))
+	w.run = acting
+	NewWithT(t).Expect(w.ends(reins.PhaseFailed, reins.ReasonStepFailed).End.Message).To(MatchRegexp("step s7 .* more than 32 MiB"))
+}
+
+func TestStepsWithLargeArgumentsRunFewerAtATime(t *testing.T) {
+	plan := []string{call("fill", "echo", "print 1000000")}
+	for i := range 14 {
+		plan = append(plan, call(fmt.Sprint("s", i), "echo", "count {{ steps.fill.stdout }}"))
+	}
+	w, most := newWorld(t, "", pinned(plan...)), 0
 	w.run = acting
 	w.until(func() bool { return w.step("fill").Done() })
 	slow := true
-	w.after(20*time.Second, func() { slow, w.dirty = false, true })
-	w.adjust = func(in *engine.Input) {
-		for uid := range in.Outcomes {
-			if most = max(most, len(in.Outcomes)); slow {
-				in.Outcomes[uid] = nil
+	w.After(20*time.Second, func() { slow = false; w.Touch() })
+	w.Adjust = func(in *engine.Input) {
+		for uid := range in.Steps.Outcomes {
+			if most = max(most, len(in.Steps.Outcomes)); slow {
+				in.Steps.Outcomes[uid] = nil
 			}
 		}
 	}
 	w.ends(reins.PhaseSucceeded, reins.ReasonCompleted)
-	NewWithT(t).Expect(most).To(Equal(11))
+	NewWithT(t).Expect(most).To(Equal(9))
 }
 
 func TestPodsThatNeverTakeTheStepAreNotReplacedForEver(t *testing.T) {
 	w := newWorld(t, "", pinned(call("a", "once", "")))
-	w.adjust = func(in *engine.Input) {
-		for uid := range in.Outcomes {
-			in.Outcomes[uid] = &engine.Outcome{NeverRan: true}
+	w.Adjust = func(in *engine.Input) {
+		for uid := range in.Steps.Outcomes {
+			in.Steps.Outcomes[uid] = &steps.Outcome{NeverRan: true}
 		}
 	}
 	NewWithT(t).Expect(w.ends(reins.PhaseFailed, reins.ReasonStepFailed).Result).To(ContainSubstring("clock"))
@@ -269,7 +304,7 @@ func TestPodsThatNeverTakeTheStepAreNotReplacedForEver(t *testing.T) {
 func TestPlanOnlyStopsStepsThatAreAlreadyPlanned(t *testing.T) {
 	w := newWorld(t, "", pinned(call("a", "echo", "")))
 	w.reconcile()
-	w.agent.Mode = reins.ModePlanOnly
+	w.Agent.Mode = reins.ModePlanOnly
 	w.ends(reins.PhaseFailed, reins.ReasonStepFailed)
 	NewWithT(t).Expect(w.ran).To(BeEmpty())
 }
@@ -278,10 +313,10 @@ func TestALockOnALostNodeIsLookedAtAgain(t *testing.T) {
 	w := newWorld(t, "", pinned(call("a", "locked", "vanish")))
 	w.run = acting
 	w.until(func() bool { return len(w.ran) > 0 })
-	lost, gone := engine.Pod{Job: w.step("a").Job, State: engine.PodStopping}, w.now.Add(30*time.Second)
-	w.run, w.adjust = echo, func(in *engine.Input) {
-		if w.now.Before(gone) {
-			in.Pods = append(in.Pods, lost)
+	lost, gone := supply.Pod{Job: w.step("a").Job, State: supply.PodStopping}, w.Now.Add(30*time.Second)
+	w.run, w.Adjust = echo, func(in *engine.Input) {
+		if w.Now.Before(gone) {
+			in.Steps.Pods = append(in.Steps.Pods, lost)
 		}
 	}
 	NewWithT(t).Expect(w.ends(reins.PhaseSucceeded, reins.ReasonCompleted).CompletionTime.Time).To(BeTemporally(">", gone))

@@ -23,8 +23,8 @@ const findings = `Problems, the likeliest cause first:
 func withTriage(t *testing.T, agent, task string) *world {
 	w := newWorld(t, agent, task)
 	for _, name := range []string{triage.Tool, "query-status"} {
-		w.agent.Tools = append(w.agent.Tools, name)
-		w.tools = append(w.tools, reins.Tool{ObjectMeta: metav1.ObjectMeta{Name: name}, Spec: decode[reins.ToolSpec](t, `{
+		w.Agent.Tools = append(w.Agent.Tools, name)
+		w.Tools = append(w.Tools, reins.Tool{ObjectMeta: metav1.ObjectMeta{Name: name}, Spec: decode[reins.ToolSpec](t, `{
 			description: For tests., risk: Low, command: [reins-tool], sandbox: {serviceAccountName: reader},
 			parameters: {properties: {name: {type: string}, about: {type: string}, namespace: {type: string}}}}`)})
 	}

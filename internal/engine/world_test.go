@@ -14,61 +14,28 @@ import (
 	"sigs.k8s.io/yaml"
 
 	reins "reins.dev/reins/api/v1alpha1"
-	"reins.dev/reins/internal/artifact"
-	"reins.dev/reins/internal/engine"
+	"reins.dev/reins/internal/engine/calls"
+	"reins.dev/reins/internal/engine/steps"
 	"reins.dev/reins/internal/model"
 	"reins.dev/reins/internal/registry"
 	"reins.dev/reins/internal/runner/frame"
+	"reins.dev/reins/internal/standin"
 )
 
-// world is a cluster and a manager in memory. Like the real manager, it decides only when something has
-// happened or when it was asked to, so a task that forgets to ask is seen to hang.
+// world is a stand-in cluster with a seeded Chance, and with one task that the helpers are about.
 type world struct {
+	*standin.World
 	t      *testing.T
-	now    time.Time
+	task   *standin.Task
 	random *rand.Rand
 	// faults is the chance of a fault at each point where one can strike.
 	faults float64
 
-	task      *reins.AgentTask
-	history   []*reins.AgentTask
-	agent     *reins.AgentSpec
-	tools     []reins.Tool
-	session   *reins.SessionSpec
-	artifacts map[string][]byte
-	approvals []engine.Approval
-	verdicts  map[string]engine.Verdict
-	pods      []*pod
-	jobs      int
-
-	// run stands for a runner, reply for a model, and stall for whatever keeps a pod from starting.
-	run    func(frame.Invocation) *frame.Result
-	reply  func(model.Request) (model.Reply, *model.Error)
-	stall  func() *reins.Cause
-	adjust func(*engine.Input)
-
-	// What follows is the manager's memory, which a crash takes.
-	outcomes  map[string]*engine.Outcome
-	exchanges map[int32]*model.Exchange
-	epoch     int
-	dirty     bool
-	wake      time.Time
-
-	timers   []timer
+	// run stands for a runner, whose pod is lost if it returns nil, and reply for a model.
+	run      func(frame.Invocation) *frame.Result
+	reply    func(model.Request) (model.Reply, *model.Error)
 	ran      []frame.Invocation
 	requests []model.Request
-}
-
-type pod struct {
-	engine.Pod
-	taken *frame.Invocation
-	log   *engine.Outcome
-	gone  bool
-}
-
-type timer struct {
-	at time.Time
-	do func()
 }
 
 var compiled = registry.New()
@@ -87,7 +54,7 @@ var toolSpecs = map[string]string{
 	"echo":   `risk: Low, exitCodes: {retry: [75], fatal: [77], success: [3]}`,
 	"other":  `risk: Low, sandbox: {image: busybox}`,
 	"once":   `risk: Low, idempotent: false, exitCodes: {retry: [75]}`,
-	"change": `risk: High, lock: "{{ args.text }}", preview: [look], verify: [check]`,
+	"change": `risk: High, lock: "{{ args.text }}", preview: [look], verify: [check], exitCodes: {retry: [75]}`,
 	"pair":   `risk: Medium, approvers: 2`,
 	"viewed": `risk: Low, preview: [look]`,
 	"locked": `risk: Low, lock: target`,
@@ -95,14 +62,12 @@ var toolSpecs = map[string]string{
 
 func newWorld(t *testing.T, agent, task string) *world {
 	t.Helper()
-	w := &world{
-		t: t, now: time.Date(2027, 1, 1, 0, 0, 0, 0, time.UTC), random: rand.New(rand.NewPCG(1, 1)),
-		agent: new(decode[reins.AgentSpec](t, agent)), artifacts: map[string][]byte{}, verdicts: map[string]engine.Verdict{},
-		run: echo, stall: func() *reins.Cause { return nil }, adjust: func(*engine.Input) {},
-	}
+	start := time.Date(2027, 1, 1, 0, 0, 0, 0, time.UTC)
+	w := &world{World: standin.New(start, new(decode[reins.AgentSpec](t, agent)), nil), t: t, random: rand.New(rand.NewPCG(1, 1)), run: echo}
+	w.Registry, w.Chance, w.Execute, w.Answer = compiled, w, w.execute, w.answer
 	for _, name := range slices.Sorted(maps.Keys(toolSpecs)) {
-		w.agent.Tools = append(w.agent.Tools, name)
-		w.tools = append(w.tools, reins.Tool{ObjectMeta: metav1.ObjectMeta{Name: name}, Spec: toolSpec(t, toolSpecs[name])})
+		w.Agent.Tools = append(w.Agent.Tools, name)
+		w.Tools = append(w.Tools, reins.Tool{ObjectMeta: metav1.ObjectMeta{Name: name}, Spec: toolSpec(t, toolSpecs[name])})
 	}
 	w.submit("task", decode[reins.AgentTaskSpec](t, task))
 	return w
@@ -121,9 +86,7 @@ func toolSpec(t *testing.T, fields string) reins.ToolSpec {
 
 func (w *world) submit(name string, spec reins.AgentTaskSpec) {
 	spec.Agent = "default"
-	w.task = &reins.AgentTask{ObjectMeta: metav1.ObjectMeta{Namespace: "ns", Name: name, UID: types.UID(name), Generation: 1}, Spec: spec}
-	w.history = nil
-	w.crash()
+	w.task = w.Add(&reins.AgentTask{ObjectMeta: metav1.ObjectMeta{Namespace: "ns", Name: name, UID: types.UID(name), Generation: 1}, Spec: spec})
 }
 
 func argument(invocation frame.Invocation) string {
@@ -157,217 +120,59 @@ func (w *world) script(replies ...string) {
 	}
 }
 
-func (w *world) strikes() bool { return w.faults > 0 && w.random.Float64() < w.faults }
+func (w *world) Strikes() bool { return w.faults > 0 && w.random.Float64() < w.faults }
 
-func (w *world) after(typical time.Duration, do func()) {
-	w.timers = append(w.timers, timer{w.now.Add(typical/2 + time.Duration(w.random.Int64N(int64(typical)))), do})
+func (w *world) Delay(typical time.Duration) time.Duration {
+	return typical/2 + time.Duration(w.random.Int64N(int64(typical)))
 }
 
-func (w *world) crash() {
-	w.outcomes, w.exchanges, w.dirty = map[string]*engine.Outcome{}, map[int32]*model.Exchange{}, true
-	w.epoch++
-}
-
-func (w *world) edit(change func(*reins.AgentTask)) {
-	w.history, w.task, w.dirty = append(w.history, w.task), w.task.DeepCopy(), true
-	change(w.task)
-}
-
-func (w *world) read(name string) ([]byte, error) {
-	if data, ok := w.artifacts[name]; ok {
-		return data, nil
+func (w *world) execute(task *standin.Task, invocation frame.Invocation) *steps.Outcome {
+	result := w.run(invocation)
+	if result == nil && invocation.Command != nil || result != nil && result.Command != nil {
+		w.ran = append(w.ran, invocation)
 	}
-	return nil, artifact.ErrMissing
+	if result == nil {
+		w.Lose(task, task.Pod(invocation.PodUID))
+		return nil
+	}
+	return &steps.Outcome{Result: result}
+}
+
+func (w *world) answer(_ *standin.Task, call calls.Request) *model.Exchange {
+	w.requests = append(w.requests, call.Request)
+	reply, failure := w.reply(call.Request)
+	if failure != nil {
+		return &model.Exchange{Request: call.Request, Error: failure}
+	}
+	return &model.Exchange{Request: call.Request, Reply: &reply}
 }
 
 func (w *world) reconcile() {
-	seen := w.task
-	if len(w.history) > 0 && w.strikes() {
-		seen = w.history[w.random.IntN(len(w.history))]
-	}
-	in := engine.Input{
-		Task: seen, Agent: w.agent, Session: w.session, Now: w.now, Read: w.read, Approvals: w.approvals,
-		Outcomes: maps.Clone(w.outcomes), Exchanges: maps.Clone(w.exchanges),
-		LockHolder: func(string) string { return "" }, MissingSecret: func(*reins.Model) string { return "" },
-	}
-	if w.agent != nil {
-		in.Tools = compiled.Resolve(w.agent, w.tools)
-	}
-	for _, p := range w.pods {
-		in.Pods = append(in.Pods, p.Pod)
-	}
-	w.adjust(&in)
-	decision, err := engine.Next(in)
-	if err != nil {
+	w.t.Helper()
+	if err := w.Reconcile(w.task); err != nil {
 		w.t.Fatal(err)
 	}
-	w.dirty, w.wake = seen != w.task, decision.WakeAt
-	changed := decision.Changed
-	if seen != w.task && (changed || len(decision.Runs) > 0) {
-		return // The write conflicts, or the live read differs.
-	}
-	for _, content := range decision.Artifacts {
-		if w.artifacts[content.Name] == nil {
-			w.artifacts[content.Name] = content.Data
-		}
-	}
-	if decision.Session != nil {
-		w.session = decision.Session
-	}
-	if w.strikes() {
-		w.crash()
-		return
-	}
-	if changed {
-		w.edit(func(task *reins.AgentTask) { task.Status = decision.Status })
-	}
-	if w.strikes() {
-		w.crash()
-		return
-	}
-	if seen == w.task || changed {
-		w.act(decision)
-	}
-}
-
-func (w *world) act(decision engine.Decision) {
-	maps.DeleteFunc(w.outcomes, func(uid string, _ *engine.Outcome) bool {
-		return !slices.ContainsFunc(w.task.Status.Steps, func(s reins.StepStatus) bool { return s.Release != nil && s.Release.PodUID == uid })
-	})
-	for _, run := range decision.Runs {
-		w.follow(run)
-	}
-	for _, call := range decision.Calls {
-		w.call(call)
-	}
-	for _, tool := range decision.CreateJobs {
-		w.jobs++
-		created := engine.Pod{Job: fmt.Sprint("job-", w.jobs), Template: tool.Template, Created: w.now}
-		if w.startPod(created); w.strikes() {
-			w.startPod(created)
-		}
-	}
-	for _, p := range slices.Clone(w.pods) {
-		if decision.Deletes(p.Job) {
-			w.lose(p)
-		}
-	}
-	for _, verdict := range decision.Verdicts {
-		w.verdicts[verdict.Approval.Name] = verdict
-		w.approvals = slices.DeleteFunc(slices.Clone(w.approvals), func(a engine.Approval) bool { return a.Approval == verdict.Approval })
-	}
-}
-
-func (w *world) startPod(view engine.Pod) {
-	p := &pod{Pod: view}
-	p.Name = fmt.Sprint(p.Job, "-", len(w.pods))
-	p.UID, w.pods = p.Name, append(w.pods, p)
-	var start func()
-	start = func() {
-		if p.Problem, w.dirty = w.stall(), true; p.Problem == nil {
-			p.State = engine.PodReady
-		} else if !p.gone {
-			w.after(time.Second, start)
-		}
-	}
-	if w.after(time.Second, start); w.strikes() {
-		w.after(2*time.Second, func() { w.lose(p) })
-	}
-}
-
-// lose removes a pod with its log. The cache takes a while to notice.
-func (w *world) lose(p *pod) {
-	if p.gone, p.log = true, nil; w.strikes() {
-		w.after(time.Second, func() { w.lose(p) })
-		return
-	}
-	w.pods, w.dirty = slices.DeleteFunc(w.pods, func(other *pod) bool { return other == p }), true
-}
-
-func (w *world) follow(run engine.Run) {
-	uid, epoch := run.Release.PodUID, w.epoch
-	w.outcomes[uid] = nil
-	target := &pod{gone: true}
-	if at := slices.IndexFunc(w.pods, func(p *pod) bool { return p.UID == uid }); at >= 0 {
-		target = w.pods[at]
-	}
-	w.after(10*time.Millisecond, func() { w.deliver(target, run.Invocation) })
-	var look func()
-	look = func() {
-		switch _, wanted := w.outcomes[uid]; {
-		case epoch != w.epoch || !wanted:
-		case target.gone:
-			w.outcomes[uid], w.dirty = &engine.Outcome{Lost: reins.Cause{Reason: reins.ReasonUnknown, Message: "the pod was deleted"}}, true
-		case target.log != nil && target.taken.Attempt != run.Invocation.Attempt:
-			w.outcomes[uid], w.dirty = &engine.Outcome{NeverRan: true}, true
-		case target.log != nil:
-			w.outcomes[uid], w.dirty = target.log, true
-		default:
-			w.after(100*time.Millisecond, look)
-		}
-	}
-	w.after(100*time.Millisecond, look)
-}
-
-// deliver is the runner's side: it takes the first invocation, and no other.
-func (w *world) deliver(p *pod, invocation frame.Invocation) {
-	if p.gone || p.taken != nil {
-		return
-	}
-	p.taken = &invocation
-	outcome := &engine.Outcome{NeverRan: true}
-	if w.now.Before(invocation.Expires) {
-		outcome = &engine.Outcome{Result: w.run(invocation)}
-		if outcome.Result == nil || outcome.Result.Command != nil {
-			w.ran = append(w.ran, invocation)
-		}
-		if outcome.Result == nil {
-			w.lose(p)
-		}
-	}
-	w.after(100*time.Millisecond, func() { p.log = outcome })
-	w.after(time.Second, func() { p.State, w.dirty = engine.PodEnded, true })
-}
-
-func (w *world) call(call engine.Call) {
-	epoch := w.epoch
-	w.exchanges[call.Number], w.requests = nil, append(w.requests, call.Request)
-	reply, failure := w.reply(call.Request)
-	exchange := &model.Exchange{Request: call.Request, Error: failure}
-	if failure == nil {
-		exchange.Reply = &reply
-	}
-	w.after(2*time.Second, func() {
-		if epoch == w.epoch {
-			w.exchanges[call.Number], w.dirty = exchange, true
-		}
-	})
 }
 
 // until lets time pass until the world is as wanted.
 func (w *world) until(wanted func() bool) {
 	w.t.Helper()
-	for range 200_000 {
-		if w.dirty {
-			w.reconcile()
-			continue
+	for {
+		if err := w.Settle(); err != nil {
+			w.t.Fatalf("%v:\n%s", err, w)
 		}
 		if wanted() {
 			return
 		}
-		slices.SortStableFunc(w.timers, func(a, b timer) int { return a.at.Compare(b.at) })
-		switch {
-		case len(w.timers) > 0 && (w.wake.IsZero() || w.timers[0].at.Before(w.wake)):
-			next := w.timers[0]
-			w.now, w.timers = next.at, w.timers[1:]
-			next.do()
-		case !w.wake.IsZero():
-			w.now, w.dirty = w.wake.Add(time.Microsecond), true
-		default:
+		if !w.Advance() {
 			w.t.Fatalf("nothing more will happen, and the task is:\n%s", w)
 		}
 	}
-	w.t.Fatalf("the task never settles:\n%s", w)
+}
+
+// allEnded reports whether every task has ended and left no Job.
+func (w *world) allEnded() bool {
+	return !slices.ContainsFunc(w.Tasks, func(task *standin.Task) bool { return !task.Done() || len(task.Pods) > 0 })
 }
 
 func (w *world) String() string {
@@ -378,7 +183,7 @@ func (w *world) String() string {
 // ends runs the task to its end, which must leave no Job.
 func (w *world) ends(phase reins.Phase, reason string) *reins.AgentTaskStatus {
 	w.t.Helper()
-	w.until(func() bool { return w.task.Done() && len(w.pods) == 0 })
+	w.until(w.allEnded)
 	if status := &w.task.Status; status.Phase != phase || status.Ready().Reason != reason {
 		w.t.Fatalf("want %s (%s), got:\n%s", phase, reason, w)
 	}
@@ -399,16 +204,19 @@ func (w *world) asks(id string) *reins.StepStatus {
 }
 
 // decide submits an Approval of a step as it now is, and returns its name.
-func (w *world) decide(id string, decision reins.Decision, by string, changes ...func(*engine.Approval)) string {
-	step := w.step(id)
-	approval := engine.Approval{Approval: &reins.Approval{
-		ObjectMeta: metav1.ObjectMeta{Name: fmt.Sprint("approval-", len(w.verdicts)+len(w.approvals)), CreationTimestamp: metav1.NewTime(w.now)},
+func (w *world) decide(id string, decision reins.Decision, by string, changes ...func(*steps.Approval)) string {
+	return w.decideFor(w.task, w.step(id), id, decision, by, changes...)
+}
+
+func (w *world) decideFor(task *standin.Task, step *reins.StepStatus, id string, decision reins.Decision, by string, changes ...func(*steps.Approval)) string {
+	approval := steps.Approval{Approval: &reins.Approval{
+		ObjectMeta: metav1.ObjectMeta{Name: fmt.Sprint("approval-", len(task.Receipts)+len(task.Approvals)), CreationTimestamp: metav1.NewTime(w.Now)},
 		Spec:       reins.ApprovalSpec{Step: id, Tool: step.Tool, Digest: step.Digest, Decision: decision, By: by, Comment: "said " + by},
 	}}
 	for _, change := range changes {
 		change(&approval)
 	}
-	w.approvals, w.dirty = append(w.approvals, approval), true
+	task.Decide(approval)
 	return approval.Name
 }
 

@@ -1,10 +1,11 @@
-// Package ledger arbitrates between tasks: whose turn it is, who holds a lock, how busy they keep the cluster, and
-// what the day has cost. It lives in the leader's memory, and is rebuilt from the statuses, so a crash leaves nothing held.
+// Package ledger arbitrates between tasks: whose turn it is, who holds a lock, which models are down, and what the
+// day has cost. It lives in the leader's memory, and is rebuilt from the statuses, so a crash leaves nothing held.
 package ledger
 
 import (
 	"cmp"
 	"math/bits"
+	"slices"
 	"sync"
 	"time"
 
@@ -12,6 +13,7 @@ import (
 
 	reins "reins.dev/reins/api/v1alpha1"
 	"reins.dev/reins/internal/engine"
+	"reins.dev/reins/internal/engine/steps"
 )
 
 // Ledger is safe for concurrent use.
@@ -23,9 +25,6 @@ type Ledger struct {
 	day      string
 	spent    map[client.ObjectKey]reins.DailyUsage
 	arrivals int
-	// working counts the tasks that are at work, and starting their Jobs that are not ready yet.
-	working, starting int
-	pace              pace
 }
 
 // space is one namespace. It has only the tasks that have not ended, and goes when it has none.
@@ -38,67 +37,76 @@ type space struct {
 	full map[string]bool
 	// holders names the task that holds each lock.
 	holders map[string]string
-	// waiters names the tasks that have found each lock held.
-	waiters                   map[string][]string
-	lastRelease, crowdedUntil time.Time
+	outages map[server]*outage
+	// probers has, by Agent, the task whose turn it is to call a model that is down.
+	probers map[string]*entry
 }
 
 type entry struct {
 	place
-	locks []string
-	share
+	locks, awaitedLocks []string
 }
 
 // New returns a Ledger that calls wake, which must not block, when a task's turn may have come.
 func New(wake func(task client.ObjectKey, urgency int)) *Ledger {
-	return &Ledger{wake: wake, spaces: map[string]*space{}, pace: newPace()}
+	return &Ledger{wake: wake, spaces: map[string]*space{}}
 }
 
 // Arrive enters a task that may be new to the Ledger. Every stored task must have arrived before any is decided on.
+// A newer copy of a task that has had no Update adds its locks.
 func (l *Ledger) Arrive(task *reins.AgentTask) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if !task.Done() {
-		l.enter(task)
+	if task.Done() {
+		return
 	}
+	if s, e := l.enter(task); !e.updated {
+		l.addLocks(s, e, task)
+	}
+}
+
+// addLocks takes every try that gave no result to be still at work, until an Update says otherwise.
+func (l *Ledger) addLocks(s *space, e *entry, task *reins.AgentTask) {
+	l.setLocks(s, e, append(steps.HeldLocks(&task.Status, func(string) bool { return true }), e.locks...))
 }
 
 func (l *Ledger) enter(task *reins.AgentTask) (*space, *entry) {
 	s := l.spaces[task.Namespace]
 	if s == nil {
-		s = &space{name: task.Namespace, tasks: map[string]*entry{}, caps: map[string]int{}, holders: map[string]string{}, waiters: map[string][]string{}}
+		s = &space{
+			name: task.Namespace, tasks: map[string]*entry{}, caps: map[string]int{}, holders: map[string]string{},
+			outages: map[server]*outage{}, probers: map[string]*entry{},
+		}
 		l.spaces[task.Namespace] = s
 	}
-	e := s.tasks[task.Name]
-	if e == nil {
-		e = &entry{}
-		s.tasks[task.Name] = e
-	}
-	if e.uid != task.UID {
+	e := cmp.Or(s.tasks[task.Name], &entry{})
+	if e.uid != task.UID || e.name == "" {
 		l.arrivals++
-		e.place = placeOf(task, l.arrivals)
-		l.setShare(e, share{working: working(task)})
-		// Until the first Update says otherwise, a step with no result may still have a pod at work.
-		var pods []engine.Pod
-		for _, step := range task.Status.Steps {
-			if step.Lock != "" {
-				pods = append(pods, engine.Pod{Job: step.Job, State: engine.PodStopping})
-			}
+		agent := e.agent
+		s.tasks[task.Name], e.place = e, placeOf(task, l.arrivals)
+		l.addLocks(s, e, task)
+		if s.probers[agent] == e {
+			l.chooseProber(s, agent)
 		}
-		l.setLocks(s, e, append(engine.HeldLocks(&task.Status, pods), e.locks...))
 	}
 	return s, e
 }
 
-// Update records a task as it is now stored, with the pods that it had and what was decided about them.
-func (l *Ledger) Update(task *reins.AgentTask, pods []engine.Pod, decision *engine.Decision, now time.Time) {
+// Update records a task as it is now stored, with the Decision that led to that.
+func (l *Ledger) Update(task *reins.AgentTask, decision *engine.Decision, now time.Time) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	s, e := l.enter(task)
+	e.updated, e.awaitedLocks = true, decision.AwaitedLocks
 	l.setLocks(s, e, decision.Locks)
-	l.noteLoad(s, e, task, pods, decision, now)
-	wasWaiting := e.waiting
-	if e.waiting = waitsForPerson(task); e.waiting && !wasWaiting {
+	// A lock may have been let go while the task was being decided on.
+	if slices.ContainsFunc(e.awaitedLocks, func(key string) bool { return s.holders[key] == "" }) {
+		l.wakeTask(s, e)
+	}
+	l.noteCalls(s, e, task, decision, now)
+	waited := e.awaitsPerson
+	e.awaitsPerson = awaitsPerson(task)
+	if e.awaitsPerson && !waited {
 		l.schedule(s)
 	}
 }
@@ -112,13 +120,17 @@ func (l *Ledger) Leave(task client.ObjectKey, atWork bool) (holdsLocks bool) {
 		return false
 	}
 	e := s.tasks[task.Name]
-	l.setShare(e, share{})
-	e.place = place{name: e.name, uid: e.uid, left: true}
+	agent := e.agent
+	e.place, e.awaitedLocks = place{name: e.name, uid: e.uid, left: true, updated: true}, nil
+	if s.probers[agent] == e {
+		l.chooseProber(s, agent)
+	}
 	if !atWork || len(e.locks) == 0 {
 		l.setLocks(s, e, nil)
 		delete(s.tasks, task.Name)
 	}
-	if l.schedule(s); len(s.tasks) == 0 {
+	l.schedule(s)
+	if len(s.tasks) == 0 {
 		delete(l.spaces, task.Namespace)
 	}
 	return len(e.locks) > 0
@@ -126,6 +138,14 @@ func (l *Ledger) Leave(task client.ObjectKey, atWork bool) (holdsLocks bool) {
 
 func (l *Ledger) wakeTask(s *space, e *entry) {
 	l.wake(client.ObjectKey{Namespace: s.name, Name: e.name}, s.urgency())
+}
+
+func (l *Ledger) wakeAll(s *space, matches func(*entry) bool) {
+	for _, e := range s.tasks {
+		if matches(e) {
+			l.wakeTask(s, e)
+		}
+	}
 }
 
 // Wake wakes a task, with the urgency of its namespace.

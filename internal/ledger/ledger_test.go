@@ -82,8 +82,8 @@ func TestARunningTaskCountsAfterARestartUnlessItWaitsForAPerson(t *testing.T) {
 	b.Arrive(queued)
 	b.Arrive(running)
 	g.Expect(b.Queued(queued, agent)).To(ContainSubstring("at most 1"))
-	running.Status.PausedSince, running.Status.Steps = &metav1.MicroTime{}, []reins.StepStatus{{Digest: "d", Request: &reins.Request{}}}
-	b.Update(running, nil, &engine.Decision{}, now)
+	running.Status.PausedSince, running.Status.Steps = &metav1.MicroTime{}, []reins.StepStatus{{Waiting: &reins.Wait{For: reins.WaitPerson}}}
+	b.Update(running, &engine.Decision{}, now)
 	g.Expect(b.woken).To(Equal([]string{"queued"}))
 	g.Expect(b.Queued(queued, agent)).To(BeEmpty())
 }
@@ -91,12 +91,13 @@ func TestARunningTaskCountsAfterARestartUnlessItWaitsForAPerson(t *testing.T) {
 func TestALockIsRebuiltFromStatusAndOutlastsItsTaskOnlyWhileAPodWorks(t *testing.T) {
 	g, b := NewWithT(t), newBook()
 	holder, rival := task("holder", reins.AgentTaskSpec{}), task("rival", reins.AgentTaskSpec{})
-	holder.Status.Steps = []reins.StepStatus{{Lock: "web", Attempts: 1, Release: &reins.Release{}}}
+	holder.Status.Steps = []reins.StepStatus{{Lock: "web", Tries: []reins.Try{{Kind: reins.TryRun, Outcome: reins.TryRunning}}}}
 	b.Arrive(holder)
 	g.Expect(b.Claim(rival, []string{"db", "web"})).To(BeFalse())
-	g.Expect(b.Holder(holder, "db")).To(BeEmpty())
+	g.Expect(b.Locks(holder)).To(BeEmpty())
 	g.Expect(b.Leave(client.ObjectKeyFromObject(holder), true)).To(BeTrue())
-	g.Expect(b.Holder(rival, "web")).To(Equal("holder"))
+	g.Expect(b.Locks(rival)).To(Equal(map[string]string{"web": "holder"}))
+	b.Update(rival, &engine.Decision{AwaitedLocks: []string{"web"}}, now)
 	g.Expect(b.Leave(client.ObjectKeyFromObject(holder), false)).To(BeFalse())
 	g.Expect(b.woken).To(Equal([]string{"rival"}))
 	g.Expect(b.Claim(rival, []string{"db", "web"})).To(BeTrue())

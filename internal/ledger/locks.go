@@ -1,33 +1,24 @@
 package ledger
 
 import (
+	"maps"
 	"slices"
-
-	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	reins "reins.dev/reins/api/v1alpha1"
 )
 
-// Holder names the other task that holds a lock, if any. The task that asked is woken when it lets go.
-func (l *Ledger) Holder(task *reins.AgentTask, key string) string {
+// Locks names the holder of each lock that another task of the namespace has.
+func (l *Ledger) Locks(task *reins.AgentTask) map[string]string {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	s, _ := l.enter(task)
-	holder := s.holders[key]
-	if holder == task.Name {
-		return ""
-	}
-	if holder != "" && !slices.Contains(s.waiters[key], task.Name) {
-		s.waiters[key] = append(s.waiters[key], task.Name)
-	}
-	return holder
+	holders := maps.Clone(s.holders)
+	maps.DeleteFunc(holders, func(_, holder string) bool { return holder == task.Name })
+	return holders
 }
 
 // Claim takes all of the locks or none. The task keeps those that it had until its next Update.
 func (l *Ledger) Claim(task *reins.AgentTask, keys []string) bool {
-	if len(keys) == 0 {
-		return true
-	}
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	s, e := l.enter(task)
@@ -36,25 +27,29 @@ func (l *Ledger) Claim(task *reins.AgentTask, keys []string) bool {
 			return false
 		}
 	}
-	l.setLocks(s, e, append(slices.Clone(keys), e.locks...))
+	l.setLocks(s, e, slices.Concat(keys, e.locks))
 	return true
 }
 
 func (l *Ledger) setLocks(s *space, e *entry, keys []string) {
-	for _, key := range e.locks {
+	before := e.locks
+	e.locks = slices.Compact(slices.Sorted(slices.Values(keys)))
+	for _, key := range before {
 		if slices.Contains(keys, key) || s.holders[key] != e.name {
 			continue
 		}
-		for _, waiter := range s.waiters[key] {
-			l.wake(client.ObjectKey{Namespace: s.name, Name: waiter}, s.urgency())
-		}
 		delete(s.holders, key)
-		delete(s.waiters, key)
+		// After a restart, two tasks can seem to hold one lock, and it is not free until both have let go.
+		for _, other := range s.tasks {
+			if slices.Contains(other.locks, key) {
+				s.holders[key] = other.name
+			}
+		}
+		l.wakeAll(s, func(other *entry) bool { return slices.Contains(other.awaitedLocks, key) })
 	}
 	for _, key := range keys {
 		if s.holders[key] == "" {
 			s.holders[key] = e.name
 		}
 	}
-	e.locks = slices.Compact(slices.Sorted(slices.Values(keys)))
 }

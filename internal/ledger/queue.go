@@ -3,7 +3,6 @@ package ledger
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"time"
 
 	"k8s.io/apimachinery/pkg/types"
@@ -23,20 +22,23 @@ type place struct {
 	created        time.Time
 	// arrival orders the tasks that were created in the same second.
 	arrival int
-	// admitted is true from when the task's turn has come, and waiting while it only waits for a person.
-	admitted, waiting, left bool
+	// admitted is true from when the task's turn has come, and updated from its first Update.
+	admitted, updated, left bool
+	// awaitsPerson is true while the task has nothing else to do, so that it takes up no room.
+	awaitsPerson, awaitsModel bool
+	lastCall                  time.Time
 }
 
 func placeOf(task *reins.AgentTask, arrival int) place {
 	return place{
 		name: task.Name, uid: task.UID, agent: task.Spec.Agent, session: task.Spec.Session, queue: *cmp.Or(task.Spec.Queue, &reins.Queue{}),
 		priority: task.Spec.Priority, created: task.CreationTimestamp.Time, arrival: arrival,
-		admitted: task.Status.StartTime != nil, waiting: waitsForPerson(task),
+		admitted: task.Status.StartTime != nil, awaitsPerson: awaitsPerson(task),
 	}
 }
 
-func waitsForPerson(task *reins.AgentTask) bool {
-	return task.Status.PausedSince != nil && slices.ContainsFunc(task.Status.Steps, func(step reins.StepStatus) bool { return step.NeedsPerson() })
+func awaitsPerson(task *reins.AgentTask) bool {
+	return task.Status.PausedSince != nil && task.Status.WaitsFor(reins.WaitPerson)
 }
 
 func byAge(a, b *entry) int { return cmp.Or(a.created.Compare(b.created), a.arrival-b.arrival) }
@@ -71,7 +73,7 @@ func (l *Ledger) schedule(s *space) {
 	type sessionKey struct{ agent, name string }
 	byAgent, byQueue, first := map[string]int{}, map[string]int32{}, map[sessionKey]*entry{}
 	for _, e := range s.tasks {
-		if e.admitted && !e.waiting {
+		if e.admitted && !e.awaitsPerson {
 			byAgent[e.agent]++
 			byQueue[e.queue.Name]++
 		}

@@ -105,7 +105,7 @@ func TestWriterAgreesWithString(t *testing.T) {
 	for padding := 0; padding < len(unit); padding += 3 {
 		input := strings.Repeat(".", 272<<10-len(unit)-padding) + strings.Repeat(unit, 100)
 		var out strings.Builder
-		w := m.Writer(&out)
+		w := NewWriter(func() *Masker { return m }, &out)
 		for rest := input; rest != ""; rest = rest[min(len(rest), 4096):] {
 			_, _ = io.WriteString(w, rest[:min(len(rest), 4096)])
 		}

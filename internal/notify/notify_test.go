@@ -53,7 +53,7 @@ func waiting(kind reins.RequestKind, steps int, s string) *reins.AgentTask {
 	task := &reins.AgentTask{ObjectMeta: metav1.ObjectMeta{Namespace: "shop", Name: "why-down"}, Spec: reins.AgentTaskSpec{Input: s}}
 	for i := range steps {
 		task.Status.Steps = append(task.Status.Steps, reins.StepStatus{
-			Step: reins.Step{ID: fmt.Sprint("fix", i), Tool: "restart", Reason: s}, Digest: "sha256:abc",
+			Step: reins.Step{ID: fmt.Sprint("fix", i), Tool: "restart", Reason: s}, Digest: "sha256:abc", Waiting: &reins.Wait{For: reins.WaitPerson},
 			Request: &reins.Request{
 				Kind: kind, Time: metav1.NewMicroTime(epoch), Risk: reins.RiskHigh,
 				Message: s, Command: []string{"echo", s}, Args: s, Files: []string{s}, Preview: s, PreviewDigest: "p",
@@ -226,7 +226,7 @@ func TestEveryRequestIsAnnouncedOnceHoweverMany(t *testing.T) {
 		sent += len(results)
 		task.Status.Notifications = Record(agent, task, results)
 		g.Expect(len(task.Status.Notifications)).To(BeNumerically("<=", maxRecords))
-		task.Status.Steps[i].Request.Granted = true
+		task.Status.Steps[i].Waiting = nil
 	}
 	g.Expect(sent).To(Equal(50 * 8))
 }

@@ -55,6 +55,9 @@ func (s Set) Lookup(name string) (*Tool, error) {
 	return nil, fmt.Errorf("unknown tool %q: the Agent allows only %s", name, strings.Join(allowed, ", "))
 }
 
+// Explain says what is wrong with a Tool that is Missing.
+func (s Set) Explain(name string) string { return fmt.Sprintf("Tool %q %s", name, s.Missing[name]) }
+
 // Without returns the set with the named Tools barred, for the given reason.
 func (s Set) Without(names []string, why string) Set {
 	if len(names) == 0 {

@@ -12,6 +12,7 @@ import (
 
 	reins "reins.dev/reins/api/v1alpha1"
 	"reins.dev/reins/internal/expr"
+	"reins.dev/reins/internal/runner/frame"
 	"reins.dev/reins/internal/text"
 )
 
@@ -45,7 +46,7 @@ func Compile(name string, spec reins.ToolSpec) (*Tool, error) {
 	}
 	pod := spec.Sandbox
 	pod.Network = "" // The runner closes the network, so it makes no difference to the pod.
-	tool.Template = text.Hash(pod, spec.MCP != nil, tool.PodLifetime())[:16]
+	tool.Template = text.Hash(pod, spec.MCP != nil, tool.PodLifetime(), frame.Version)[:16]
 	return tool, nil
 }
 
@@ -56,6 +57,11 @@ func checkSandbox(sandbox reins.Sandbox) error {
 	for name, limit := range sandbox.Resources.Limits {
 		if limit.Sign() <= 0 {
 			return fmt.Errorf("sandbox.resources.limits.%s must be above zero", name)
+		}
+	}
+	for name, request := range sandbox.Resources.Requests {
+		if request.Sign() < 0 {
+			return fmt.Errorf("sandbox.resources.requests.%s must not be below zero", name)
 		}
 	}
 	return nil

@@ -7,11 +7,10 @@ import (
 
 	reins "reins.dev/reins/api/v1alpha1"
 	"reins.dev/reins/internal/artifact"
-	"reins.dev/reins/internal/engine"
+	"reins.dev/reins/internal/engine/steps"
 	"reins.dev/reins/internal/plan"
 	"reins.dev/reins/internal/runner/frame"
 	"reins.dev/reins/internal/text"
-	"reins.dev/reins/internal/view"
 )
 
 // past looks up in a record what the world did.
@@ -21,7 +20,7 @@ type past struct {
 	steps   map[string][]*echo
 	matched map[string]*echo
 	// calls holds the model calls that are yet to be used, by the step that made them.
-	calls map[string][]Call
+	calls map[string][]Exchange
 }
 
 // echo is a recorded step, with the decisions on it that are yet to be used.
@@ -34,7 +33,7 @@ type echo struct {
 func noArtifacts(string) ([]byte, error) { return nil, artifact.ErrMissing }
 
 func newPast(record *Record) *past {
-	p := &past{record: record, steps: map[string][]*echo{}, matched: map[string]*echo{}, calls: map[string][]Call{}}
+	p := &past{record: record, steps: map[string][]*echo{}, matched: map[string]*echo{}, calls: map[string][]Exchange{}}
 	status := &record.Task.Status
 	for i := range status.Steps {
 		step := &status.Steps[i]
@@ -88,10 +87,10 @@ func (p *past) match(id, signature string) *echo {
 	return p.matched[id]
 }
 
-func (p *past) nextCall(step string) (Call, bool) {
+func (p *past) nextCall(step string) (Exchange, bool) {
 	calls := p.calls[step]
 	if len(calls) == 0 {
-		return Call{}, false
+		return Exchange{}, false
 	}
 	p.calls[step] = calls[1:]
 	return calls[0], true
@@ -107,7 +106,7 @@ func (p *past) wasCutShort() bool {
 
 func takes(kind reins.RequestKind) func(reins.DecisionRecord) bool {
 	return func(record reins.DecisionRecord) bool {
-		return slices.Contains(view.Prompts[kind].Choices, record.Decision)
+		return slices.Contains(kind.Decisions(), record.Decision)
 	}
 }
 
@@ -123,7 +122,8 @@ func (e *echo) decision(step *reins.StepStatus) (*reins.DecisionRecord, string) 
 		e.pending = slices.Delete(e.pending, at, at+1)
 		return e.decision(step)
 	}
-	if e.pending = slices.Delete(e.pending, at, at+1); decided.Decision == reins.DecisionAnswer && e.Result != nil {
+	e.pending = slices.Delete(e.pending, at, at+1)
+	if decided.Decision == reins.DecisionAnswer && e.Result != nil {
 		return &decided, e.Result.Stdout
 	}
 	return &decided, decided.Comment
@@ -131,19 +131,19 @@ func (e *echo) decision(step *reins.StepStatus) (*reins.DecisionRecord, string) 
 
 // outcome is what the step's pod reported. With neither an outcome nor a fault, the step was still under way,
 // or yet to start, when the task ended.
-func (e *echo) outcome(preview bool, files []frame.File) (*engine.Outcome, *reins.Cause) {
+func (e *echo) outcome(preview bool, files []frame.File) (*steps.Outcome, *reins.Cause) {
 	request, failure := cmp.Or(e.Request, &reins.Request{}), cmp.Or(e.Error, &reins.Cause{})
 	lost := slices.ContainsFunc(e.pending, takes(reins.RequestUnknownOutcome)) || request.Kind == reins.RequestUnknownOutcome && e.Result == nil
 	switch {
 	case preview && e.Request != nil:
-		return &engine.Outcome{Result: &frame.Result{Preview: &frame.Output{Stdout: request.Preview}, PreviewDigest: cmp.Or(request.PreviewDigest, "recorded")}}, nil
+		return &steps.Outcome{Result: &frame.Result{Preview: &frame.Output{Stdout: request.Preview}, PreviewDigest: cmp.Or(request.PreviewDigest, "recorded")}}, nil
 	case lost:
 		_, cause, _ := strings.Cut(request.Message, ": ")
-		return &engine.Outcome{Lost: reins.Cause{Reason: reins.ReasonUnknown, Message: cause}}, nil
+		return &steps.Outcome{Lost: reins.Cause{Reason: reins.ReasonUnknown, Message: cause}}, nil
 	case e.Skipped != "" || failure.Reason == reins.ReasonInterrupted:
 		return nil, nil
 	case preview && e.Error == nil:
-		return &engine.Outcome{Result: &frame.Result{Preview: &frame.Output{}}}, nil
+		return &steps.Outcome{Result: &frame.Result{Preview: &frame.Output{}}}, nil
 	case e.Result == nil || !slices.Contains([]string{"", reins.ReasonExitCode, reins.ReasonTimeout, reins.ReasonOutOfMemory}, failure.Reason):
 		return nil, cmp.Or(e.Error, &reins.Cause{Reason: reins.ReasonUnknown, Message: "the record has no result"})
 	}
@@ -155,5 +155,5 @@ func (e *echo) outcome(preview bool, files []frame.File) (*engine.Outcome, *rein
 	if e.Result.Verified {
 		ran.Verify = &frame.Output{}
 	}
-	return &engine.Outcome{Result: ran}, nil
+	return &steps.Outcome{Result: ran}, nil
 }

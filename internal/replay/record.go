@@ -14,7 +14,6 @@ import (
 	reins "reins.dev/reins/api/v1alpha1"
 	"reins.dev/reins/internal/artifact"
 	"reins.dev/reins/internal/model"
-	"reins.dev/reins/internal/runner/frame"
 )
 
 // Format names the layout of a Record.
@@ -33,20 +32,20 @@ type Record struct {
 	Session *reins.SessionSpec `json:"session,omitempty"`
 	// Approvals include those that were ignored.
 	Approvals []reins.Approval `json:"approvals,omitempty"`
-	Calls     []Call           `json:"calls,omitempty"`
+	Calls     []Exchange       `json:"calls,omitempty"`
 	// Files holds what each step changed in the workspace.
-	Files map[string][]frame.File `json:"files,omitempty"`
+	Files map[string][]artifact.Change `json:"files,omitempty"`
 }
 
-// Call is a model call's prompt and reply. Both are empty if the call never ended.
-type Call struct {
+// Exchange is a model call's prompt and reply. Both are empty if the call never ended.
+type Exchange struct {
 	Number int32 `json:"number"`
 	model.Exchange
 }
 
 // Export gathers a task's record.
 func Export(ctx context.Context, cluster client.Reader, read artifact.Reader, task *reins.AgentTask) (*Record, error) {
-	record := &Record{Format: Format, Exported: time.Now().UTC().Truncate(time.Second), Task: task.DeepCopy(), Files: map[string][]frame.File{}}
+	record := &Record{Format: Format, Exported: time.Now().UTC().Truncate(time.Second), Task: task.DeepCopy(), Files: map[string][]artifact.Change{}}
 	record.Task.ManagedFields = nil
 	if err := record.readContents(read); err != nil {
 		return nil, err
@@ -87,7 +86,7 @@ func (r *Record) readContents(read artifact.Reader) (err error) {
 		if err != nil && !errors.Is(err, artifact.ErrMissing) {
 			return err
 		}
-		r.Calls = append(r.Calls, Call{number, exchange})
+		r.Calls = append(r.Calls, Exchange{number, exchange})
 	}
 	return nil
 }
@@ -106,7 +105,7 @@ func (r *Record) readStep(read artifact.Reader, step *reins.StepStatus) (err err
 	if step.Result == nil {
 		return nil
 	}
-	files, err := read.Changes(step)
+	files, err := read.Changes(step.Result.FilesArtifact)
 	if err != nil {
 		return err
 	}
@@ -126,7 +125,8 @@ func (r *Record) readObjects(ctx context.Context, cluster client.Reader) error {
 	}
 	for _, approval := range approvals.Items {
 		// An older one was for an earlier task of the same name.
-		if approval.ManagedFields = nil; !approval.CreationTimestamp.Before(&r.Task.CreationTimestamp) {
+		approval.ManagedFields = nil
+		if !approval.CreationTimestamp.Before(&r.Task.CreationTimestamp) {
 			r.Approvals = append(r.Approvals, approval)
 		}
 	}
@@ -142,7 +142,8 @@ func (r *Record) readObjects(ctx context.Context, cluster client.Reader) error {
 	var tools reins.ToolList
 	err := cluster.List(ctx, &tools, here)
 	for _, tool := range tools.Items {
-		if tool.ManagedFields = nil; slices.Contains(agent.Spec.Tools, tool.Name) {
+		tool.ManagedFields = nil
+		if slices.Contains(agent.Spec.Tools, tool.Name) {
 			r.Tools = append(r.Tools, tool)
 		}
 	}

@@ -34,7 +34,7 @@ type Difference struct {
 func (r *Report) Same() bool { return len(r.Differences) == 0 && r.Stopped == "" }
 
 func (w *world) report() *Report {
-	recorded, replayed := w.record.Task, w.Task
+	recorded, replayed := w.record.Task, w.task.AgentTask
 	r := &Report{Differences: []Difference{}, Stopped: w.gap, Notes: w.notes, Status: replayed.Status}
 	was, now := view.Rounds(recorded.Status.Steps), view.Rounds(replayed.Status.Steps)
 	rounds := len(now)
@@ -51,7 +51,7 @@ func (w *world) report() *Report {
 			return said(string(status.Phase) + " (" + status.End.Reason + ")")
 		}
 		r.compare("End", ending(&recorded.Status), ending(&replayed.Status))
-		answer, _ := w.Read.Answer(replayed)
+		answer, _ := artifact.Reader(w.Read).Answer(replayed)
 		r.compare("Answer", said(recorded.Status.Result), said(answer))
 	}
 	return r

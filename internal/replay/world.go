@@ -11,15 +11,13 @@ import (
 
 	reins "reins.dev/reins/api/v1alpha1"
 	"reins.dev/reins/internal/artifact"
-	"reins.dev/reins/internal/engine"
+	"reins.dev/reins/internal/engine/calls"
+	"reins.dev/reins/internal/engine/steps"
 	"reins.dev/reins/internal/model"
-	"reins.dev/reins/internal/registry"
-	"reins.dev/reins/internal/text"
+	"reins.dev/reins/internal/runner/frame"
+	"reins.dev/reins/internal/standin"
 	"reins.dev/reins/internal/view"
 )
-
-// maxPasses is far more than the largest task needs. It bounds the work that a damaged record can cause.
-const maxPasses = 20_000
 
 // Options say what is different this time.
 type Options struct {
@@ -30,13 +28,11 @@ type Options struct {
 	Ask func(context.Context, model.Request) (model.Reply, error)
 }
 
-// world stands in for the cluster. Pods start at once, and steps, people and the model do as the record says.
+// world is a stand-in cluster in which steps, people and the model do as the record says.
 type world struct {
-	engine.Input
+	*standin.World
 	*past
-	ask      func(context.Context, model.Request) (model.Reply, error)
-	contents map[string][]byte
-	jobs     int
+	task *standin.Task
 	// gap says what the replay needed and the record does not have.
 	gap   string
 	notes []string
@@ -52,123 +48,107 @@ func Run(ctx context.Context, record *Record, options Options) (*Report, error) 
 	case record.Agent == nil && options.Agent == nil:
 		return nil, errors.New("the record has no Agent, which had been deleted; give one with -f")
 	}
-	w := newWorld(record, options)
-	for range maxPasses {
-		if w.Task.Done() || w.gap != "" {
-			return w.report(), nil
-		}
-		if err := cmp.Or(ctx.Err(), w.pass(ctx)); err != nil {
+	w := newWorld(ctx, record, options)
+	for {
+		if err := cmp.Or(ctx.Err(), w.Settle()); err != nil {
 			return nil, err
 		}
+		if w.task.Done() || w.gap != "" {
+			return w.report(), nil
+		}
+		for _, step := range view.Waiting(w.task.AgentTask) {
+			w.decide(step)
+		}
+		if w.gap == "" && len(w.task.Approvals) == 0 {
+			w.wait()
+		}
 	}
-	return nil, fmt.Errorf("the replay did not end within %d passes of the engine", maxPasses)
 }
 
-func newWorld(record *Record, options Options) *world {
-	w := &world{past: newPast(record), ask: options.Ask, contents: map[string][]byte{}}
+func newWorld(ctx context.Context, record *Record, options Options) *world {
 	agent := cmp.Or(options.Agent, &cmp.Or(record.Agent, &reins.Agent{}).Spec).DeepCopy()
 	agent.Suspend = false
 	task := &reins.AgentTask{ObjectMeta: *record.Task.ObjectMeta.DeepCopy(), Spec: *record.Task.Spec.DeepCopy()}
 	// These came at some time during the task, and come again when the record runs out.
 	task.Spec.Cancel, task.Annotations = false, nil
-	w.Input = engine.Input{
-		Task: task, Agent: agent, Tools: registry.New().Resolve(agent, slices.Concat(options.Tools, record.Tools)), Session: record.Session,
-		Now:      view.Until(record.Task.Status.StartTime, task.CreationTimestamp.Time),
-		Outcomes: map[string]*engine.Outcome{}, Exchanges: map[int32]*model.Exchange{},
-		LockHolder: func(string) string { return "" }, MissingSecret: func(*reins.Model) string { return "" },
-		Read: func(name string) ([]byte, error) {
-			if data, ok := w.contents[name]; ok {
-				return data, nil
-			}
-			return nil, artifact.ErrMissing
-		},
+	start := view.Until(record.Task.Status.StartTime, task.CreationTimestamp.Time)
+	w := &world{World: standin.New(start, agent, slices.Concat(options.Tools, record.Tools)), past: newPast(record)}
+	w.Session, w.task, w.Execute = record.Session, w.Add(task), w.execute
+	w.Answer = func(_ *standin.Task, call calls.Request) *model.Exchange {
+		if options.Ask == nil {
+			return w.recordedReply(call)
+		}
+		reply, err := options.Ask(ctx, call.Request)
+		if err != nil {
+			w.gap = "the model failed: " + err.Error()
+			return nil
+		}
+		return &model.Exchange{Request: call.Request, Reply: &reply}
 	}
 	return w
 }
 
-func (w *world) pass(ctx context.Context) error {
-	decision, err := engine.Next(w.Input)
-	if err != nil {
-		return err
-	}
-	before := text.Hash(w.Task.Status)
-	w.Task.Status, w.Approvals = decision.Status, nil
-	for _, content := range decision.Artifacts {
-		w.contents[content.Name] = content.Data
-	}
-	w.Pods = slices.DeleteFunc(w.Pods, func(pod engine.Pod) bool { return decision.Deletes(pod.Job) })
-	for _, tool := range decision.CreateJobs {
-		w.jobs++
-		name := fmt.Sprint("replay-", w.jobs)
-		w.Pods = append(w.Pods, engine.Pod{Job: name, Name: name, UID: name, Template: tool.Template, Created: w.Now, State: engine.PodReady})
-	}
-	for _, run := range decision.Runs {
-		w.run(run)
-	}
-	for _, call := range decision.Calls {
-		w.call(ctx, call)
-	}
-	for _, step := range view.Waiting(w.Task) {
-		w.decide(step)
-	}
-	if len(decision.CreateJobs)+len(w.Approvals) == 0 && before == text.Hash(w.Task.Status) {
-		w.wait(decision)
-	}
-	return nil
-}
-
 // wait does what ended the recorded task's wait at this point, where nothing more comes by itself.
-func (w *world) wait(decision engine.Decision) {
-	recorded := &w.record.Task.Status
-	backingOff := slices.ContainsFunc(w.Task.Status.Steps, func(step reins.StepStatus) bool { return step.ReadyTime != nil }) ||
-		w.Task.Status.Activity == reins.ActivityIdle && len(view.Waiting(w.Task)) == 0
-	_, resolved := w.record.Task.Annotations[reins.AnnotationResolved]
-	withdrew := !backingOff && w.withdraw()
+func (w *world) wait() {
+	recorded, status := w.record.Task, &w.task.Status
+	waitsForTime := status.WaitsFor(reins.WaitBackOff, reins.WaitModel, reins.WaitObject)
+	_, resolved := recorded.Annotations[reins.AnnotationResolved]
+	withdrew := !waitsForTime && w.withdraw()
 	switch {
-	case withdrew && w.Task.Status.End != nil:
-	case !backingOff && resolved && w.Task.Annotations == nil:
-		w.Task.Annotations = w.record.Task.Annotations
-	case !backingOff && recorded.Phase == reins.PhaseCancelled && !w.Task.Spec.Cancel:
-		w.Task.Spec.Cancel = true
-	case decision.WakeAt.After(w.Now):
-		w.Now = decision.WakeAt
-	default:
-		w.gap = "nothing more happens: " + w.Task.Status.Message
+	case withdrew && status.End != nil:
+	case !waitsForTime && resolved && w.task.Annotations == nil:
+		w.Edit(w.task, func(task *reins.AgentTask) { task.Annotations = recorded.Annotations })
+	case !waitsForTime && recorded.Status.Phase == reins.PhaseCancelled && !w.task.Spec.Cancel:
+		w.Edit(w.task, func(task *reins.AgentTask) { task.Spec.Cancel = true })
+	case !w.Advance():
+		w.gap = "nothing more happens: " + status.Message
 	}
 }
 
 // withdraw takes back the steps that had not got a pod when the recorded task ended, and reports whether there were any.
 func (w *world) withdraw() (found bool) {
-	for _, step := range w.Task.Status.Steps {
+	for _, step := range w.task.Status.Steps {
 		if step.Release != nil && w.matched[step.ID].Skipped != "" {
-			w.Outcomes[step.Release.PodUID], found = &engine.Outcome{NeverRan: true}, true
+			w.task.Pod(step.Release.PodUID).Log, found = &steps.Outcome{NeverRan: true}, true
 		}
+	}
+	if found && w.task.Status.End != nil {
+		w.Touch()
 	}
 	return found
 }
 
 // counterpart returns the recorded step that did what this one is to do, or notes that there is none.
 func (w *world) counterpart(step *reins.StepStatus) *echo {
-	found := w.match(step.ID, signature(w.Task, w.Read, step))
+	found := w.match(step.ID, signature(w.task.AgentTask, w.Read, step))
 	if found == nil {
 		w.gap = cmp.Or(w.gap, fmt.Sprintf("the record does not say what comes of step %s (%s)", step.ID, asPlanned(w.Read, step)))
 	}
 	return found
 }
 
-func (w *world) run(run engine.Run) {
-	step := w.Task.Status.Step(run.Invocation.Step)
-	w.Outcomes[run.Release.PodUID] = nil
-	recorded := w.counterpart(step)
+func (w *world) execute(_ *standin.Task, invocation frame.Invocation) *steps.Outcome {
+	recorded := w.counterpart(w.task.Status.Step(invocation.Step))
 	if recorded == nil {
-		return
+		return nil
 	}
-	outcome, fault := recorded.outcome(run.Release.Preview, w.record.Files[recorded.ID])
-	if w.Outcomes[run.Release.PodUID] = outcome; fault != nil {
+	files, err := artifact.Patch(invocation.Files, w.record.Files[recorded.ID])
+	if err != nil {
+		w.gap = fmt.Sprintf("step %s is now handed other files than those that it changed", invocation.Step)
+		return nil
+	}
+	outcome, fault := recorded.outcome(invocation.Command == nil, files)
+	if fault != nil {
 		// The cluster failed this step, and the engine only passed that on.
-		step.Release, step.Error, step.Result, step.CompletionTime = nil, fault, recorded.Result, &metav1.MicroTime{Time: w.Now}
-		w.Outcomes[run.Release.PodUID] = &engine.Outcome{}
+		w.Edit(w.task, func(task *reins.AgentTask) {
+			step := task.Status.Step(invocation.Step)
+			step.Release, step.Error, step.Result, step.CompletionTime = nil, fault, recorded.Result, &metav1.MicroTime{Time: w.Now}
+			if try := step.RunningTry(); try != nil {
+				try.Outcome = reins.TryFailed
+			}
+		})
 	}
+	return outcome
 }
 
 func (w *world) decide(step *reins.StepStatus) {
@@ -180,34 +160,26 @@ func (w *world) decide(step *reins.StepStatus) {
 		w.gap = fmt.Sprintf("step %s now waits for %s, which nobody was asked for", step.ID, view.Prompts[step.Request.Kind].Awaits)
 	}
 	if decided, comment := recorded.decision(step); decided != nil {
-		w.Approvals = append(w.Approvals, engine.Approval{Approval: &reins.Approval{
+		w.task.Decide(steps.Approval{Approval: &reins.Approval{
 			ObjectMeta: metav1.ObjectMeta{Name: decided.Approval, CreationTimestamp: metav1.NewTime(w.Now)},
 			Spec: reins.ApprovalSpec{
-				Task: w.Task.Name, Step: step.ID, Tool: step.Tool, Digest: step.Digest, Decision: decided.Decision, By: decided.By, Comment: comment,
+				Task: w.task.Name, Step: step.ID, Tool: step.Tool, Digest: step.Digest, Decision: decided.Decision, By: decided.By, Comment: comment,
 			},
 		}})
 	}
 }
 
-func (w *world) call(ctx context.Context, call engine.Call) {
-	exchange := &model.Exchange{Request: call.Request}
-	w.Exchanges[call.Number] = exchange
-	if w.ask != nil {
-		reply, err := w.ask(ctx, call.Request)
-		if failure, failed := errors.AsType[*model.Error](err); failed {
-			exchange.Error, w.gap = failure, "the model failed: "+failure.Message
-		} else {
-			exchange.Reply = &reply
-		}
-		return
-	}
-	at := slices.IndexFunc(w.Task.Status.Calls, func(made reins.ModelCall) bool { return made.Number == call.Number })
-	recorded, found := w.nextCall(w.Task.Status.Calls[at].Step)
-	if exchange.Reply, exchange.Error = recorded.Reply, recorded.Error; !found {
-		if w.Exchanges[call.Number] = nil; !w.wasCutShort() {
+func (w *world) recordedReply(call calls.Request) *model.Exchange {
+	at := slices.IndexFunc(w.task.Status.Calls, func(made reins.ModelCall) bool { return made.Number == call.Number })
+	recorded, found := w.nextCall(w.task.Status.Calls[at].Step)
+	if !found {
+		if !w.wasCutShort() {
 			w.gap = fmt.Sprintf("the record has no reply to model call %d", call.Number)
 		}
-	} else if was, now := firstDifference(recorded.Request, call.Request); was != now && len(w.notes) == 0 {
+		return nil
+	}
+	if was, now := firstDifference(recorded.Request, call.Request); was != now && len(w.notes) == 0 {
 		w.notes = append(w.notes, fmt.Sprintf("The prompt of call %d differs; the recorded reply is used all the same.\n- %s\n+ %s", call.Number, was, now))
 	}
+	return &model.Exchange{Request: call.Request, Reply: recorded.Reply, Error: recorded.Error}
 }

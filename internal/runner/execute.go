@@ -4,10 +4,8 @@ package runner
 
 import (
 	"crypto/sha256"
-	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"runtime/debug"
@@ -20,9 +18,8 @@ import (
 // execute runs the preview, the command and the check, each only if the one before allows it.
 func (r Runner) execute(in *frame.Invocation) *frame.Result {
 	result := &frame.Result{}
-	secrets, err := r.secrets(in)
-	masker := mask.New(secrets...)
-	shell := launcher{dir: r.Workspace, timeout: in.Timeout, masker: masker}
+	secrets, err := r.watchSecrets(in)
+	shell := launcher{dir: r.Workspace, timeout: in.Timeout, masker: secrets.masker}
 	if err == nil {
 		shell.env, err = r.prepare(in)
 	}
@@ -31,7 +28,7 @@ func (r Runner) execute(in *frame.Invocation) *frame.Result {
 	var handed snapshot
 	if in.CarryFiles {
 		if handed, err = unpack(r.Workspace, in.Files); err != nil {
-			result.WorkspaceError = presentable(masker, err)
+			result.WorkspaceError = presentable(secrets.masker(), err)
 			return result
 		}
 	}
@@ -57,8 +54,8 @@ func (r Runner) execute(in *frame.Invocation) *frame.Result {
 		return result
 	}
 	if in.CarryFiles {
-		if result.Files, err = collect(r.Workspace, handed, mask.Values(secrets...)); err != nil {
-			result.WorkspaceError = presentable(masker, err)
+		if result.Files, err = collect(r.Workspace, handed, mask.Values(secrets.all()...)); err != nil {
+			result.WorkspaceError = presentable(secrets.masker(), err)
 		}
 	}
 	if len(in.Verify) > 0 {
@@ -88,34 +85,4 @@ func (r Runner) prepare(in *frame.Invocation) ([]string, error) {
 		env = append(env, "HOME=/tmp")
 	}
 	return append(append(env, in.Env...), "REINS_ARGS="+argsFile), nil
-}
-
-// secrets returns the values that the pod was given.
-func (r Runner) secrets(in *frame.Invocation) ([]string, error) {
-	var values []string
-	for _, name := range in.SecretEnv {
-		values = append(values, os.Getenv(name))
-	}
-	read := func(path string) error {
-		value, err := os.ReadFile(path)
-		values = append(values, string(value))
-		return err
-	}
-	// What we may not read, a command may not read either.
-	if err := read(r.TokenFile); err != nil && !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, fs.ErrPermission) {
-		return values, fmt.Errorf("reading the token to mask it: %w", err)
-	}
-	for _, dir := range in.SecretDirs {
-		// The kubelet's links lead to regular files in the same folder, so they need not be followed.
-		err := filepath.WalkDir(dir+"/", func(path string, entry fs.DirEntry, err error) error {
-			if err != nil || !entry.Type().IsRegular() {
-				return err
-			}
-			return read(path)
-		})
-		if err != nil {
-			return values, fmt.Errorf("reading secrets to mask them: %w", err)
-		}
-	}
-	return values, nil
 }

@@ -25,7 +25,7 @@ type launcher struct {
 	dir     string
 	env     []string
 	timeout time.Duration
-	masker  *mask.Masker
+	masker  func() *mask.Masker
 	// refusal is why the sandbox is not fit to run anything.
 	refusal error
 }
@@ -33,13 +33,13 @@ type launcher struct {
 // run returns once the command and all that it started are gone. rawStdout gets stdout uncut and unmasked.
 func (l launcher) run(argv []string, stdoutLimit int, rawStdout io.Writer) *frame.Output {
 	stdout, stderr := newCapture(stdoutLimit), newCapture(frame.MaxStderr)
-	maskedOut, maskedErr := l.masker.Writer(stdout), l.masker.Writer(stderr)
+	maskedOut, maskedErr := mask.NewWriter(l.masker, stdout), mask.NewWriter(l.masker, stderr)
 	oomBefore, began := oomKills(), time.Now()
 
 	var copying sync.WaitGroup
 	pid, err := l.start(argv, &copying, io.MultiWriter(rawStdout, maskedOut), maskedErr)
 	if err != nil {
-		return &frame.Output{ExitCode: notStarted, StartError: presentable(l.masker, err)}
+		return &frame.Output{ExitCode: notStarted, StartError: presentable(l.masker(), err)}
 	}
 	out := &frame.Output{}
 	out.ExitCode, out.TimedOut = wait(pid, l.timeout)

@@ -72,7 +72,8 @@ func (r Runner) Run(stdin io.Reader, log io.Writer) error {
 	if err := report(frame.Report{Event: frame.Started, Attempt: invocation.Attempt}); err != nil {
 		return err
 	}
-	return report(frame.Report{Event: frame.Finished, Attempt: invocation.Attempt, Result: r.execute(&invocation)})
+	_, err := log.Write(frame.EncodeFinished(frame.Report{Event: frame.Finished, Attempt: invocation.Attempt, Result: r.execute(&invocation)}, invocation.Key))
+	return err
 }
 
 // claimPod fails in a restarted container, which cannot know what the one before it ran or reported.

@@ -24,6 +24,7 @@ import (
 
 const (
 	podUID = "pod-1"
+	key    = "the key"
 	secret = "correct horse"
 )
 
@@ -88,13 +89,14 @@ func (p *pod) start(env ...string) {
 	p.must(cmd.Start())
 	p.Cleanup(func() { _, _ = cmd.Process.Kill(), cmd.Wait() })
 	p.cmd, p.stdin, p.log = cmd, stdin, frame.NewScanner(stdout)
+	p.log.Key = key
 }
 
 func sh(script string) []string { return []string{"sh", "-c", script} }
 
 func invocation(script string) frame.Invocation {
 	return frame.Invocation{
-		Attempt: frame.Attempt{TaskUID: "task", Step: "a", Number: 1}, PodUID: podUID, Expires: time.Now().Add(time.Minute),
+		Attempt: frame.Attempt{TaskUID: "task", Step: "a", Number: 1}, PodUID: podUID, Key: key, Expires: time.Now().Add(time.Minute),
 		Command: sh(script), Timeout: 20 * time.Second, Args: "{}", SecretEnv: []string{"PASSWORD"}, CarryFiles: true,
 	}
 }
@@ -108,6 +110,9 @@ func (p *pod) expect(event frame.Event) frame.Report {
 	p.Helper()
 	var report frame.Report
 	p.must(p.log.Next(&report))
+	if report.Event == frame.Large {
+		p.must(p.log.Next(&report))
+	}
 	if report.Event != event {
 		p.Fatalf("got %s, want %s", report.Event, event)
 	}
@@ -220,6 +225,16 @@ func TestSecretsAtTheCut(t *testing.T) {
 	if strings.ContainsAny(out.Stdout, "oh") {
 		t.Error("a piece of the secret is left")
 	}
+}
+
+func TestASecretThatIsRotatedMeanwhileIsMasked(t *testing.T) {
+	p := newPod(t)
+	// The first value is gone again before any output is passed on.
+	in := invocation(`for value in short-lived final-value; do echo $value >../secret/key; cat ../secret/key; cat ../secret/key >>copy; sleep 1; done
+		echo last-moment >../token; cat ../token >&2`)
+	in.SecretDirs = []string{p.dir + "/secret"}
+	result := p.run(in)
+	equal(t, result.Command.Stdout+result.Command.Stderr+string(result.Files[0].Data), strings.Repeat("[masked]\n", 5))
 }
 
 func TestCapture(t *testing.T) {

@@ -23,8 +23,8 @@ const (
 	bySubject = "subject"
 )
 
-// telling are the events for problems that show nowhere else.
-var telling = []string{"FailedCreate", "FailedMount", "FailedAttachVolume", "FailedCreatePodSandBox"}
+// startFailures are the reasons of the events about problems that show nowhere else.
+var startFailures = []string{"FailedCreate", "FailedMount", "FailedAttachVolume", "FailedCreatePodSandBox"}
 
 // CacheOptions select the Jobs, pods and events of steps, and keep only what is read of them.
 func CacheOptions() map[client.Object]cache.ByObject {
@@ -37,6 +37,7 @@ func CacheOptions() map[client.Object]cache.ByObject {
 	}
 }
 
+// trim must give the same result when it is applied again, which client-go does.
 func trim(object any) (any, error) {
 	switch object := object.(type) {
 	case *batchv1.Job:
@@ -45,8 +46,8 @@ func trim(object any) (any, error) {
 		object.ManagedFields, object.Spec = nil, corev1.PodSpec{NodeName: object.Spec.NodeName}
 	case *corev1.Event:
 		kept := &corev1.Event{ObjectMeta: metav1.ObjectMeta{Namespace: object.Namespace, Name: object.Name, ResourceVersion: object.ResourceVersion}}
-		if strings.HasPrefix(object.InvolvedObject.Name, reins.StepPodPrefix) && slices.Contains(telling, object.Reason) {
-			kept.InvolvedObject, kept.Message = object.InvolvedObject, object.Message
+		if strings.HasPrefix(object.InvolvedObject.Name, reins.StepPodPrefix) && slices.Contains(startFailures, object.Reason) {
+			kept.InvolvedObject, kept.Reason, kept.Message = object.InvolvedObject, object.Reason, object.Message
 		}
 		return kept, nil
 	}
@@ -75,7 +76,7 @@ func (s *Sandbox) quotas(ctx context.Context, namespace string) []corev1.Resourc
 	return quotas.Items
 }
 
-// warning returns the latest telling event about a Job or a pod, or nil.
+// warning returns the latest start failure about a Job or a pod, or nil.
 func (s *Sandbox) warning(ctx context.Context, namespace, name string) *corev1.Event {
 	var events corev1.EventList
 	err := s.client.List(ctx, &events, client.InNamespace(namespace), client.MatchingFields{bySubject: name}, client.UnsafeDisableDeepCopy)
@@ -91,22 +92,24 @@ func (s *Sandbox) warning(ctx context.Context, namespace, name string) *corev1.E
 func (s *Sandbox) Notice(ctx context.Context, object client.Object, deleted bool) {
 	switch changed := object.(type) {
 	case *batchv1.Job:
-		if s.settle(changed, deleted); deleted {
-			s.gate.forget(client.ObjectKeyFromObject(changed))
+		s.dropExpectation(changed, deleted)
+		if deleted {
+			s.gate.Forget(client.ObjectKeyFromObject(changed))
 		}
 	case *corev1.ResourceQuota:
-		s.gate.review(changed.Namespace)
+		s.gate.Review(changed.Namespace)
 		return
 	case *corev1.Pod:
-		s.gate.forget(client.ObjectKey{Namespace: changed.Namespace, Name: changed.Labels[batchv1.JobNameLabel]})
+		s.gate.Forget(client.ObjectKey{Namespace: changed.Namespace, Name: changed.Labels[batchv1.JobNameLabel]})
 		if deleted || hasEnded(changed) {
 			s.podEnded(changed)
 		}
 	case *corev1.Event:
 		subject := client.ObjectKey{Namespace: changed.Namespace, Name: changed.InvolvedObject.Name}
-		if object = client.Object(&corev1.Pod{}); changed.InvolvedObject.Kind == "Job" {
+		object = &corev1.Pod{}
+		if changed.InvolvedObject.Kind == "Job" {
 			object = &batchv1.Job{}
-			s.gate.forget(subject)
+			s.gate.Forget(subject)
 		}
 		if s.client.Get(ctx, subject, object) != nil {
 			return

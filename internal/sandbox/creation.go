@@ -7,18 +7,40 @@ import (
 	"golang.org/x/sync/errgroup"
 	batchv1 "k8s.io/api/batch/v1"
 	"k8s.io/apimachinery/pkg/util/rand"
+	"k8s.io/apimachinery/pkg/util/wait"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	reins "reins.dev/reins/api/v1alpha1"
-	"reins.dev/reins/internal/engine"
 	"reins.dev/reins/internal/registry"
+	"reins.dev/reins/internal/supply"
 )
 
-const parallelWrites = 8
+const (
+	parallelWrites = 8
+	// clearWithin is the longest that a finished Job is kept.
+	clearWithin = 30 * time.Second
+)
 
-// Create creates a Job for each Tool. One that is held back or cannot be created shows among the task's Pods,
+// Fulfil carries out an Order. Finished Jobs are deleted when mayClear says so: clearing a pod away is work for its
+// node, which would slow down the pods and steps that are starting there.
+func (s *Sandbox) Fulfil(ctx context.Context, task *reins.AgentTask, order supply.Order, mayClear func(client.ObjectKey, time.Time) bool) {
+	key := client.ObjectKeyFromObject(task)
+	s.create(ctx, task, order.Create)
+	jobsUnused.Add(float64(order.Unused))
+	s.Delete(key, order.Delete)
+	if finished := s.markDeleting(task.Namespace, order.Finished); len(finished) > 0 {
+		go func() {
+			_ = wait.PollUntilContextTimeout(s.background, time.Second, clearWithin, false, func(context.Context) (bool, error) {
+				return mayClear(key, time.Now()), nil
+			})
+			s.deleteJobs(s.background, key, finished)
+		}()
+	}
+}
+
+// create creates a Job for each Tool. One that is held back or cannot be created shows among the task's Pods,
 // with its problem.
-func (s *Sandbox) Create(ctx context.Context, task *reins.AgentTask, tools []*registry.Tool) {
+func (s *Sandbox) create(ctx context.Context, task *reins.AgentTask, tools []*registry.Tool) {
 	if len(tools) == 0 {
 		return
 	}
@@ -31,7 +53,7 @@ func (s *Sandbox) Create(ctx context.Context, task *reins.AgentTask, tools []*re
 	for _, tool := range tools {
 		name := reins.StepPodPrefix + rand.String(10)
 		job := ConstructJob(name, task, tool, s.toolboxImage, time.Now())
-		held := heldJob{name: name, template: tool.Template, charge: chargeOf(&job.Spec.Template.Spec), create: func() {
+		held := supply.PendingJob{Name: name, Template: tool.Template, Charge: supply.ChargeOf(&job.Spec.Template.Spec), Create: func() {
 			ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), requestTimeout)
 			defer cancel()
 			// Its age counts from now.
@@ -45,7 +67,7 @@ func (s *Sandbox) Create(ctx context.Context, task *reins.AgentTask, tools []*re
 		}
 		if claimErr != nil {
 			s.refused(job, claimErr)
-		} else if s.gate.enter(task.Namespace, held, onHold) {
+		} else if s.gate.Enter(task.Namespace, held, onHold) {
 			group.Go(func() error {
 				s.createJob(ctx, job)
 				return nil
@@ -58,7 +80,7 @@ func (s *Sandbox) Create(ctx context.Context, task *reins.AgentTask, tools []*re
 func (s *Sandbox) createJob(ctx context.Context, job *batchv1.Job) {
 	s.expect(job, identify(&job.ObjectMeta, job.Name))
 	if err := s.client.Create(ctx, job); err != nil {
-		s.gate.forget(client.ObjectKeyFromObject(job))
+		s.gate.Forget(client.ObjectKeyFromObject(job))
 		s.refused(job, err)
 		return
 	}
@@ -67,13 +89,13 @@ func (s *Sandbox) createJob(ctx context.Context, job *batchv1.Job) {
 
 func (s *Sandbox) refused(job *batchv1.Job, err error) {
 	view := identify(&job.ObjectMeta, job.Name)
-	view.State = engine.PodEnded
+	view.State = supply.PodEnded
 	s.expect(job, withProblem(view, refusal(err.Error())))
 	s.wake(taskOf(job))
 }
 
 // expect remembers a Job that is not in the cache.
-func (s *Sandbox) expect(job *batchv1.Job, view engine.Pod) {
+func (s *Sandbox) expect(job *batchv1.Job, view supply.Pod) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	task := taskOf(job)
@@ -83,12 +105,13 @@ func (s *Sandbox) expect(job *batchv1.Job, view engine.Pod) {
 	s.unseen[task][job.Name] = unseenJob{view, job.Labels[reins.LabelTaskUID]}
 }
 
-// settle drops what was remembered of a Job, now that the cache has caught up.
-func (s *Sandbox) settle(job client.Object, gone bool) {
+// dropExpectation drops what was remembered of a Job, now that the cache has caught up.
+func (s *Sandbox) dropExpectation(job client.Object, gone bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	task := taskOf(job)
-	if delete(s.unseen[task], job.GetName()); len(s.unseen[task]) == 0 {
+	delete(s.unseen[task], job.GetName())
+	if len(s.unseen[task]) == 0 {
 		delete(s.unseen, task)
 	}
 	if gone {

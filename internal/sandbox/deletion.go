@@ -7,35 +7,16 @@ import (
 	batchv1 "k8s.io/api/batch/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/util/wait"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/log"
 
 	reins "reins.dev/reins/api/v1alpha1"
 )
 
-// lullPatience is the longest that a finished Job waits for a lull.
-const lullPatience = 30 * time.Second
-
-// Delete deletes Jobs with their pods, in the background. Some number of them were never used.
-func (s *Sandbox) Delete(ctx context.Context, task client.ObjectKey, names []string, unused int) {
-	jobsUnused.Add(float64(unused))
-	if names = s.markDeleting(task.Namespace, names); len(names) > 0 {
-		go s.deleteJobs(ctx, task, names)
-	}
-}
-
-// DeleteInLull is Delete for Jobs that take up no room. Clearing a pod away is work for its node, which would
-// slow down the pods and steps that are starting there.
-func (s *Sandbox) DeleteInLull(ctx context.Context, task client.ObjectKey, names []string, isLull func(client.ObjectKey, time.Time) bool) {
-	if names = s.markDeleting(task.Namespace, names); len(names) > 0 {
-		go func() {
-			// With no lull in time, they are deleted all the same.
-			_ = wait.PollUntilContextTimeout(ctx, time.Second, lullPatience, false, func(context.Context) (bool, error) {
-				return isLull(task, time.Now()), nil
-			})
-			s.deleteJobs(ctx, task, names)
-		}()
+// Delete deletes Jobs with their pods, in the background.
+func (s *Sandbox) Delete(task client.ObjectKey, names []string) {
+	if marked := s.markDeleting(task.Namespace, names); len(marked) > 0 {
+		go s.deleteJobs(s.background, task, marked)
 	}
 }
 
@@ -58,13 +39,13 @@ func (s *Sandbox) isDeleting(namespace, job string) bool {
 }
 
 func (s *Sandbox) deleteJobs(ctx context.Context, task client.ObjectKey, names []string) {
-	withdrawn := s.gate.withdraw(task.Namespace, names)
+	withdrawn := s.gate.Withdraw(task.Namespace, names)
 	for _, name := range names {
 		job := &batchv1.Job{ObjectMeta: metav1.ObjectMeta{
 			Namespace: task.Namespace, Name: name, Annotations: map[string]string{reins.AnnotationTask: task.Name},
 		}}
 		if withdrawn[name] {
-			s.settle(job, true)
+			s.dropExpectation(job, true)
 			continue
 		}
 		// With no policy, the API server would leave the pod running.
@@ -72,7 +53,8 @@ func (s *Sandbox) deleteJobs(ctx context.Context, task client.ObjectKey, names [
 		if err == nil {
 			continue
 		}
-		if s.settle(job, true); !apierrors.IsNotFound(err) && ctx.Err() == nil {
+		s.dropExpectation(job, true)
+		if !apierrors.IsNotFound(err) && ctx.Err() == nil {
 			log.FromContext(ctx).Error(err, "Could not delete a Job; will try again", "job", name)
 			time.AfterFunc(time.Second, func() { s.wake(task) })
 		}

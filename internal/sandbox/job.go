@@ -118,7 +118,8 @@ func confined(name, image string, wanted corev1.ResourceRequirements, command ..
 			limit = request
 		}
 		if !requested {
-			if request = defaultRequests[kind]; request.Cmp(limit) > 0 {
+			request = defaultRequests[kind]
+			if request.Cmp(limit) > 0 {
 				request = limit
 			}
 		}

@@ -13,8 +13,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	reins "reins.dev/reins/api/v1alpha1"
-	"reins.dev/reins/internal/engine"
 	"reins.dev/reins/internal/mask"
+	"reins.dev/reins/internal/supply"
 	"reins.dev/reins/internal/text"
 )
 
@@ -36,25 +36,25 @@ func refusal(message string) *reins.Cause {
 	return problem(reins.ReasonPodRefused, message)
 }
 
-func identify(meta *metav1.ObjectMeta, job string) engine.Pod {
+func identify(meta *metav1.ObjectMeta, job string) supply.Pod {
 	created, _ := time.Parse(metav1.RFC3339Micro, meta.Annotations[annotationCreated])
-	return engine.Pod{Job: job, Template: meta.Labels[reins.LabelTemplate], Created: created}
+	return supply.Pod{Job: job, Template: meta.Labels[reins.LabelTemplate], Created: created}
 }
 
-func withProblem(view engine.Pod, cause *reins.Cause) engine.Pod {
+func withProblem(view supply.Pod, cause *reins.Cause) supply.Pod {
 	view.Problem, view.Crowded = cause, cause != nil && shortOfRoom.MatchString(cause.Message)
 	return view
 }
 
 // viewJob describes a Job that has no pod. A refused pod shows in nothing but an event.
-func viewJob(job *batchv1.Job, warning *corev1.Event) engine.Pod {
+func viewJob(job *batchv1.Job, warning *corev1.Event) supply.Pod {
 	view := identify(&job.ObjectMeta, job.Name)
 	hasEnded := slices.ContainsFunc(job.Status.Conditions, func(c batchv1.JobCondition) bool {
 		return c.Status == corev1.ConditionTrue && c.Type != batchv1.JobSuspended
 	})
 	switch {
 	case hasEnded:
-		view.State, view.Problem = engine.PodEnded, problem(reins.ReasonPodFailed, "the pod was deleted")
+		view.State, view.Problem = supply.PodEnded, problem(reins.ReasonPodFailed, "the pod was deleted")
 	case warning != nil:
 		return withProblem(view, refusal(warning.Message))
 	}
@@ -62,19 +62,20 @@ func viewJob(job *batchv1.Job, warning *corev1.Event) engine.Pod {
 }
 
 // viewPod goes by the step's own container: the pod's phase says nothing reliable about it.
-func viewPod(pod *corev1.Pod, warning func() *corev1.Event) engine.Pod {
+func viewPod(pod *corev1.Pod, warning func() *corev1.Event) supply.Pod {
 	view := identify(&pod.ObjectMeta, pod.Labels[batchv1.JobNameLabel])
 	view.Name, view.UID = pod.Name, string(pod.UID)
 	state := stepState(pod)
 	switch {
 	case hasEnded(pod):
-		if view.State = engine.PodEnded; state.Terminated == nil || state.Terminated.ExitCode != 0 {
+		view.State = supply.PodEnded
+		if state.Terminated == nil || state.Terminated.ExitCode != 0 {
 			view.Problem = problem(reins.ReasonPodFailed, fate(pod).Message)
 		}
 	case pod.DeletionTimestamp != nil:
-		view.State = engine.PodStopping
+		view.State = supply.PodStopping
 	case state.Running != nil:
-		view.State = engine.PodReady
+		view.State = supply.PodReady
 	default:
 		return withProblem(view, startProblem(pod, warning))
 	}

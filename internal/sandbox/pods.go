@@ -14,14 +14,17 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	reins "reins.dev/reins/api/v1alpha1"
-	"reins.dev/reins/internal/engine"
+	"reins.dev/reins/internal/supply"
 )
 
 // unseenPatience is how long a new Job may be missing from the cache before it counts as gone.
 const unseenPatience = time.Minute
 
-// Pods returns a task's Jobs and pods, oldest first. Jobs of an earlier task of the same name are deleted.
-func (s *Sandbox) Pods(ctx context.Context, task client.ObjectKey, uid types.UID) ([]engine.Pod, error) {
+// Strays names, by the UID of their task, Jobs that were made for another task of the same name.
+type Strays map[types.UID][]string
+
+// Pods returns a task's Jobs and pods, oldest first. Any pod that has lost its Job counts as stopping.
+func (s *Sandbox) Pods(ctx context.Context, task client.ObjectKey, uid types.UID) ([]supply.Pod, Strays, error) {
 	// A Job enters the cache before it leaves unseen, so reading in this order misses none.
 	s.mu.Lock()
 	unseen := maps.Clone(s.unseen[task])
@@ -30,20 +33,22 @@ func (s *Sandbox) Pods(ctx context.Context, task client.ObjectKey, uid types.UID
 	var pods corev1.PodList
 	selection := []client.ListOption{client.InNamespace(task.Namespace), client.MatchingFields{byTask: task.Name}, client.UnsafeDisableDeepCopy}
 	if err := errors.Join(s.client.List(ctx, &jobs, selection...), s.client.List(ctx, &pods, selection...)); err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 
-	live, stale := map[string]engine.Pod{}, []string{}
-	add := func(view engine.Pod, taskUID string) {
-		if taskUID != string(uid) {
-			stale = append(stale, view.Job)
-		} else if !s.isDeleting(task.Namespace, view.Job) {
+	live, strays := map[string]supply.Pod{}, Strays{}
+	add := func(view supply.Pod, taskUID string) {
+		switch owner := types.UID(taskUID); {
+		case s.isDeleting(task.Namespace, view.Job):
+		case owner != uid:
+			strays[owner] = append(strays[owner], view.Job)
+		default:
 			live[view.Job] = view
 		}
 	}
 	for _, job := range unseen {
-		if job.State == engine.PodStarting && !job.Held && time.Since(job.Created) > unseenPatience {
-			job.State = engine.PodEnded
+		if job.State == supply.PodStarting && !job.Held && time.Since(job.Created) > unseenPatience {
+			job.State = supply.PodEnded
 		}
 		add(job.Pod, job.taskUID)
 	}
@@ -51,28 +56,27 @@ func (s *Sandbox) Pods(ctx context.Context, task client.ObjectKey, uid types.UID
 		job := &jobs.Items[i]
 		add(viewJob(job, s.warning(ctx, job.Namespace, job.Name)), job.Labels[reins.LabelTaskUID])
 	}
-	s.Delete(ctx, task, stale, 0)
 
-	var views []engine.Pod
+	var views []supply.Pod
 	podless := maps.Clone(live)
 	for i := range pods.Items {
 		pod := &pods.Items[i]
-		if pod.DeletionTimestamp != nil && time.Since(pod.DeletionTimestamp.Time) > engine.StoppingPatience {
+		if pod.DeletionTimestamp != nil && time.Since(pod.DeletionTimestamp.Time) > supply.StoppingPatience {
 			continue
 		}
 		view := viewPod(pod, func() *corev1.Event { return s.warning(ctx, pod.Namespace, pod.Name) })
 		delete(podless, view.Job)
 		if _, hasJob := live[view.Job]; !hasJob {
-			if view.State == engine.PodEnded {
+			if view.State == supply.PodEnded {
 				continue
 			}
-			view.State, view.Problem = engine.PodStopping, nil
+			view.State, view.Problem = supply.PodStopping, nil
 		}
 		views = append(views, view)
 	}
 	views = slices.AppendSeq(views, maps.Values(podless))
-	slices.SortFunc(views, func(a, b engine.Pod) int {
+	slices.SortFunc(views, func(a, b supply.Pod) int {
 		return cmp.Or(a.Created.Compare(b.Created), cmp.Compare(a.Job, b.Job), cmp.Compare(a.Name, b.Name))
 	})
-	return views, nil
+	return views, strays, nil
 }

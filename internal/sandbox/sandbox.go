@@ -7,12 +7,14 @@ import (
 
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/promauto"
+	"golang.org/x/sync/semaphore"
 	corev1 "k8s.io/api/core/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 	"sigs.k8s.io/controller-runtime/pkg/metrics"
 
-	"reins.dev/reins/internal/engine"
+	"reins.dev/reins/internal/artifact"
+	"reins.dev/reins/internal/supply"
 )
 
 // +kubebuilder:rbac:groups=batch,resources=jobs,verbs=list;watch;create;delete
@@ -31,12 +33,17 @@ var (
 
 // Sandbox is safe for concurrent use, by one caller for each task.
 type Sandbox struct {
+	// background outlasts a reconcile, for log streams and deletions.
+	background   context.Context //nolint:containedctx // The manager's lifetime.
 	client       client.Client
+	artifacts    *artifact.Store
 	live         client.Reader
 	streams      Streams
 	toolboxImage string
 	wake         func(task client.ObjectKey)
-	gate         gate
+	gate         *supply.Gate
+	// results counts the bytes of the large results that are in memory, and sending the large invocations.
+	results, sending *semaphore.Weighted
 
 	mu sync.Mutex
 	// unseen holds, by task and name, the Jobs that were asked for and are not in the cache.
@@ -50,17 +57,18 @@ type Sandbox struct {
 }
 
 type unseenJob struct {
-	engine.Pod
+	supply.Pod
 	taskUID string
 }
 
 // New returns a Sandbox that calls wake when there is news for a task. The manager's cache must have CacheOptions.
-func New(ctx context.Context, mgr manager.Manager, streams Streams, toolboxImage string, wake func(client.ObjectKey)) (*Sandbox, error) {
+func New(ctx context.Context, mgr manager.Manager, streams Streams, artifacts *artifact.Store, toolboxImage string, wake func(client.ObjectKey)) (*Sandbox, error) {
 	s := &Sandbox{
-		client: mgr.GetClient(), live: mgr.GetAPIReader(), streams: streams, toolboxImage: toolboxImage, wake: wake,
+		results: semaphore.NewWeighted(maxResultBytes), sending: semaphore.NewWeighted(maxLargeSends),
+		background: ctx, client: mgr.GetClient(), live: mgr.GetAPIReader(), artifacts: artifacts, streams: streams, toolboxImage: toolboxImage, wake: wake,
 		unseen: map[client.ObjectKey]map[string]unseenJob{}, deleting: map[client.ObjectKey]bool{},
 		followers: map[client.ObjectKey]map[string]*follower{}, slots: map[string]chan struct{}{},
 	}
-	s.gate.lines, s.gate.quotas = map[string]*line{}, func(namespace string) []corev1.ResourceQuota { return s.quotas(ctx, namespace) }
+	s.gate = supply.NewGate(func(namespace string) []corev1.ResourceQuota { return s.quotas(ctx, namespace) })
 	return s, addIndexes(ctx, mgr.GetFieldIndexer())
 }

@@ -4,7 +4,6 @@ import (
 	"time"
 
 	reins "reins.dev/reins/api/v1alpha1"
-	"reins.dev/reins/internal/view"
 )
 
 // change is what happened in one write of a task's status.
@@ -71,7 +70,11 @@ func (c *change) compareStep(was, step *reins.StepStatus) {
 	}
 	if was.Attempts == 0 && step.Attempts > 0 && step.Job != "" {
 		// A step that found its pod waiting was never stored as ready.
-		c.released = append(c.released, release{step.StartedAhead, c.at.Sub(view.Until(was.ReadyTime, c.at))})
+		first := release{ahead: step.StartedAhead}
+		if was.Waiting.Is(reins.WaitPod, reins.WaitRoom) {
+			first.waited = c.at.Sub(was.Waiting.Since.Time)
+		}
+		c.released = append(c.released, first)
 	}
 	if same := was.NeedsPerson() && step.NeedsPerson() && was.Request.Serial == step.Request.Serial; !same {
 		if was.NeedsPerson() {

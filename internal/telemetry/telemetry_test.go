@@ -33,16 +33,16 @@ func life(uid types.UID) []*reins.AgentTask {
 			s.Calls[0].CompletionTime, s.Calls[0].Tokens = now, reins.Tokens{InputTokens: 100, OutputTokens: -1, Cost: "0.25"}
 			s.Steps = []reins.StepStatus{{
 				Step:   reins.Step{ID: "go", Type: reins.StepToolCall, Tool: "restart", Args: &runtime.RawExtension{Raw: []byte(`{"a":"PRIVATE"}`)}},
-				Digest: "d", Request: &reins.Request{Kind: reins.RequestApproval, Serial: 1, Time: *now},
+				Digest: "d", Waiting: &reins.Wait{For: reins.WaitPerson}, Request: &reins.Request{Kind: reins.RequestApproval, Serial: 1, Time: *now},
 			}}
 		},
 		func(*metav1.MicroTime) { s.Message = "a write in which nothing ends" },
 		func(now *metav1.MicroTime) {
-			s.Steps[0].Request.Granted, s.Steps[0].ReadyTime = true, now
+			s.Steps[0].Request.Granted, s.Steps[0].Waiting = true, &reins.Wait{For: reins.WaitPod, Since: *now}
 			s.Steps[0].Decisions = []reins.DecisionRecord{{Approval: "a", Decision: reins.DecisionApprove, Comment: private}}
 		},
 		func(now *metav1.MicroTime) {
-			s.Steps[0].Attempts, s.Steps[0].Job, s.Steps[0].StartTime, s.Steps[0].ReadyTime = 1, "job", now, nil
+			s.Steps[0].Attempts, s.Steps[0].Job, s.Steps[0].StartTime, s.Steps[0].Waiting = 1, "job", now, nil
 		},
 		func(now *metav1.MicroTime) {
 			s.Steps[0].CompletionTime, s.Steps[0].Phase = now, reins.PhaseFailed

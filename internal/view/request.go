@@ -18,18 +18,13 @@ type Prompt struct {
 	// Title takes the step's id.
 	Title  string
 	Awaits string
-	// Choices are the decisions that the request takes.
-	Choices []reins.Decision
 }
 
 // Prompts covers every kind of request.
 var Prompts = map[reins.RequestKind]Prompt{
-	reins.RequestApproval: {"Step %s needs approval", "approval",
-		[]reins.Decision{reins.DecisionApprove, reins.DecisionDeny}},
-	reins.RequestQuestion: {"Step %s has a question", "an answer",
-		[]reins.Decision{reins.DecisionAnswer, reins.DecisionDeny}},
-	reins.RequestUnknownOutcome: {"Step %s may or may not have run", "someone to check what happened",
-		[]reins.Decision{reins.DecisionRetry, reins.DecisionMarkDone, reins.DecisionMarkFailed}},
+	reins.RequestApproval:       {"Step %s needs approval", "approval"},
+	reins.RequestQuestion:       {"Step %s has a question", "an answer"},
+	reins.RequestUnknownOutcome: {"Step %s may or may not have run", "someone to check what happened"},
 }
 
 // Wording is what a decision is called.
@@ -54,7 +49,7 @@ var Decisions = map[reins.Decision]Wording{
 
 // DecideWith lists the arguments of each kubectl reins command that decides a step's request.
 func DecideWith(task *reins.AgentTask, step *reins.StepStatus) (commands [][]string) {
-	for _, decision := range Prompts[step.Request.Kind].Choices {
+	for _, decision := range step.Request.Kind.Decisions() {
 		wording := Decisions[decision]
 		commands = append(commands, append([]string{wording.Verb, task.Name, step.ID}, strings.Fields(wording.Word)...))
 	}
@@ -131,7 +126,7 @@ func NewCard(step *reins.StepStatus, request *reins.Request, now time.Time) Card
 		add(&card.Facts, "Image", cmp.Or(request.Image, "toolbox"))
 	}
 	if request.Approvers > 1 {
-		add(&card.Facts, "Approvers", approvers(step, request))
+		add(&card.Facts, "Approvers", fmt.Sprintf("%d needed; so far %s", request.Approvers, cmp.Or(strings.Join(step.Approvers(), ", "), "nobody")))
 	}
 	add(&card.Facts, "Expires in", duration.HumanDuration(max(request.Expires.Sub(now), 0)))
 	add(&card.Facts, "Digest", step.Digest)
@@ -145,16 +140,6 @@ func indented(args string) string {
 		return args
 	}
 	return out.String()
-}
-
-func approvers(step *reins.StepStatus, request *reins.Request) string {
-	var by []string
-	for _, record := range step.Decisions {
-		if record.Serial == request.Serial && record.Decision == reins.DecisionApprove {
-			by = append(by, record.By)
-		}
-	}
-	return fmt.Sprintf("%d needed; so far %s", request.Approvers, cmp.Or(strings.Join(by, ", "), "nobody"))
 }
 
 const previewLabel = "Preview"

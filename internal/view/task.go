@@ -169,8 +169,8 @@ func Note(step *reins.StepStatus) string {
 		return Line("skipped: " + step.Skipped)
 	case step.NeedsPerson():
 		return "waits for " + Prompts[step.Request.Kind].Awaits
-	case step.Waiting != nil:
-		return Cause(step.Waiting)
+	case step.Waiting.Obstacle() != nil:
+		return Cause(step.Waiting.Obstacle())
 	case step.Type == reins.StepCondition && step.Result != nil:
 		return Line(step.Result.Stdout)
 	case len(step.Decisions) > 0:
@@ -179,6 +179,18 @@ func Note(step *reins.StepStatus) string {
 		return Count(step.Attempts, "attempt")
 	}
 	return ""
+}
+
+// Try says in one line how one of a step's tries went.
+func Try(try reins.Try) string {
+	line := fmt.Sprintf("%s: %s", try.Kind, try.Outcome)
+	if try.Cause != nil {
+		line += " (" + Cause(try.Cause) + ")"
+	}
+	if try.Pod != "" {
+		line += " in pod " + try.Pod
+	}
+	return Line(line)
 }
 
 // Output is what a step printed: its stdout, or else its stderr.

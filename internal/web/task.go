@@ -112,7 +112,7 @@ func (s *Server) newTaskView(ctx context.Context, task *reins.AgentTask) (*taskV
 	waiting := view.Waiting(task)
 	v.Unshown = max(len(waiting)-openRequests, 0)
 	for _, step := range waiting[:len(waiting)-v.Unshown] {
-		request := requestView{Step: step, Choices: view.Prompts[step.Request.Kind].Choices, Findings: view.Findings(task, step)}
+		request := requestView{Step: step, Choices: step.Request.Kind.Decisions(), Findings: view.Findings(task, step)}
 		request.Card, request.Trouble = s.desk.Card(ctx, task, step)
 		v.Requests = append(v.Requests, request)
 	}

@@ -58,7 +58,7 @@ func newTimeline(task *reins.AgentTask, now time.Time) timeline {
 				steps.add("starting", step.ID+" makes its preview", ready, asked)
 			}
 		}
-		if step.Type != reins.StepToolCall || step.StartTime == nil && step.ReadyTime == nil {
+		if step.Type != reins.StepToolCall || step.StartTime == nil && !step.Waiting.Is(reins.WaitPod, reins.WaitRoom) {
 			continue
 		}
 		start, end := view.Until(step.StartTime, now), view.Until(step.CompletionTime, now)

@@ -131,7 +131,7 @@ var _ = Describe("The sandbox", Label("sandbox"), func() {
 		task := s.ends("t", reins.PhaseSucceeded)
 		Expect(task.Status.Step("text").Result.Stdout).To(Equal(tricky))
 		Expect(task.Status.Step("leak")).To(printed(`^\[masked\]\n\[masked\].{0,4}\n\[masked\]$`))
-		Expect(artifact.NewStore(cluster).Reader(ctx, s.name).Workspace(task.Status.Steps)).To(ConsistOf(HaveField("Data", BeEquivalentTo("[masked]"))))
+		Expect(artifact.NewStore(cluster).Reader(ctx, s.name).Workspace(artifact.Layers(task.Status.Steps))).To(ConsistOf(HaveField("Data", BeEquivalentTo("[masked]"))))
 	})
 
 	It("takes a step after half a line was left in a waiting pod's stdin", func() {

@@ -46,9 +46,8 @@ type Behavior struct {
 
 type runner struct {
 	gate <-chan struct{}
-	// attempt and args are set before started is closed.
-	attempt frame.Attempt
-	args    string
+	// The Invocation is set before started is closed.
+	frame.Invocation
 	started chan struct{}
 	once    sync.Once
 }
@@ -131,7 +130,7 @@ func (n *Nodes) Send(_ context.Context, pod client.ObjectKey, data []byte) error
 	r.once.Do(func() {
 		n.mu.Lock()
 		defer n.mu.Unlock()
-		r.attempt, r.args, n.runs = invocation.Attempt, invocation.Args, append(n.runs, invocation.Attempt)
+		r.Invocation, n.runs = invocation, append(n.runs, invocation.Attempt)
 		close(r.started)
 	})
 	return nil
@@ -144,7 +143,7 @@ func (n *Nodes) Log(ctx context.Context, pod client.ObjectKey, _ bool) (io.ReadC
 		return nil, err
 	}
 	reader, writer := io.Pipe()
-	report := func(after <-chan struct{}, event frame.Event) bool {
+	report := func(after <-chan struct{}, line func() []byte) bool {
 		if after != nil {
 			select {
 			case <-after:
@@ -152,13 +151,15 @@ func (n *Nodes) Log(ctx context.Context, pod client.ObjectKey, _ bool) (io.ReadC
 				return false
 			}
 		}
-		_, err := writer.Write(frame.Encode(frame.Report{Event: event, Attempt: r.attempt, Result: &frame.Result{Command: &frame.Output{Stdout: r.args}}}))
+		_, err := writer.Write(line())
 		return err == nil
 	}
 	go func() {
 		defer writer.Close()
-		if report(r.started, frame.Started) {
-			report(r.gate, frame.Finished)
+		if report(r.started, func() []byte { return frame.Encode(frame.Report{Event: frame.Started, Attempt: r.Attempt}) }) {
+			report(r.gate, func() []byte {
+				return frame.EncodeFinished(frame.Report{Event: frame.Finished, Attempt: r.Attempt, Result: &frame.Result{Command: &frame.Output{Stdout: r.Args}}}, r.Key)
+			})
 		}
 	}()
 	return reader, nil

@@ -336,8 +336,9 @@ spec:
                       rule: self.matches('^([0-9]+([.][0-9]+)?(ms|s|m|h))+$') && duration(self)
                         > duration('0s') && duration(self) <= duration('8760h')
                   timeout:
-                    description: Timeout bounds a task's time, not counting time queued,
-                      suspended or waiting for a person. Unset means 30m.
+                    description: |-
+                      Timeout bounds a task's time, not counting time queued, suspended, or waiting for a person or for
+                      a model that is unavailable. Unset means 30m.
                     maxLength: 32
                     type: string
                     x-kubernetes-validations:

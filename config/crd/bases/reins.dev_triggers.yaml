@@ -308,8 +308,9 @@ spec:
                             && duration(self) > duration('0s') && duration(self) <=
                             duration('8760h')
                       timeout:
-                        description: Timeout bounds a task's time, not counting time
-                          queued, suspended or waiting for a person. Unset means 30m.
+                        description: |-
+                          Timeout bounds a task's time, not counting time queued, suspended, or waiting for a person or for
+                          a model that is unavailable. Unset means 30m.
                         maxLength: 32
                         type: string
                         x-kubernetes-validations:
@@ -481,9 +482,12 @@ spec:
                         anyOf:
                         - type: integer
                         - type: string
-                        description: Size of the claim.
+                        description: Size of the claim, such as 1Gi.
                         pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
                         x-kubernetes-int-or-string: true
+                        x-kubernetes-validations:
+                        - message: must be above zero, such as 1Gi
+                          rule: string(self).matches('^[+]?[0.]*[1-9]')
                       storageClassName:
                         description: StorageClassName is the claim's class. Unset
                           means the cluster's default.

@@ -31,7 +31,7 @@ func scanAll(t *testing.T, stream ...[]byte) []string {
 func TestScanner(t *testing.T) {
 	a, b := Encode(strings.Repeat("a", 20)), Encode(strings.Repeat("b", 20))
 	long, ok := strings.Repeat("世", compressAbove), Encode("ok")
-	bomb := compress(make([]byte, maxPayload+1))
+	bomb := encode(make([]byte, maxPayload+1), "")
 	for name, test := range map[string]struct {
 		before []byte
 		want   []string
@@ -43,7 +43,7 @@ func TestScanner(t *testing.T) {
 		"carriage return": {bytes.ReplaceAll(ok, []byte("\n"), []byte("\r\n")), []string{"ok"}},
 		"compressed":      {Encode(long), []string{long}},
 		"another type":    {Encode(1), []string{"unreadable"}},
-		"too large":       {append(header(bomb), bomb...), []string{"unreadable"}},
+		"too large":       {bomb, []string{"unreadable"}},
 	} {
 		if got := scanAll(t, test.before, ok); !slices.Equal(got, append(test.want, "ok")) {
 			t.Errorf("%s: got %.40q", name, got)
@@ -70,19 +70,36 @@ func TestTheLargestResultIsNotRotatedAway(t *testing.T) {
 			File{Path: string(noise(MaxPathLength, 0x7f)), Data: noise(MaxWorkspaceBytes/MaxWorkspaceFiles, 0xff)},
 			File{Path: string(noise(MaxPathLength, 0x7f)), Deleted: true})
 	}
-	encoded := Encode(sent)
-	if t.Logf("%d bytes", len(encoded)); len(encoded) > 9<<20 {
-		t.Error("that is too near the 10 MiB at which a log is rotated")
+	encoded := EncodeFinished(Report{Result: &sent}, "key")
+	if len(encoded) > 9<<20 {
+		t.Errorf("%d bytes is too near the 10 MiB at which a log is rotated", len(encoded))
 	}
-	var received Result
-	if err := NewScanner(bytes.NewReader(encoded)).Next(&received); err != nil || !reflect.DeepEqual(received, sent) {
+	scanner := NewScanner(bytes.NewReader(encoded))
+	scanner.Key = "key"
+	var announced, received Report
+	if err := errors.Join(scanner.Next(&announced), scanner.Next(&received)); err != nil || !reflect.DeepEqual(received.Result, &sent) {
 		t.Errorf("it does not come back as it was: %v", err)
+	}
+	if announced.Event != Large || announced.Size != len(marshal(received)) {
+		t.Errorf("it is announced as %+v", announced)
+	}
+}
+
+func TestAResultOpensOnlyWithItsKey(t *testing.T) {
+	encoded := EncodeFinished(Report{Event: Finished, Result: &Result{Command: &Output{Stdout: "private"}}}, "right")
+	for key, opens := range map[string]bool{"right": true, "wrong": false, "": false} {
+		scanner := NewScanner(bytes.NewReader(encoded))
+		scanner.Key = key
+		var report Report
+		if err := scanner.Next(&report); opens != (err == nil && report.Result.Command.Stdout == "private") {
+			t.Errorf("with the key %q: %+v, %v", key, report, err)
+		}
 	}
 }
 
 func FuzzScanner(f *testing.F) {
 	f.Add(Encode("a")[:20], []byte(`"b"`))
-	f.Add([]byte(magic), compress([]byte(`"b"`)))
+	f.Add([]byte(magic), bytes.TrimSpace(encode([]byte(`"b"`), "key"))[headerLength:])
 	f.Fuzz(func(t *testing.T, junk, payload []byte) {
 		got := scanAll(t, junk, fmt.Appendf(nil, "\n%s%s", header(payload), payload), Encode("last"))
 		if len(got) == 0 || got[len(got)-1] != "last" {

@@ -4,6 +4,9 @@ package frame
 
 import "time"
 
+// Version is part of every pod template's identity, so that a waiting runner of another version is never given a step.
+const Version = 2
+
 // Where things are in a step's pod.
 const (
 	BinDir       = "/reins/bin"
@@ -47,6 +50,9 @@ type Invocation struct {
 	// Expired and exits, so the zero time withdraws a step that has not started.
 	Expires time.Time `json:"expires"`
 
+	// Key encrypts the Finished report, because a pod's log is read by more people than its task is.
+	Key string `json:"key,omitempty"`
+
 	// Preview runs first. With no Command, it is all that runs.
 	Preview []string `json:"preview,omitempty"`
 	// PreviewDigest is what Result.PreviewDigest must be for Command to run after a Preview.
@@ -86,10 +92,12 @@ type File struct {
 // Event is what a Report says.
 type Event string
 
-// A log holds Expired alone, or Started and then Finished.
+// A log holds Expired alone, or Started and then Finished, with Large before a Finished that is.
 const (
 	Started  Event = "started"
 	Finished Event = "finished"
+	// Large gives the size of the next report, so that the manager can leave that in the log until it has room.
+	Large Event = "large"
 	// Expired means that nothing ran, and that nothing will.
 	Expired Event = "expired"
 )
@@ -100,6 +108,8 @@ type Report struct {
 	// Attempt echoes the invocation, if there was one.
 	Attempt
 	Result *Result `json:"result,omitempty"`
+	// Size is in bytes of JSON.
+	Size int `json:"size,omitempty"`
 }
 
 // Result is how an invocation ended. All of its text is valid UTF-8, with secrets masked.

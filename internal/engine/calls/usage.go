@@ -1,4 +1,4 @@
-package engine
+package calls
 
 import (
 	"cmp"
@@ -12,14 +12,15 @@ import (
 )
 
 // usageOf returns what a call used, and notes on the call whether any of that is an estimate.
-func (p *pass) usageOf(call *reins.ModelCall, exchange *model.Exchange) model.Usage {
+func (c *Caller) usageOf(call *reins.ModelCall, exchange *model.Exchange) model.Usage {
 	var usage model.Usage
 	if exchange.Reply != nil {
 		usage = exchange.Reply.Usage
 	}
 	if exchange.Error != nil && usage.Input <= 0 {
 		// A request that is refused costs nothing, but one that timed out was being worked on.
-		if call.Estimated = p.Now.Sub(call.StartTime.Time) >= p.modelOf(call).Timeout.Or(model.DefaultTimeout); call.Estimated {
+		call.Estimated = c.Now.Sub(call.StartTime.Time) >= c.ModelOf(call).Timeout.Or(model.DefaultTimeout)
+		if call.Estimated {
 			return model.Usage{Input: call.InputTokens}
 		}
 		return model.Usage{}
@@ -34,14 +35,14 @@ func (p *pass) usageOf(call *reins.ModelCall, exchange *model.Exchange) model.Us
 	return usage
 }
 
-func (p *pass) charge(call *reins.ModelCall, usage model.Usage) {
+func (c *Caller) charge(call *reins.ModelCall, usage model.Usage) {
 	call.InputTokens, call.OutputTokens, call.CachedTokens = usage.Input, usage.Output, usage.CacheRead
-	total := &p.status.Usage
+	total := &c.Status.Usage
 	total.InputTokens += usage.Input
 	total.OutputTokens += usage.Output
 	total.CachedTokens += usage.CacheRead
 	total.Estimated = total.Estimated || call.Estimated
-	if prices := p.modelOf(call).Prices; prices != nil {
+	if prices := c.ModelOf(call).Prices; prices != nil {
 		cost := costOf(usage, prices)
 		call.Cost, total.Cost = decimal(cost), decimal(new(big.Rat).Add(cost, rational(total.Cost)))
 	}

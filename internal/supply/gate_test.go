@@ -1,4 +1,4 @@
-package sandbox
+package supply
 
 import (
 	"testing"
@@ -18,8 +18,10 @@ func quotasOf(t *testing.T, source string) []corev1.ResourceQuota {
 }
 
 func chargeWith(memory string) corev1.ResourceList {
-	limits := corev1.ResourceList{corev1.ResourceMemory: resource.MustParse(memory)}
-	return chargeOf(&corev1.PodSpec{Containers: []corev1.Container{confined(Container, "", corev1.ResourceRequirements{Limits: limits})}})
+	return ChargeOf(&corev1.PodSpec{Containers: []corev1.Container{{Resources: corev1.ResourceRequirements{
+		Requests: corev1.ResourceList{corev1.ResourceCPU: resource.MustParse("10m"), corev1.ResourceMemory: resource.MustParse("16Mi")},
+		Limits:   corev1.ResourceList{corev1.ResourceMemory: resource.MustParse(memory)},
+	}}}})
 }
 
 func TestShortage(t *testing.T) {
@@ -44,16 +46,16 @@ func TestShortage(t *testing.T) {
 func TestTheGateReleasesWhatFitsInOrder(t *testing.T) {
 	g := NewWithT(t)
 	var quotas []corev1.ResourceQuota
-	door, created := gate{lines: map[string]*line{}, quotas: func(string) []corev1.ResourceQuota { return quotas }}, make(chan string, 9)
+	door, created := NewGate(func(string) []corev1.ResourceQuota { return quotas }), make(chan string, 9)
 	var held []string
 	enter := func(name, memory string) {
-		job := heldJob{name: name, template: memory, charge: chargeWith(memory), create: func() { created <- name }}
-		through := door.enter("ns", job, func(string) { held = append(held, name) })
+		job := PendingJob{Name: name, Template: memory, Charge: chargeWith(memory), Create: func() { created <- name }}
+		through := door.Enter("ns", job, func(string) { held = append(held, name) })
 		g.Expect(held).To(WithTransform(func(names []string) bool { return len(names) > 0 && names[len(names)-1] == name }, Equal(!through)))
 	}
 	used := func(memory string) {
 		quotas = quotasOf(t, `status: {hard: {limits.memory: 100Mi}, used: {limits.memory: `+memory+`}}`)
-		door.review("ns")
+		door.Review("ns")
 	}
 	key := func(name string) client.ObjectKey { return client.ObjectKey{Namespace: "ns", Name: name} }
 
@@ -64,21 +66,21 @@ func TestTheGateReleasesWhatFitsInOrder(t *testing.T) {
 		enter(name, "60Mi")
 	}
 	g.Expect(held).To(Equal([]string{"huge", "dropped", "second", "third"}))
-	withdrawn := door.withdraw("ns", []string{"first", "dropped"})
+	withdrawn := door.Withdraw("ns", []string{"first", "dropped"})
 	g.Expect([]bool{withdrawn["first"], withdrawn["dropped"], withdrawn["second"]}).To(Equal([]bool{false, true, false}))
 
 	used("60Mi")
-	door.forget(key("first"))
+	door.Forget(key("first"))
 	g.Expect(door.lines["ns"].held).To(HaveLen(3))
 	used("0")
 	g.Eventually(created).Should(Receive(Equal("second")))
 	g.Expect(door.lines["ns"].held).To(HaveLen(2))
 
 	quotas = nil
-	door.review("ns")
+	door.Review("ns")
 	g.Expect([]string{<-created, <-created}).To(ConsistOf("huge", "third"))
 	for _, name := range []string{"second", "third", "huge"} {
-		door.forget(key(name))
+		door.Forget(key(name))
 	}
 	g.Expect(door.lines).To(BeEmpty())
 }

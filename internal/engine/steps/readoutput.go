@@ -1,4 +1,4 @@
-package engine
+package steps
 
 import (
 	"cmp"
@@ -8,14 +8,15 @@ import (
 	"strings"
 
 	reins "reins.dev/reins/api/v1alpha1"
+	"reins.dev/reins/internal/engine/draft"
 	"reins.dev/reins/internal/prompt"
 	"reins.dev/reins/internal/registry"
 	"reins.dev/reins/internal/text"
 )
 
 // readOutput runs the built-in tool. A page is sized so that the model sees all of it.
-func (p *pass) readOutput(step *reins.StepStatus) (string, error) {
-	call, err := p.bind(step, registry.ReadOutput())
+func readOutput(d *draft.Draft, step reins.Step) (string, error) {
+	call, err := bind(d, step, registry.ReadOutput())
 	if err != nil {
 		return "", err
 	}
@@ -24,9 +25,9 @@ func (p *pass) readOutput(step *reins.StepStatus) (string, error) {
 	offset, _ := call.Args["offset"].(int64)
 	stream, _ := call.Args["stream"].(string)
 	const footerTokens = 30
-	tokens := max(prompt.OutputTokens(p.agent, p.status)-footerTokens, footerTokens)
+	tokens := max(prompt.OutputTokens(d.Agent, d.Status)-footerTokens, footerTokens)
 
-	sources := p.outputs(id, stream)
+	sources := outputs(d, id, stream)
 	switch {
 	case id == "" && search == "":
 		return "", errors.New("give a step to read, or a text to search for")
@@ -52,13 +53,13 @@ type output struct {
 	read func() string
 }
 
-func (p *pass) outputs(id, stream string) []output {
+func outputs(d *draft.Draft, id, stream string) []output {
 	var found []output
-	for i := range p.status.Steps {
-		step := &p.status.Steps[i]
+	for i := range d.Status.Steps {
+		step := &d.Status.Steps[i]
 		if step.Result != nil && step.Done() && (step.ID == id || (id == "" && step.Tool != reins.ReadOutputTool)) {
 			found = append(found, output{step.ID, func() string {
-				result, _ := p.read.Result(step)
+				result, _ := d.Read.Result(step)
 				if stream == "stderr" {
 					return result.Stderr
 				}

@@ -1,4 +1,4 @@
-package sandbox
+package supply
 
 import (
 	"fmt"
@@ -9,9 +9,9 @@ import (
 	"k8s.io/apimachinery/pkg/api/resource"
 )
 
-// chargeOf is what a Job and its pod count for in a ResourceQuota, at the least: admission may add to a pod.
+// ChargeOf is what a Job and its pod count for in a ResourceQuota, at the least: admission may add to a pod.
 // The init container asks for the same as the step's, so it adds nothing.
-func chargeOf(pod *corev1.PodSpec) corev1.ResourceList {
+func ChargeOf(pod *corev1.PodSpec) corev1.ResourceList {
 	one := *resource.NewQuantity(1, resource.DecimalSI)
 	charge := corev1.ResourceList{corev1.ResourcePods: one, "count/pods": one, "count/jobs.batch": one}
 	for name, amount := range pod.Containers[0].Resources.Requests {
@@ -31,8 +31,12 @@ func shortage(quotas []corev1.ResourceQuota, charge corev1.ResourceList, uncount
 		if len(quota.Spec.Scopes) > 0 || quota.Spec.ScopeSelector != nil {
 			continue
 		}
-		for _, name := range slices.Sorted(maps.Keys(quota.Status.Hard)) {
-			requested, hard, total := charge[name], quota.Status.Hard[name], quota.Status.Used[name].DeepCopy()
+		for _, name := range slices.Sorted(maps.Keys(charge)) {
+			hard, bounded := quota.Status.Hard[name]
+			if !bounded {
+				continue
+			}
+			requested, total := charge[name], quota.Status.Used[name].DeepCopy()
 			total.Add(requested)
 			for _, other := range uncounted {
 				total.Add(other[name])
