@@ -3361,7 +3361,8 @@ spec:
                   cooldown:
                     description: |-
                       Cooldown is how long after an incident's task has ended its alerts start no other. Unset means 1h,
-                      or 24h for alerts that have been firing ever since.
+                      or 24h for alerts that have been firing ever since. It does not hold back a more severe alert, and a task
+                      that failed before it could investigate is tried again sooner.
                     maxLength: 32
                     type: string
                     x-kubernetes-validations:
@@ -3371,8 +3372,8 @@ spec:
                         > duration('0s') && duration(self) <= duration('8760h')
                   groupBy:
                     description: |-
-                      GroupBy lists the labels that tell one incident from another. Unset means alertname, cluster, namespace,
-                      deployment, statefulset, daemonset, cronjob, workload, app, service and job.
+                      GroupBy lists the labels that tell one incident from another. Unset means every label but the severity
+                      and those that only tell replicas apart, with a pod or a Job standing for its workload.
                     items:
                       maxLength: 256
                       type: string
@@ -3413,7 +3414,7 @@ spec:
                   maxQueued:
                     description: |-
                       MaxQueued refuses a new incident, with 503, while this many tasks that are at least as severe wait to start.
-                      Unset means 50.
+                      Tasks queued behind one that waits for a person do not count. Unset means 50.
                     format: int32
                     maximum: 1000
                     minimum: 1
@@ -3462,7 +3463,7 @@ spec:
                 type: object
               historyLimit:
                 description: |-
-                  HistoryLimit is how many finished tasks to keep, besides those that hold a cooldown or owe a notification.
+                  HistoryLimit is how many finished tasks to keep, besides those that hold a cooldown, await a retry or owe a notification.
                   Unset means 50.
                 format: int32
                 maximum: 10000
@@ -3819,7 +3820,8 @@ spec:
                     type: integer
                   started:
                     description: 'Started counts the alerts that started a task: one
-                      for each task.'
+                      for each task, not counting those that the Trigger itself tried
+                      again.'
                     format: int64
                     type: integer
                   suppressed:
@@ -4451,9 +4453,9 @@ spec:
   matchConditions:
   - expression: oldObject == null || object.spec != oldObject.spec || object.metadata.?labels[?'reins.dev/trigger']
       != oldObject.metadata.?labels[?'reins.dev/trigger'] || object.metadata.?labels[?'reins.dev/incident']
-      != oldObject.metadata.?labels[?'reins.dev/incident'] || object.metadata.?annotations[?'reins.dev/resolved']
-      != oldObject.metadata.?annotations[?'reins.dev/resolved'] || object.metadata.?annotations[?'reins.dev/firing']
-      != oldObject.metadata.?annotations[?'reins.dev/firing']
+      != oldObject.metadata.?labels[?'reins.dev/incident'] || ['reins.dev/resolved',
+      'reins.dev/firing', 'reins.dev/received', 'reins.dev/retry', 'reins.dev/pause'].exists(key,
+      object.metadata.?annotations[?key] != oldObject.metadata.?annotations[?key])
     name: changes-behaviour
   - expression: '!(request.dryRun && request.kind.kind == ''AgentTask'' && object.metadata.name
       in [''probe.reins-approvals'', ''probe.reins-records'', ''probe.reins-manager''])'

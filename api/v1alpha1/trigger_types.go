@@ -8,6 +8,12 @@ const (
 	LabelIncident = "reins.dev/incident"
 	// AnnotationFiring lists hashes of the incident's alerts that have not been resolved.
 	AnnotationFiring = "reins.dev/firing"
+	// AnnotationReceived is when one of them was last received, to within an hour.
+	AnnotationReceived = "reins.dev/received"
+	// AnnotationRetry is on a task that ended before it could investigate. It says when the incident is due another.
+	AnnotationRetry = "reins.dev/retry"
+	// AnnotationPause is on the task after such a one. It says how long the pause was, so that the next can be longer.
+	AnnotationPause = "reins.dev/pause"
 )
 
 // TriggerSpec turns alerts or a schedule into tasks.
@@ -24,7 +30,7 @@ type TriggerSpec struct {
 	// Suspend stops new tasks. The alerts and runs that it holds back are counted, and not made up for.
 	// +optional
 	Suspend bool `json:"suspend,omitempty"`
-	// HistoryLimit is how many finished tasks to keep, besides those that hold a cooldown or owe a notification.
+	// HistoryLimit is how many finished tasks to keep, besides those that hold a cooldown, await a retry or owe a notification.
 	// Unset means 50.
 	// +kubebuilder:validation:Minimum=1
 	// +kubebuilder:validation:Maximum=10000
@@ -41,15 +47,16 @@ type AlertSource struct {
 	// +listType=atomic
 	// +optional
 	Matchers []Matcher `json:"matchers,omitempty"`
-	// GroupBy lists the labels that tell one incident from another. Unset means alertname, cluster, namespace,
-	// deployment, statefulset, daemonset, cronjob, workload, app, service and job.
+	// GroupBy lists the labels that tell one incident from another. Unset means every label but the severity
+	// and those that only tell replicas apart, with a pod or a Job standing for its workload.
 	// +kubebuilder:validation:MaxItems=32
 	// +kubebuilder:validation:items:MaxLength=256
 	// +listType=atomic
 	// +optional
 	GroupBy []string `json:"groupBy,omitempty"`
 	// Cooldown is how long after an incident's task has ended its alerts start no other. Unset means 1h,
-	// or 24h for alerts that have been firing ever since.
+	// or 24h for alerts that have been firing ever since. It does not hold back a more severe alert, and a task
+	// that failed before it could investigate is tried again sooner.
 	// +optional
 	Cooldown Duration `json:"cooldown,omitempty"`
 	// SeverityLabel is the label that ranks alerts. Unset means severity.
@@ -67,7 +74,7 @@ type AlertSource struct {
 	// +optional
 	MaxRunning int32 `json:"maxRunning,omitempty"`
 	// MaxQueued refuses a new incident, with 503, while this many tasks that are at least as severe wait to start.
-	// Unset means 50.
+	// Tasks queued behind one that waits for a person do not count. Unset means 50.
 	// +kubebuilder:validation:Minimum=1
 	// +kubebuilder:validation:Maximum=1000
 	// +optional
@@ -119,7 +126,7 @@ type Schedule struct {
 
 // AlertCounts says what became of the alerts received. An alert counts each time that it is sent.
 type AlertCounts struct {
-	// Started counts the alerts that started a task: one for each task.
+	// Started counts the alerts that started a task: one for each task, not counting those that the Trigger itself tried again.
 	// +optional
 	Started int64 `json:"started"`
 	// Folded counts the alerts of an incident whose task had not ended.

@@ -15,8 +15,8 @@ spec:
         oldObject == null || object.spec != oldObject.spec ||
         object.metadata.?labels[?'reins.dev/trigger'] != oldObject.metadata.?labels[?'reins.dev/trigger'] ||
         object.metadata.?labels[?'reins.dev/incident'] != oldObject.metadata.?labels[?'reins.dev/incident'] ||
-        object.metadata.?annotations[?'reins.dev/resolved'] != oldObject.metadata.?annotations[?'reins.dev/resolved'] ||
-        object.metadata.?annotations[?'reins.dev/firing'] != oldObject.metadata.?annotations[?'reins.dev/firing']
+        ['reins.dev/resolved', 'reins.dev/firing', 'reins.dev/received', 'reins.dev/retry', 'reins.dev/pause'].exists(key,
+        object.metadata.?annotations[?key] != oldObject.metadata.?annotations[?key])
     # The server reports only one refusal, and a probe must hear from the policy that it asks about.
     - name: not-another-probe
       expression: >-

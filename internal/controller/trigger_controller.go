@@ -7,6 +7,8 @@ import (
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/utils/ptr"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/builder"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -22,10 +24,11 @@ import (
 	"reins.dev/reins/internal/trigger"
 )
 
-// triggerReconciler reports whether a Trigger can work, runs its schedule and prunes its tasks.
+// triggerReconciler reports whether a Trigger can work, runs its schedule, and retries and prunes its tasks.
 type triggerReconciler struct {
 	trigger.Store
-	tools *registry.Registry
+	tools   *registry.Registry
+	retrier *trigger.Retrier
 }
 
 // +kubebuilder:rbac:groups=reins.dev,resources=triggers,verbs=get;list;watch
@@ -55,7 +58,7 @@ func SetupTriggers(ctx context.Context, mgr ctrl.Manager, receiverAddress, recei
 			return task.(*reins.AgentTask).Done()
 		}))).
 		WithOptions(controller.Options{MaxConcurrentReconciles: 4}).
-		Complete(&triggerReconciler{store, registry.New()})
+		Complete(&triggerReconciler{store, registry.New(), trigger.NewRetrier(store)})
 }
 
 func (r *triggerReconciler) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.Result, error) {
@@ -83,19 +86,20 @@ func (r *triggerReconciler) Reconcile(ctx context.Context, request ctrl.Request)
 		return ctrl.Result{}, err
 	}
 
-	again, err := r.prune(ctx, t, agent, now)
-	if err != nil {
+	// Pruning goes on when a retry fails, since it may free the quota that refused the retry.
+	nextRetry, retryErr := r.retry(ctx, t, state, now)
+	nextPrune, pruneErr := r.prune(ctx, t, agent, now)
+	if err := errors.Join(retryErr, pruneErr); err != nil {
 		return ctrl.Result{}, err
 	}
 	wait := secretRecheck
 	if state.Condition == reins.ConditionReconciling {
 		wait = missingSecretRecheck
 	}
-	if again.After(now) {
-		wait = min(wait, time.Until(again))
-	}
-	if next := t.Status.Schedule.NextTime; next != nil && next.After(now) {
-		wait = min(wait, time.Until(next.Time))
+	for _, next := range []time.Time{nextRetry, nextPrune, ptr.Deref(t.Status.Schedule.NextTime, metav1.Time{}).Time} {
+		if next.After(now) {
+			wait = min(wait, time.Until(next))
+		}
 	}
 	return ctrl.Result{RequeueAfter: max(wait, time.Millisecond)}, nil
 }
@@ -157,6 +161,17 @@ func (r *triggerReconciler) tick(ctx context.Context, t *reins.Trigger, tasks []
 	}
 	t.Status.Schedule = status
 	return nil
+}
+
+// retry returns when the next retry is due. None starts while the Trigger is not ready, since it would fail as well.
+func (r *triggerReconciler) retry(ctx context.Context, t *reins.Trigger, state reins.State, now time.Time) (time.Time, error) {
+	if t.Spec.Alertmanager == nil {
+		return time.Time{}, nil
+	}
+	if err := r.retrier.Schedule(ctx, t, now); err != nil || state.Condition != reins.ConditionReady {
+		return time.Time{}, err
+	}
+	return r.retrier.Start(ctx, t, now)
 }
 
 // prune returns when a cooldown next frees a task.

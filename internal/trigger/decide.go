@@ -1,22 +1,11 @@
 package trigger
 
 import (
-	"cmp"
-	"math"
+	"maps"
 	"slices"
-	"strconv"
-	"strings"
 	"time"
 
 	reins "reins.dev/reins/api/v1alpha1"
-)
-
-const (
-	defaultCooldown = time.Hour
-	// defaultRepeatCooldown is longer than the usual repeat_interval, so that a reminder starts nothing.
-	defaultRepeatCooldown = 24 * time.Hour
-	defaultMaxRunning     = 5
-	defaultMaxQueued      = 50
 )
 
 // outcome is what becomes of an incident's firing alerts.
@@ -34,108 +23,114 @@ const (
 type decision struct {
 	*incident
 	outcome outcome
-	// serial numbers the task to start.
+	// serial and notes are those of the task to start.
 	serial int
-	// mark is the task whose annotations must change, to these values.
-	mark       *reins.AgentTask
-	nowFiring  []string
-	isResolved bool
+	notes  notes
+	// edits are made once that task is stored.
+	edits []edit
 }
 
-func (d decision) writes() bool { return d.outcome == start || d.mark != nil }
+func (d decision) writes() bool { return d.outcome == start || len(d.edits) > 0 }
 
-// decide says what to do about each incident, given the Trigger's tasks.
-func decide(trigger *reins.Trigger, incidents []*incident, truncated bool, tasks []reins.AgentTask, now time.Time) []decision {
-	source, latest, queued := trigger.Spec.Alertmanager, latestByIncident(tasks), queuedByPriority(tasks)
-	decisions := make([]decision, len(incidents))
-	for i, in := range incidents {
-		d, task := decision{incident: in}, latest[in.key]
+// decide says what to do about each incident that a delivery bears on.
+func decide(trigger *reins.Trigger, news delivery, past history, now time.Time) (decisions []decision) {
+	all, queued := byIncident(past.tasks), queueOf(trigger, past)
+	for _, in := range slices.Concat(news.incidents, regrouped(news, all)) {
+		d, tasks := decision{incident: in}, all[in.key]
 		switch {
-		case task != nil && !task.Done() && !calledOff(task):
-			d = follow(in, task, truncated)
 		case len(in.firing) == 0:
-		case trigger.Spec.Suspend, task != nil && now.Before(cooldownEnd(source, task, in.firedBefore)):
+		case tasks.isInHand(in.priority):
+			d.outcome = fold
+		case trigger.Spec.Suspend, isCoolingDown(trigger.Spec.Alertmanager, in, tasks.latest(), now):
 			d.outcome = suppress
-		case waitingAhead(queued, in.priority) >= cmp.Or(source.MaxQueued, defaultMaxQueued):
+		case !queued.admit(in.priority):
 			d.outcome = refuse
 		default:
-			d.outcome, d.serial = start, serial(task)+1
-			queued[in.priority]++
+			d.outcome, d.serial = start, serial(tasks.latest())+1
+			d.notes = firstNotes(news, in, tasks.latest(), now)
 		}
-		decisions[i] = d
+		for _, task := range tasks {
+			// The new task is about more severe alerts, so one that has not started has nothing to add.
+			superseded := d.outcome == start && isOpen(task) && task.Status.StartTime == nil && !task.Spec.Cancel
+			if after, changed := follow(task, tasks, news, in, now); changed || superseded {
+				d.edits = append(d.edits, edit{task: task, notes: after, cancel: superseded})
+			}
+		}
+		decisions = append(decisions, d)
 	}
 	return decisions
 }
 
-// follow keeps an open task's annotations in step with its alerts. A truncated payload may hide some that still fire.
-func follow(in *incident, task *reins.AgentTask, truncated bool) decision {
-	before := strings.Fields(task.Annotations[reins.AnnotationFiring])
-	_, wasResolved := task.Annotations[reins.AnnotationResolved]
-	d := decision{incident: in, outcome: fold, nowFiring: in.stillFiring(before)}
-	d.isResolved = len(d.nowFiring) == 0 && (wasResolved || !truncated)
-	if d.isResolved != wasResolved || !slices.Equal(before, d.nowFiring) {
-		d.mark = task
-	}
-	return d
+// isCoolingDown reports whether the incident's last task still stands for its alerts. It never does for more severe ones.
+func isCoolingDown(source *reins.AlertSource, in *incident, latest *reins.AgentTask, now time.Time) bool {
+	return latest != nil && latest.Done() && latest.Spec.Priority >= in.priority &&
+		now.Before(cooldownEnd(source, latest, in.firedBefore(latest.Status.CompletionTime.Time)))
 }
 
-func queuedByPriority(tasks []reins.AgentTask) map[int32]int32 {
-	queued := map[int32]int32{}
-	for i := range tasks {
-		if task := &tasks[i]; task.Status.StartTime == nil && !task.Done() {
-			queued[task.Spec.Priority]++
+// regrouped returns the incidents whose tasks follow an alert that was resolved under another key. That happens when
+// groupBy is edited, or when a pod is gone and its name does not show its owner.
+func regrouped(news delivery, all map[string]series) (incidents []*incident) {
+	if len(news.resolved) == 0 {
+		return nil
+	}
+	follows := func(task *reins.AgentTask) bool {
+		return slices.ContainsFunc(notesOf(task).firing, func(id string) bool { return news.resolved[id] })
+	}
+	others := maps.Clone(all)
+	for _, in := range news.incidents {
+		delete(others, in.key)
+	}
+	for _, key := range slices.Sorted(maps.Keys(others)) {
+		if slices.ContainsFunc(others[key], follows) {
+			incidents = append(incidents, &incident{key: key})
 		}
 	}
-	return queued
+	return incidents
 }
 
-// crowded reports whether more tasks would take the queue past half of its cap.
-func crowded(trigger *reins.Trigger, tasks []reins.AgentTask, more int) bool {
-	return waitingAhead(queuedByPriority(tasks), math.MinInt32)+int32(more) > cmp.Or(trigger.Spec.Alertmanager.MaxQueued, defaultMaxQueued)/2
+// follow keeps a task's notes in step with its alerts, while it is open or may be tried again.
+func follow(task *reins.AgentTask, tasks series, news delivery, in *incident, now time.Time) (after notes, changed bool) {
+	before := notesOf(task)
+	// A task may have failed too recently to have been given its retry time.
+	mayBeRetried := task == tasks.latest() && (!before.retry.IsZero() || !endedFor(task, deliberateEndings...) && !endedFor(task, reins.ReasonCompleted))
+	if !isOpen(task) && !mayBeRetried {
+		return before, false
+	}
+	after = news.update(before, in, now)
+	switch {
+	case task.Done():
+	case len(after.firing) > 0:
+		after.resolved = time.Time{}
+	// A truncated payload may hide alerts that still fire.
+	case before.resolved.IsZero() && !news.truncated:
+		after.resolved = now
+	}
+	return after, !slices.Equal(before.firing, after.firing) || !before.resolved.Equal(after.resolved) || !before.received.Equal(after.received)
 }
 
-// waitingAhead counts the queued tasks that would start before one of the given priority.
-func waitingAhead(queued map[int32]int32, priority int32) (count int32) {
-	for other, n := range queued {
-		if other >= priority {
-			count += n
+// firstNotes are those of a task that a delivery starts. Inherited alerts come last, so that they never crowd out its own.
+func firstNotes(news delivery, in *incident, latest *reins.AgentTask, now time.Time) notes {
+	n, inherited := news.update(notes{}, in, now), inheritance(latest, now)
+	n.pause = inherited.pause
+	for _, id := range inherited.firing {
+		if len(n.firing) < 2*trackedAlerts && !news.resolved[id] && !slices.Contains(n.firing, id) {
+			n.firing = append(n.firing, id)
 		}
 	}
-	return count
+	return n
 }
 
-// calledOff reports whether a task ended, or is ending, only because its alerts were resolved. It investigated nothing.
-func calledOff(task *reins.AgentTask) bool {
-	return task.Status.End != nil && task.Status.End.Reason == reins.ReasonAlertResolved
-}
-
-// cooldownEnd is when a finished task stops standing for alerts, which firedBefore says are repeats or not.
-func cooldownEnd(source *reins.AlertSource, task *reins.AgentTask, firedBefore func(time.Time) bool) time.Time {
-	if calledOff(task) {
-		return time.Time{}
+// inheritance is the notes that an incident's next task takes over from a latest one that has not finished the job.
+func inheritance(latest *reins.AgentTask, now time.Time) notes {
+	if latest == nil {
+		return notes{}
 	}
-	ended := task.Status.CompletionTime.Time
-	if firedBefore(ended) {
-		return ended.Add(source.Cooldown.Or(defaultRepeatCooldown))
+	before := notesOf(latest)
+	switch {
+	case isOpen(latest):
+		return notes{firing: before.firing, pause: before.pause}
+	case !before.retry.IsZero() && now.Before(before.retry.Add(alertMemory)):
+		return notes{firing: before.firing, pause: before.retry.Sub(latest.Status.CompletionTime.Truncate(time.Second))}
 	}
-	return ended.Add(source.Cooldown.Or(defaultCooldown))
-}
-
-func latestByIncident(tasks []reins.AgentTask) map[string]*reins.AgentTask {
-	latest := map[string]*reins.AgentTask{}
-	for i := range tasks {
-		if key := tasks[i].Labels[reins.LabelIncident]; key != "" && serial(&tasks[i]) > serial(latest[key]) {
-			latest[key] = &tasks[i]
-		}
-	}
-	return latest
-}
-
-// serial is the number at the end of a task's name, or 0 for no task.
-func serial(task *reins.AgentTask) int {
-	if task == nil {
-		return 0
-	}
-	number, _ := strconv.Atoi(task.Name[strings.LastIndex(task.Name, "-")+1:])
-	return number
+	return notes{}
 }

@@ -8,57 +8,69 @@ import (
 	"strings"
 	"time"
 
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
 	reins "reins.dev/reins/api/v1alpha1"
 	"reins.dev/reins/internal/text"
 )
 
-var (
-	defaultGroupBy = []string{
-		"alertname", "cluster", "namespace", "deployment", "statefulset", "daemonset", "cronjob", "workload", "app", "service", "job",
-	}
-	defaultSeverities = []string{"critical", "error", "warning", "info"}
-)
+var defaultSeverities = []string{"critical", "error", "warning", "info"}
+
+// maxPriority is the schema's bound.
+const maxPriority = 1000
 
 // trackedAlerts bounds how many of an incident's alerts are followed until they resolve, and so the writes to its task.
 const trackedAlerts = 32
+
+// delivery is the alerts of one payload, sorted into incidents.
+type delivery struct {
+	// incidents are most severe first.
+	incidents []*incident
+	// resolved holds the IDs of the alerts that have stopped firing.
+	resolved  map[string]bool
+	truncated bool
+}
 
 // incident is the alerts of one payload that belong together.
 type incident struct {
 	key string
 	// firing is most severe first.
-	firing, resolved []reins.Alert
-	// priority is that of the task that it would start.
+	firing   []reins.Alert
+	resolved int64
+	// priority is that of the task that it would start. It is higher for more severe alerts.
 	priority int32
 }
 
-// gather sorts a payload's alerts into incidents, most severe first, and counts those that match none.
-func gather(trigger *reins.Trigger, alerts []reins.Alert) (incidents []*incident, unmatched int64, err error) {
+// gather sorts a payload's alerts into incidents, and counts those that the matchers leave out.
+func gather(trigger *reins.Trigger, p payload, workloadOf func(pod client.ObjectKey) string) (news delivery, unmatched int64, err error) {
 	source := trigger.Spec.Alertmanager
 	matches, err := compileMatchers(source.Matchers)
 	if err != nil {
-		return nil, 0, err
+		return news, 0, err
 	}
-	slices.SortStableFunc(alerts, func(a, b reins.Alert) int { return cmp.Compare(severity(source, b), severity(source, a)) })
+	slices.SortStableFunc(p.Alerts, func(a, b reins.Alert) int { return cmp.Compare(severity(source, b), severity(source, a)) })
+	news = delivery{resolved: map[string]bool{}, truncated: p.Truncated > 0}
 	byKey := map[string]*incident{}
-	for _, alert := range alerts {
+	for _, alert := range p.Alerts {
 		if !matches(alert) {
 			unmatched++
 			continue
 		}
-		key := incidentKey(trigger, alert)
+		key := text.Hash(trigger.UID, identity(trigger, alert.Labels, workloadOf))[:12]
 		if byKey[key] == nil {
 			byKey[key] = &incident{key: key}
-			incidents = append(incidents, byKey[key])
+			news.incidents = append(news.incidents, byKey[key])
 		}
 		if in := byKey[key]; alert.Status == resolved {
-			in.resolved = append(in.resolved, alert)
+			in.resolved++
+			news.resolved[alertID(alert)] = true
 		} else {
 			in.firing = append(in.firing, alert)
-			in.priority = min(trigger.Spec.Task.Priority+severity(source, in.firing[0]), 1000)
+			in.priority = basePriority(trigger) + severity(source, in.firing[0])
 		}
 	}
-	slices.SortStableFunc(incidents, func(a, b *incident) int { return cmp.Compare(b.priority, a.priority) })
-	return incidents, unmatched, nil
+	slices.SortStableFunc(news.incidents, func(a, b *incident) int { return cmp.Compare(b.priority, a.priority) })
+	return news, unmatched, nil
 }
 
 func compileMatchers(matchers []reins.Matcher) (func(reins.Alert) bool, error) {
@@ -86,59 +98,46 @@ func compileMatchers(matchers []reins.Matcher) (func(reins.Alert) bool, error) {
 
 // severity is 0 for an alert with no known severity, and higher for a more severe one.
 func severity(source *reins.AlertSource, alert reins.Alert) int32 {
-	ranks := orDefault(source.Severities, defaultSeverities)
-	label := strings.TrimSpace(string(alert.Labels[cmp.Or(source.SeverityLabel, "severity")]))
+	ranks := severities(source)
+	label := strings.TrimSpace(string(alert.Labels[severityLabel(source)]))
 	if i := slices.IndexFunc(ranks, func(rank string) bool { return strings.EqualFold(rank, label) }); i >= 0 {
 		return int32(len(ranks) - i)
 	}
 	return 0
 }
 
-func orDefault(values, fallback []string) []string {
-	if len(values) == 0 {
-		return fallback
+func severityLabel(source *reins.AlertSource) string { return cmp.Or(source.SeverityLabel, "severity") }
+
+func severities(source *reins.AlertSource) []string {
+	if len(source.Severities) == 0 {
+		return defaultSeverities
 	}
-	return values
+	return source.Severities
 }
 
-func groupBy(trigger *reins.Trigger) []string {
-	return orDefault(trigger.Spec.Alertmanager.GroupBy, defaultGroupBy)
-}
-
-// incidentKey leaves out empty labels, as Prometheus does, and does not depend on the order of groupBy.
-func incidentKey(trigger *reins.Trigger, alert reins.Alert) string {
-	labels := map[string]reins.AlertText{}
-	for _, name := range groupBy(trigger) {
-		if value := alert.Labels[name]; value != "" {
-			labels[name] = value
-		}
-	}
-	return text.Hash(trigger.UID, labels)[:12]
+// basePriority leaves room for every severity above it, so that a rise in severity is always a rise in priority.
+func basePriority(trigger *reins.Trigger) int32 {
+	return min(trigger.Spec.Task.Priority, maxPriority-int32(len(severities(trigger.Spec.Alertmanager))))
 }
 
 func alertID(alert reins.Alert) string { return text.Hash(alert.Labels)[:8] }
 
-// stillFiring updates the list of a task's firing alerts. Alertmanager may spread one incident over several groups,
-// so one payload with nothing firing does not show that it is over.
-func (in *incident) stillFiring(before []string) []string {
-	after := slices.Clone(before)
-	for _, alert := range in.resolved {
-		if len(after) == 0 {
-			break
-		}
-		if i := slices.Index(after, alertID(alert)); i >= 0 {
-			after = slices.Delete(after, i, i+1)
-		}
-	}
+// update brings the notes of one of an incident's tasks up to date. Alertmanager may spread one incident over several
+// groups, so an alert counts as firing until a payload says that it is resolved.
+func (news delivery) update(n notes, in *incident, now time.Time) notes {
+	n.firing = slices.DeleteFunc(slices.Clone(n.firing), func(id string) bool { return news.resolved[id] })
 	for _, alert := range in.firing {
-		if len(after) >= trackedAlerts {
+		if len(n.firing) >= trackedAlerts {
 			break
 		}
-		if id := alertID(alert); !slices.Contains(after, id) {
-			after = append(after, id)
+		if id := alertID(alert); !slices.Contains(n.firing, id) {
+			n.firing = append(n.firing, id)
 		}
 	}
-	return after
+	if len(in.firing) > 0 && now.Sub(n.received) >= receivedPrecision {
+		n.received = now
+	}
+	return n
 }
 
 // firedBefore reports whether one of the alerts has been firing since before t.

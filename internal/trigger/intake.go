@@ -19,12 +19,12 @@ var errQueueFull = errors.New("the Trigger's queue is full (maxQueued)")
 
 // take acts on a payload. If it returns no error, every incident has its task, or needs none.
 func (r *Receiver) take(ctx context.Context, trigger *reins.Trigger, p payload, token string) (reins.AlertCounts, error) {
-	incidents, unmatched, err := gather(trigger, p.Alerts)
+	news, unmatched, err := gather(trigger, p, r.owners.finder(ctx))
 	if err != nil {
 		return reins.AlertCounts{}, err
 	}
 	counts := reins.AlertCounts{Unmatched: unmatched}
-	left, err := r.settle(ctx, trigger, incidents, p.Truncated > 0, token, &counts)
+	left, err := r.handle(ctx, trigger, news, token, &counts)
 	for _, in := range left {
 		count(&counts, decision{incident: in, outcome: refuse})
 	}
@@ -34,18 +34,15 @@ func (r *Receiver) take(ctx context.Context, trigger *reins.Trigger, p payload, 
 	return counts, err
 }
 
-// settle returns the incidents that it could not deal with.
-func (r *Receiver) settle(
-	ctx context.Context, trigger *reins.Trigger, incidents []*incident, truncated bool, token string, counts *reins.AlertCounts,
-) ([]*incident, error) {
-	// A storm is nearly all repeats, which the cache can answer. A resolution comes once, so it never trusts the cache.
-	tasks, err := r.store.Cached(ctx, trigger)
+// handle decides on each incident and stores the outcome. It returns the incidents for which it could not.
+func (r *Receiver) handle(ctx context.Context, trigger *reins.Trigger, news delivery, token string, counts *reins.AlertCounts) ([]*incident, error) {
+	// A storm is nearly all repeats, which the cache can answer. A resolution comes only once, so it is never left to the cache.
+	past, err := r.store.history(ctx, trigger, r.store.Cached)
 	if err != nil {
-		return incidents, err
+		return news.incidents, err
 	}
-	resolves := slices.ContainsFunc(incidents, func(in *incident) bool { return len(in.resolved) > 0 })
-	decisions := decide(trigger, incidents, truncated, tasks, r.now())
-	if !resolves && !slices.ContainsFunc(decisions, decision.writes) {
+	decisions := decide(trigger, news, past, r.now())
+	if len(news.resolved) == 0 && !slices.ContainsFunc(decisions, decision.writes) {
 		for _, d := range decisions {
 			count(counts, d)
 		}
@@ -54,54 +51,69 @@ func (r *Receiver) settle(
 
 	release, err := r.turns.wait(ctx, trigger.UID)
 	if err != nil {
-		return incidents, err
+		return news.incidents, err
 	}
 	defer release()
 	masker := mask.New(token)
 	for pass := range maxPasses {
-		// A write from a stale cache is refused, and decided again. Only the length of the queue could be misjudged.
-		if tasks, err = r.store.Cached(ctx, trigger); pass > 0 || resolves || crowded(trigger, tasks, len(incidents)) {
-			tasks, err = r.store.Current(ctx, trigger)
+		// The API server refuses a write that rests on a stale task, so the first pass can use the cache. It does not
+		// check the length of the queue, so a queue that is filling up is read live.
+		past, err = r.store.history(ctx, trigger, r.store.Cached)
+		if pass > 0 || len(news.resolved) > 0 || queueOf(trigger, past).crowdedBy(len(news.incidents)) {
+			past, err = r.store.history(ctx, trigger, r.store.Current)
 		}
 		if err != nil {
-			return incidents, err
+			break
 		}
-		var failure error
-		decisions, incidents = decide(trigger, incidents, truncated, tasks, r.now()), nil
-		for _, d := range decisions {
-			if err = r.carryOut(ctx, trigger, d, masker); err == nil {
-				count(counts, d)
-				continue
-			}
-			incidents = append(incidents, d.incident)
-			if failure == nil || lostRace(failure) {
-				failure = err
-			}
-		}
-		if err = failure; !lostRace(err) {
+		news.incidents, err = r.carryOutAll(ctx, trigger, decide(trigger, news, past, r.now()), masker, counts)
+		if !lostRace(err) {
 			break
 		}
 	}
-	return incidents, err
+	return news.incidents, err
 }
 
-func lostRace(err error) bool { return apierrors.IsAlreadyExists(err) || apierrors.IsConflict(err) }
+// carryOutAll returns the incidents whose decisions failed. Its error is a lost race only if every failure was one.
+func (r *Receiver) carryOutAll(
+	ctx context.Context, trigger *reins.Trigger, decisions []decision, masker *mask.Masker, counts *reins.AlertCounts,
+) (failed []*incident, failure error) {
+	for _, d := range decisions {
+		err := r.carryOut(ctx, trigger, d, masker)
+		if err == nil {
+			count(counts, d)
+			continue
+		}
+		failed = append(failed, d.incident)
+		if failure == nil || lostRace(failure) {
+			failure = fmt.Errorf("storing a task: %w", err)
+		}
+	}
+	return failed, failure
+}
+
+// lostRace reports whether a write failed because the task had been created, changed or deleted since it was read.
+func lostRace(err error) bool {
+	return apierrors.IsAlreadyExists(err) || apierrors.IsConflict(err) || errors.Is(err, errTaskGone)
+}
 
 func (r *Receiver) carryOut(ctx context.Context, trigger *reins.Trigger, d decision, masker *mask.Masker) error {
-	var err error
 	if d.outcome == start {
-		err = r.store.Client.Create(ctx, incidentTask(trigger, d, masker))
-	} else if d.mark != nil {
-		err = r.store.mark(ctx, d, r.now())
+		if err := r.store.Client.Create(ctx, incidentTask(trigger, d, masker)); err != nil {
+			return err
+		}
 	}
-	if err != nil {
-		return fmt.Errorf("storing a task: %w", err)
+	for _, e := range d.edits {
+		err := r.store.apply(ctx, e)
+		// Once the new task is stored, the alerts are in hand. An older task that has moved on since is left to carry on.
+		if err != nil && (d.outcome != start || !lostRace(err)) {
+			return err
+		}
 	}
 	return nil
 }
 
 func count(counts *reins.AlertCounts, d decision) {
-	counts.Resolved += int64(len(d.resolved))
+	counts.Resolved += d.resolved
 	switch n := int64(len(d.firing)); d.outcome {
 	case start:
 		counts.Started++

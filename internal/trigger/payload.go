@@ -1,5 +1,5 @@
 // Package trigger turns alerts and schedules into tasks. Its only memory is the tasks themselves: each has a name
-// that every replica derives alike, so the API server settles who was first.
+// that every replica derives alike, so the API server lets only the first create it.
 package trigger
 
 import (
@@ -103,7 +103,8 @@ func keep(alerts []reins.Alert, masker *mask.Masker) []reins.Alert {
 			Status: alert.Status, Labels: keepTexts(alert.Labels, clean), Annotations: keepTexts(alert.Annotations, clean),
 			StartsAt: clean(alert.StartsAt, 64), GeneratorURL: clean(alert.GeneratorURL, 2048), Fingerprint: clean(alert.Fingerprint, 64),
 		}
-		if room -= len(text.JSON(alert)); room < 0 && len(kept) > 0 {
+		room -= len(text.JSON(alert))
+		if room < 0 && len(kept) > 0 {
 			break
 		}
 		kept = append(kept, alert)
@@ -120,7 +121,8 @@ func keepTexts(texts map[string]reins.AlertText, clean func(string, int) string)
 	room := keptTextsBytes
 	for _, name := range names[:min(len(names), keptTexts)] {
 		name, value := clean(name, keptNameBytes), clean(string(texts[name]), keptValueBytes)
-		if room -= len(name) + len(value); room < 0 {
+		room -= len(name) + len(value)
+		if room < 0 {
 			break
 		}
 		kept[name] = reins.AlertText(value)

@@ -35,11 +35,12 @@ func FuzzPayload(f *testing.F) {
 			return
 		}
 		g := NewWithT(t)
-		incidents, _, err := gather(trigger, p.Alerts)
+		news, _, err := gather(trigger, p, byName)
 		g.Expect(err).NotTo(HaveOccurred())
 		var counts reins.AlertCounts
-		for _, d := range decide(trigger, incidents, false, nil, epoch) {
-			if count(&counts, d); d.outcome != start {
+		for _, d := range decide(trigger, news, history{}, epoch) {
+			count(&counts, d)
+			if d.outcome != start {
 				continue
 			}
 			task := incidentTask(trigger, d, mask.New())

@@ -25,12 +25,17 @@ func Surplus(trigger *reins.Trigger, tasks []reins.AgentTask, now time.Time) (su
 	}
 	slices.SortFunc(finished, func(a, b *reins.AgentTask) int { return b.Status.CompletionTime.Compare(a.Status.CompletionTime.Time) })
 	limit := int(cmp.Or(trigger.Spec.HistoryLimit, defaultHistoryLimit))
-	latest := latestByIncident(tasks)
+	all := byIncident(tasks)
 	for _, task := range finished[min(limit, len(finished)):] {
-		if source := trigger.Spec.Alertmanager; source != nil && latest[task.Labels[reins.LabelIncident]] == task {
-			if end := cooldownEnd(source, task, func(time.Time) bool { return true }).Add(successionTime); end.After(now) {
-				// Tasks come newest first, so the last such end is the earliest.
-				again = end
+		if source := trigger.Spec.Alertmanager; source != nil && all[task.Labels[reins.LabelIncident]].latest() == task {
+			end := cooldownEnd(source, task, true)
+			// A task that failed holds the length of the pause, and perhaps the only copy of alerts that are still to be investigated.
+			if retry := notesOf(task).retry; !retry.IsZero() {
+				end = retry.Add(alertMemory)
+			}
+			end = end.Add(successionTime)
+			if end.After(now) || awaitsRetry(task, now) {
+				again = earliest(again, end)
 				continue
 			}
 		}

@@ -33,7 +33,7 @@ const (
 	bodyBytesInFlight = 2*maxBodyBytes + 1<<20
 )
 
-// The same answer for both, so that strangers cannot list Triggers.
+// errUnauthorized does not say which of the two it is, so that strangers cannot learn the names of Triggers.
 var errUnauthorized = errors.New("there is no such Trigger for alerts, or the token is wrong")
 
 // Receiver takes Alertmanager's and Grafana's webhooks.
@@ -42,13 +42,17 @@ type Receiver struct {
 	now    func() time.Time
 	tokens *cache.LRUExpireCache
 	bodies *semaphore.Weighted
+	owners owners
 	turns  turns
 	tally  tally
 }
 
 // NewReceiver returns a Receiver that keeps its tasks in store.
 func NewReceiver(store Store) *Receiver {
-	return &Receiver{store: store, now: time.Now, tokens: cache.NewLRUExpireCache(1024), bodies: semaphore.NewWeighted(bodyBytesInFlight)}
+	return &Receiver{
+		store: store, now: time.Now, tokens: cache.NewLRUExpireCache(1024), bodies: semaphore.NewWeighted(bodyBytesInFlight),
+		owners: owners{live: store.Live, known: cache.NewLRUExpireCache(rememberedPods)},
+	}
 }
 
 // Handler serves /alertmanager/NAMESPACE/TRIGGER. Grafana can be set to use PUT.

@@ -112,6 +112,12 @@ func (r *rig) end(reason string) {
 	}
 }
 
+// setStatus gives a task the status that is written in YAML.
+func (r *rig) setStatus(task reins.AgentTask, status string) {
+	r.Expect(yaml.UnmarshalStrict([]byte(status), &task.Status)).To(Succeed())
+	r.Expect(r.api.Update(context.Background(), &task)).To(Succeed())
+}
+
 func (r *rig) counts() reins.AlertCounts {
 	r.tally.flush(context.Background(), r.store)
 	r.Expect(r.api.Get(context.Background(), client.ObjectKeyFromObject(r.trigger), r.trigger)).To(Succeed())
@@ -211,6 +217,80 @@ func TestCooldown(t *testing.T) {
 	}
 }
 
+func TestARiseInSeverityIsNews(t *testing.T) {
+	const started = `startTime: "2026-03-01T12:00:00.000000Z"`
+	const ended = `{end: {reason: Completed, message: ""}, completionTime: "2026-03-01T12:00:00.000000Z"}`
+	for _, tc := range []struct {
+		name, spec, status, first, second string
+		tasks                             int
+		cancelled                         bool
+	}{
+		{"after the task has ended", "alertmanager: {}", ended, "warning", "critical", 2, false},
+		{"while it runs", "alertmanager: {}", started, "warning", "critical", 2, false},
+		{"while it is queued", "alertmanager: {}", "{}", "warning", "critical", 2, true},
+		{"from no severity", "alertmanager: {}", ended, "", "info", 2, false},
+		{"with a groupBy and a cooldown", "alertmanager: {groupBy: [alertname], cooldown: 48h}", ended, "warning", "critical", 2, false},
+		{"at the highest priority", "{alertmanager: {}, task: {input: i, priority: 1000}}", ended, "error", "critical", 2, false},
+		{"a fall after the task has ended", "alertmanager: {}", ended, "critical", "warning", 1, false},
+		{"a fall while it runs", "alertmanager: {}", started, "critical", "warning", 1, false},
+	} {
+		t.Run(tc.name, func(t *testing.T) {
+			r := newRig(t, tc.spec)
+			first, second := storm.Firing("alertname", "A", "severity", tc.first), storm.Firing("alertname", "A", "severity", tc.second)
+			r.send(first)
+			r.setStatus(r.tasks()[0], tc.status)
+			r.send(second)
+			r.send(first, second)
+			r.Expect(r.tasks()).To(HaveLen(tc.tasks))
+			r.Expect(r.tasks()[0].Spec.Cancel).To(Equal(tc.cancelled))
+			r.Expect(r.tasks()[tc.tasks-1].Spec).To(And(HaveField("Cancel", false), HaveField("Priority", BeNumerically("<=", 1000))))
+		})
+	}
+}
+
+func TestEveryOpenTaskOfAnIncidentLearnsThatItIsResolved(t *testing.T) {
+	r := newRig(t, "alertmanager: {}")
+	var warnings, cleared []reins.Alert
+	for i := range trackedAlerts {
+		labels := []string{"alertname", "A", "severity", "warning", "pod", fmt.Sprint("db-", i)}
+		warnings, cleared = append(warnings, storm.Firing(labels...)), append(cleared, storm.Resolved(labels...))
+	}
+	critical, isResolved := []string{"alertname", "A", "severity", "critical", "pod", "db-0"}, HaveField("Annotations", HaveKey(reins.AnnotationResolved))
+	r.send(warnings...)
+	r.setStatus(r.tasks()[0], `startTime: "2026-03-01T12:00:00.000000Z"`)
+	r.send(storm.Firing(critical...))
+	r.send(cleared...)
+	r.Expect(r.tasks()[1]).NotTo(isResolved)
+	r.send(storm.Resolved(critical...))
+	r.Expect(r.tasks()).To(HaveExactElements(isResolved, isResolved))
+}
+
+func TestTasksHeldUpByAPersonLeaveRoomInTheQueue(t *testing.T) {
+	const waiting = `{startTime: "2026-03-01T12:00:00.000000Z", steps: [{id: fix, type: ToolCall, round: 1, phase: WaitingHuman, digest: d, request: {}}]}`
+	for _, tc := range []struct {
+		name, status string
+		own          bool
+		answer       int
+	}{
+		{"behind its own task", waiting, true, http.StatusOK},
+		{"behind a person's task in the same session", waiting, false, http.StatusOK},
+		{"behind a task that is at work", `startTime: "2026-03-01T12:00:00.000000Z"`, true, http.StatusServiceUnavailable},
+	} {
+		t.Run(tc.name, func(t *testing.T) {
+			r := newRig(t, `{alertmanager: {maxQueued: 2}, task: {input: i, session: "{{ alert.labels.team }}"}}`)
+			if tc.own {
+				r.send(storm.Firing("alertname", "Head", "team", "a"))
+			} else {
+				question := &reins.AgentTask{ObjectMeta: metav1.ObjectMeta{Namespace: "ns", Name: "question"}, Spec: reins.AgentTaskSpec{Session: "a"}}
+				r.Expect(r.api.Create(t.Context(), question)).To(Succeed())
+			}
+			r.setStatus(r.tasks()[0], tc.status)
+			r.send(storm.Firing("alertname", "B", "team", "a"), storm.Firing("alertname", "C", "team", "a"))
+			r.Expect(r.post(storm.Payload(storm.Firing("alertname", "D", "team", "b")))).To(HaveHTTPStatus(tc.answer))
+		})
+	}
+}
+
 func TestSuspend(t *testing.T) {
 	r := newRig(t, "{alertmanager: {}, suspend: true}")
 	r.send(storm.Firing("alertname", "A"))
@@ -220,7 +300,7 @@ func TestSuspend(t *testing.T) {
 
 func TestAnIncidentIsResolvedWhenAllOfItsAlertsAre(t *testing.T) {
 	r := newRig(t, "alertmanager: {}")
-	a, b := []string{"alertname", "A", "pod", "a"}, []string{"alertname", "A", "pod", "b"}
+	a, b := []string{"alertname", "A", "pod", "db-0"}, []string{"alertname", "A", "pod", "db-1"}
 	for i, step := range []struct {
 		body     string
 		resolved bool
@@ -304,7 +384,7 @@ func TestServesTLSAndStoresCountsOnTheWayOut(t *testing.T) {
 	roots := x509.NewCertPool()
 	roots.AppendCertsFromPEM(certificate)
 	sender := &http.Client{Transport: &http.Transport{TLSClientConfig: &tls.Config{RootCAs: roots}}}
-	url := fmt.Sprint("https://", server.listener.Addr(), path)
+	url := fmt.Sprint("https://", server.Listener.Addr(), path)
 	r.Expect(storm.Post(ctx, sender, url, storm.Token, storm.Payload(storm.Firing("alertname", "A")))).To(Equal(http.StatusOK))
 	stop()
 	r.Expect(<-stopped).To(Succeed())

@@ -29,7 +29,7 @@ func parseSchedule(schedule *reins.Schedule) (func(time.Time) time.Time, error) 
 	if err != nil {
 		return nil, fmt.Errorf("schedule.cron: %w", err)
 	}
-	// Counted from a fixed date, so that the verdict is always the same.
+	// Counted from a fixed date, so that a schedule is always valid or always invalid.
 	if parsed.Next(time.Unix(0, 0)).IsZero() {
 		return nil, errors.New("schedule.cron: that date never comes")
 	}

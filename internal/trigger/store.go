@@ -2,11 +2,11 @@ package trigger
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
-	"strings"
-	"time"
 
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -72,13 +72,42 @@ func (s Store) Current(ctx context.Context, trigger *reins.Trigger) ([]reins.Age
 	return tasks, nil
 }
 
-// mark writes a decision's annotations, unless the task has changed since it was read.
-func (s Store) mark(ctx context.Context, d decision, now time.Time) error {
-	before := &reins.AgentTask{ObjectMeta: *d.mark.ObjectMeta.DeepCopy()}
-	after := before.DeepCopy()
-	metav1.SetMetaDataAnnotation(&after.ObjectMeta, reins.AnnotationFiring, strings.Join(d.nowFiring, " "))
-	if delete(after.Annotations, reins.AnnotationResolved); d.isResolved {
-		after.Annotations[reins.AnnotationResolved] = now.UTC().Format(time.RFC3339)
+// history reads a Trigger's tasks with Cached or Current.
+func (s Store) history(
+	ctx context.Context, trigger *reins.Trigger, read func(context.Context, *reins.Trigger) ([]reins.AgentTask, error),
+) (history, error) {
+	tasks, err := read(ctx, trigger)
+	if err != nil || trigger.Spec.Task.Session == "" {
+		return history{tasks: tasks}, err
 	}
-	return s.Client.Patch(ctx, after, client.MergeFromWithOptions(before, client.MergeFromWithOptimisticLock{}))
+	// A session may also have tasks from people, and from other Triggers.
+	var all reins.AgentTaskList
+	if err := s.Client.List(ctx, &all, client.InNamespace(trigger.Namespace), client.UnsafeDisableDeepCopy); err != nil {
+		return history{}, fmt.Errorf("listing tasks: %w", err)
+	}
+	return history{tasks: tasks, awaitingPeople: sessionsAwaitingPeople(all.Items)}, nil
+}
+
+// whole reads all of a task, since the cache keeps little of one that has ended. It returns nil if the task is gone.
+func (s Store) whole(ctx context.Context, cached *reins.AgentTask) (*reins.AgentTask, error) {
+	task := &reins.AgentTask{}
+	if err := s.Live.Get(ctx, client.ObjectKeyFromObject(cached), task); err != nil || task.UID != cached.UID {
+		return nil, client.IgnoreNotFound(err)
+	}
+	return task, nil
+}
+
+var errTaskGone = errors.New("the task has been deleted")
+
+// apply makes an edit, unless the task has changed since it was read.
+func (s Store) apply(ctx context.Context, e edit) error {
+	before := &reins.AgentTask{ObjectMeta: *e.task.ObjectMeta.DeepCopy()}
+	after := before.DeepCopy()
+	e.notes.writeTo(after)
+	after.Spec.Cancel = e.cancel
+	err := s.Client.Patch(ctx, after, client.MergeFromWithOptions(before, client.MergeFromWithOptimisticLock{}))
+	if apierrors.IsNotFound(err) {
+		return errTaskGone
+	}
+	return err
 }

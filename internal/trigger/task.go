@@ -14,8 +14,11 @@ import (
 	"reins.dev/reins/internal/text"
 )
 
-// unknown stands in the input for an expression that fails, such as a label that this alert lacks.
-const unknown = "(unknown)"
+const (
+	// unknown stands in the input for an expression that fails, such as a label that this alert lacks.
+	unknown           = "(unknown)"
+	defaultMaxRunning = 5
+)
 
 var language = expr.New("alert", "alerts")
 
@@ -52,8 +55,9 @@ func newTask(trigger *reins.Trigger, name string, alerts []reins.Alert) *reins.A
 	if spec.Input != "" {
 		spec.Input = cmp.Or(renderInput(spec.Input, vars), unknown)
 	}
-	// With part of its name missing, a session would share memory between unrelated incidents. So there is none.
-	if spec.Session, _ = language.Render(spec.Session, vars); len(spec.Session) > 253 {
+	// A name that cannot be rendered gives no session: with part of it missing, unrelated incidents would share memory.
+	spec.Session, _ = language.Render(spec.Session, vars)
+	if len(spec.Session) > 253 {
 		spec.Session = text.Head(spec.Session, 200) + "-" + text.Hash(spec.Session)[:16]
 	}
 	return task
@@ -67,7 +71,8 @@ func renderInput(template string, vars expr.Vars) string {
 		if err != nil {
 			rendered = unknown
 		}
-		if out.WriteString(rendered); out.Len() > limit {
+		out.WriteString(rendered)
+		if out.Len() > limit {
 			break
 		}
 	}
@@ -76,12 +81,19 @@ func renderInput(template string, vars expr.Vars) string {
 
 func incidentTask(trigger *reins.Trigger, d decision, masker *mask.Masker) *reins.AgentTask {
 	// Only a label that all of the incident's alerts share can be in the name, or replicas would disagree on it.
-	about := masker.String(string(d.firing[0].Labels[groupBy(trigger)[0]]))
+	shared := "alertname"
+	if groupBy := trigger.Spec.Alertmanager.GroupBy; len(groupBy) > 0 {
+		shared = groupBy[0]
+	}
+	about := masker.String(string(d.firing[0].Labels[shared]))
 	name := strings.Join([]string{slug(slug(trigger.Name, 20)+"-"+slug(about, 24), 45), d.key, strconv.Itoa(d.serial)}, "-")
-	task := newTask(trigger, name, keep(d.firing, masker))
-	task.Labels[reins.LabelIncident] = d.key
-	task.Annotations = map[string]string{reins.AnnotationFiring: strings.Join(d.stillFiring(nil), " ")}
-	task.Spec.Priority = d.priority
+	return newIncidentTask(trigger, name, d.key, d.priority, keep(d.firing, masker), d.notes)
+}
+
+func newIncidentTask(trigger *reins.Trigger, name, key string, priority int32, alerts []reins.Alert, n notes) *reins.AgentTask {
+	task := newTask(trigger, name, alerts)
+	task.Labels[reins.LabelIncident], task.Spec.Priority = key, priority
+	n.writeTo(task)
 	if task.Spec.Queue == nil {
 		task.Spec.Queue = &reins.Queue{Name: "trigger/" + trigger.Name, MaxRunning: cmp.Or(trigger.Spec.Alertmanager.MaxRunning, defaultMaxRunning)}
 	}

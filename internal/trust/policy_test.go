@@ -232,6 +232,8 @@ var _ = Describe("authors", func() {
 		Entry("cancel on another's task", writer, "AgentTask", "{agent: theirs, input: i}", "spec: {cancel: true}", "use on Agent theirs"),
 		Entry("resolved on another's task", writer, "AgentTask", "{agent: theirs, input: i}",
 			"metadata: {annotations: {reins.dev/resolved: ''}}", "use on Agent theirs"),
+		Entry("a retry of another's task", writer, "AgentTask", "{agent: theirs, input: i}",
+			"metadata: {annotations: {reins.dev/retry: '2026-03-01T12:00:00Z'}}", "use on Agent theirs"),
 		Entry("firing on another's task", writer, "AgentTask", "{agent: theirs, input: i}",
 			"metadata: {annotations: {reins.dev/firing: ''}}", "use on Agent theirs"),
 		Entry("a Trigger's label", "root", "AgentTask", "{input: i}", "metadata: {labels: {reins.dev/trigger: pages}}", "only the manager sets"),

@@ -190,6 +190,75 @@ var _ = Describe("Alerts", Label("alert"), func() {
 		Eventually(model.Requests).Should(HaveLen(4))
 	})
 
+	It("tells workloads apart, and takes a rise in severity for news", func() {
+		s := newSpace()
+		s.object("Agent", "default", `{}`)
+		url := s.pages("", `{plan: [{id: end, type: Stop, message: Seen.}]}`)
+		crashing := func(pod, severity string) reins.Alert {
+			return storm.Firing("alertname", "KubePodCrashLooping", "namespace", s.name, "pod", pod, "container", "app",
+				"job", "kube-state-metrics", "service", "kube-state-metrics", "severity", severity)
+		}
+		ended := HaveEach(HaveField("Status.Phase", reins.PhaseSucceeded))
+		for _, alert := range []reins.Alert{
+			crashing("thumbnails-7d9f8b6c5-x2x4z", "warning"), crashing("thumbnails-7d9f8b6c5-q8wln", "warning"), crashing("payments-66b5c4f8d9-k2x9z", "warning"),
+			storm.Firing("alertname", "DatasourceNoData", "rulename", "Orders"), storm.Firing("alertname", "DatasourceNoData", "rulename", "Logins"),
+		} {
+			Expect(sendAlerts(url, alert)).To(Succeed())
+		}
+		Eventually(s.triggered).Should(And(HaveLen(4), ended))
+
+		By("starting a task for an alert that returns as critical, and none when it falls back")
+		Expect(sendAlerts(url, crashing("payments-66b5c4f8d9-k2x9z", "critical"))).To(Succeed())
+		Eventually(s.triggered).Should(And(HaveLen(5), ended))
+		Expect(sendAlerts(url, crashing("payments-66b5c4f8d9-k2x9z", "warning"))).To(Succeed())
+		Expect(s.triggered()).To(HaveLen(5))
+
+		By("reading the owners of pods that exist, whose names alone would make them replicas")
+		for _, name := range []string{"tenant-1", "tenant-2"} {
+			s.apply(fmt.Sprintf(`{apiVersion: v1, kind: Pod, metadata: {name: %s}, spec: {schedulingGates: [{name: reins.dev/never}],
+  securityContext: {runAsNonRoot: true, seccompProfile: {type: RuntimeDefault}},
+  containers: [{name: app, image: none.invalid, securityContext: {allowPrivilegeEscalation: false, capabilities: {drop: [ALL]}}}]}}`, name))
+			Expect(sendAlerts(url, crashing(name, "warning"))).To(Succeed())
+		}
+		Expect(s.triggered()).To(HaveLen(7))
+	})
+
+	It("tries again by itself after a task has failed", func() {
+		s := newSpace()
+		var mended atomic.Bool
+		_, modelSpec := scripted(func(harness.ModelRequest) harness.ModelReply {
+			if !mended.Load() {
+				return harness.ModelReply{Text: "This is not a plan."}
+			}
+			return harness.ModelReply{Text: harness.Stop("Found it.")}
+		})
+		s.object("Agent", "default", `{model: %s}`, modelSpec)
+		Expect(sendAlerts(s.pages("", `{input: Investigate}`), storm.Firing("alertname", "Down"))).To(Succeed())
+		s.ends(s.taskAbout("Down"), reins.PhaseFailed)
+		mended.Store(true)
+		Eventually(s.triggered).WithTimeout(patience + 30*time.Second).Should(HaveExactElements(
+			HaveField("Annotations", HaveKey(reins.AnnotationRetry)), HaveField("Status.Result", "Found it.")))
+	})
+
+	It("starts a task for an alert that was called off before the managers restarted", Serial, Label("disruptive"), func() {
+		s := newSpace()
+		s.object("Agent", "default", `{suspend: true}`)
+		url := s.pages("", `{plan: [{id: end, type: Stop, message: Seen.}]}`)
+		Expect(sendAlerts(url, storm.Firing("alertname", "Blip"))).To(Succeed())
+		Expect(sendAlerts(url, storm.Resolved("alertname", "Blip"))).To(Succeed())
+		s.ends(s.taskAbout("Blip"), reins.PhaseCancelled)
+
+		for _, verb := range []string{"restart", "status"} {
+			Expect(harness.Kubectl(ctx, "", "--namespace", harness.SystemNamespace, "rollout", verb, "deployment/"+harness.ManagerName)).Error().NotTo(HaveOccurred())
+		}
+		Eventually(func() ([]string, error) {
+			_, urls, err := storm.Replicas(ctx, cluster, s.name)
+			return urls, err
+		}).Should(HaveLen(2))
+		Eventually(func() error { return sendAlerts(url, storm.Firing("alertname", "Blip")) }).Should(Succeed())
+		Expect(s.triggered()).To(HaveLen(2))
+	})
+
 	It("voids a pending approval when its alert is resolved", func() {
 		s := newSpace()
 		s.object("Tool", "restart", gatedTool)

@@ -69,7 +69,8 @@ spec:
                   cooldown:
                     description: |-
                       Cooldown is how long after an incident's task has ended its alerts start no other. Unset means 1h,
-                      or 24h for alerts that have been firing ever since.
+                      or 24h for alerts that have been firing ever since. It does not hold back a more severe alert, and a task
+                      that failed before it could investigate is tried again sooner.
                     maxLength: 32
                     type: string
                     x-kubernetes-validations:
@@ -79,8 +80,8 @@ spec:
                         > duration('0s') && duration(self) <= duration('8760h')
                   groupBy:
                     description: |-
-                      GroupBy lists the labels that tell one incident from another. Unset means alertname, cluster, namespace,
-                      deployment, statefulset, daemonset, cronjob, workload, app, service and job.
+                      GroupBy lists the labels that tell one incident from another. Unset means every label but the severity
+                      and those that only tell replicas apart, with a pod or a Job standing for its workload.
                     items:
                       maxLength: 256
                       type: string
@@ -121,7 +122,7 @@ spec:
                   maxQueued:
                     description: |-
                       MaxQueued refuses a new incident, with 503, while this many tasks that are at least as severe wait to start.
-                      Unset means 50.
+                      Tasks queued behind one that waits for a person do not count. Unset means 50.
                     format: int32
                     maximum: 1000
                     minimum: 1
@@ -170,7 +171,7 @@ spec:
                 type: object
               historyLimit:
                 description: |-
-                  HistoryLimit is how many finished tasks to keep, besides those that hold a cooldown or owe a notification.
+                  HistoryLimit is how many finished tasks to keep, besides those that hold a cooldown, await a retry or owe a notification.
                   Unset means 50.
                 format: int32
                 maximum: 10000
@@ -527,7 +528,8 @@ spec:
                     type: integer
                   started:
                     description: 'Started counts the alerts that started a task: one
-                      for each task.'
+                      for each task, not counting those that the Trigger itself tried
+                      again.'
                     format: int64
                     type: integer
                   suppressed:
