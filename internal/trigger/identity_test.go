@@ -79,7 +79,7 @@ func TestWhatMakesOneIncident(t *testing.T) {
 			r := newRig(t, "alertmanager: {}")
 			r.send(labelled(tc.shared + " " + tc.a))
 			r.send(labelled(tc.shared + " " + tc.b))
-			r.Expect(len(r.tasks()) == 1).To(Equal(tc.same))
+			r.Expect(r.tasks()).To(HaveLen(map[bool]int{true: 1, false: 2}[tc.same]))
 		})
 	}
 }
@@ -135,10 +135,11 @@ func TestAPodThatIsGoneStaysInItsWorkload(t *testing.T) {
 	}
 	owners := map[string]string{}
 	for range 5000 {
-		name := words[random.IntN(len(words))]
-		for range random.IntN(3) {
-			name += "-" + words[random.IntN(len(words))]
+		var parts []string
+		for range 1 + random.IntN(3) {
+			parts = append(parts, words[random.IntN(len(words))])
 		}
+		name := strings.Join(parts, "-")
 		for kind, pod := range map[string]*corev1.Pod{
 			"Deployment": func() *corev1.Pod {
 				set := name + "-" + kuberand.SafeEncodeString(fmt.Sprint(100_000+random.Uint32N(1<<32-100_000)))

@@ -61,7 +61,8 @@ func gather(trigger *reins.Trigger, p payload, workloadOf func(pod client.Object
 			byKey[key] = &incident{key: key}
 			news.incidents = append(news.incidents, byKey[key])
 		}
-		if in := byKey[key]; alert.Status == resolved {
+		in := byKey[key]
+		if alert.Status == resolved {
 			in.resolved++
 			news.resolved[alertID(alert)] = true
 		} else {

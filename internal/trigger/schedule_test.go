@@ -23,7 +23,8 @@ func TestCheck(t *testing.T) {
 		`{alertmanager: {}, task: {session: "{{ steps.a }}"}}`:               "task.session",
 	} {
 		t.Run(spec, func(t *testing.T) {
-			if err := Check(newTrigger(t, spec)); fault == "" {
+			err := Check(newTrigger(t, spec))
+			if fault == "" {
 				NewWithT(t).Expect(err).NotTo(HaveOccurred())
 			} else {
 				NewWithT(t).Expect(err).To(MatchError(ContainSubstring(fault)))
