@@ -71,7 +71,8 @@ func native(value ref.Val, room *int) (any, error) {
 	if s, ok := value.(types.String); ok {
 		*room -= len(s)
 	}
-	if *room--; *room < 0 {
+	*room--
+	if *room < 0 {
 		return nil, errTooLarge
 	}
 	switch value := value.(type) {

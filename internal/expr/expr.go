@@ -9,6 +9,8 @@ import (
 	"sync"
 
 	"cel.dev/cel-go/cel"
+	"cel.dev/cel-go/common/operators"
+	"cel.dev/cel-go/common/types"
 	"cel.dev/cel-go/ext"
 	"k8s.io/utils/lru"
 	"k8s.io/utils/ptr"
@@ -58,7 +60,7 @@ func New(variables ...string) *Language {
 
 type program struct {
 	cel.Program
-	output *cel.Type
+	tree *cel.Ast
 }
 
 func (l *Language) compile(source string) (program, error) {
@@ -69,15 +71,15 @@ func (l *Language) compile(source string) (program, error) {
 	if err != nil {
 		return program{}, err
 	}
-	ast, issues := env.Compile(source)
+	tree, issues := env.Compile(source)
 	if issues.Err() != nil {
 		return program{}, fault(source, errors.New(issues.Errors()[0].Message))
 	}
-	compiled, err := env.Program(ast, cel.CostLimit(maxCost), chargeMatches)
+	compiled, err := env.Program(tree, cel.CostLimit(maxCost), chargeMatches)
 	if err != nil {
 		return program{}, fault(source, err)
 	}
-	result := program{compiled, ast.OutputType()}
+	result := program{compiled, tree}
 	l.programs.Add(source, result)
 	return result, nil
 }
@@ -95,10 +97,28 @@ func (l *Language) Check(source string) error {
 // CheckBool is Check for an expression that must yield true or false.
 func (l *Language) CheckBool(source string) error {
 	compiled, err := l.compile(source)
-	if err == nil && !compiled.output.IsAssignableType(cel.BoolType) {
-		return fault(source, fmt.Errorf("yields %s, not true or false", compiled.output))
+	if err == nil && !compiled.tree.OutputType().IsAssignableType(cel.BoolType) {
+		return fault(source, fmt.Errorf("yields %s, not true or false", compiled.tree.OutputType()))
 	}
 	return err
+}
+
+// Field returns NAME if an expression is just VARIABLE.NAME or VARIABLE["NAME"], and otherwise nothing.
+func (l *Language) Field(source, variable string) string {
+	compiled, err := l.compile(source)
+	if err != nil {
+		return ""
+	}
+	// An accessor gives a zero value on a node of another kind.
+	root := compiled.tree.NativeRep().Expr()
+	if field := root.AsSelect(); field.Operand().AsIdent() == variable && !field.IsTestOnly() {
+		return field.FieldName()
+	}
+	if call := root.AsCall(); call.FunctionName() == operators.Index && call.Args()[0].AsIdent() == variable {
+		name, _ := call.Args()[1].AsLiteral().(types.String)
+		return string(name)
+	}
+	return ""
 }
 
 // Eval returns the value of an expression, in types that encode as JSON.
@@ -162,7 +182,8 @@ func (l *Language) Render(template string, vars Vars) (string, error) {
 		if err != nil {
 			return "", err
 		}
-		if out.WriteString(String(value)); out.Len() > MaxValueBytes {
+		out.WriteString(String(value))
+		if out.Len() > MaxValueBytes {
 			return "", fault(part.Text, errTooLarge)
 		}
 	}

@@ -57,6 +57,17 @@ func TestValue(t *testing.T) {
 	}
 }
 
+func TestField(t *testing.T) {
+	for source, want := range map[string]string{
+		" args.n ": "n", `(args) . n`: "n", `args["a-b"]`: "a-b",
+		"args": "", "args.n.m": "", "args.n + 1": "", "has(args.n)": "", "args.?n": "", "args[args.n]": "", "args[0]": "", `"args.n"`: "", "args.": "",
+	} {
+		if got := language.Field(source, "args"); got != want {
+			t.Errorf("%s: got %q, want %q", source, got, want)
+		}
+	}
+}
+
 func FuzzTemplate(f *testing.F) {
 	for _, seed := range []string{"a {{ args.n }} b", `{{ "}}" }}`, "{{{", "{{{{}}}}", `{{ r'\' }}`, "{{ {1: {2: 3}} }}"} {
 		f.Add(seed)

@@ -10,16 +10,19 @@ import (
 	"cel.dev/cel-go/common/cost"
 	"cel.dev/cel-go/common/types"
 	"cel.dev/cel-go/common/types/ref"
+	"k8s.io/utils/lru"
 )
 
 const (
 	maxRegexProgram = 1000
+	cachedPatterns  = 32
 	// ownMatches is a name that no expression can spell.
 	ownMatches = "@matches"
 )
 
-// boundedMatches stands in for CEL's matches, which cannot be given another body. That one is charged when it has
-// returned, and by the pattern's length, though .{900} takes 900 steps for each byte of the text.
+// boundedMatches replaces CEL's matches through a macro, since a built-in function cannot be given another body.
+// CEL's own is charged only after it has returned, and by the pattern's length, though .{900} takes 900 steps for
+// each byte of the text.
 func boundedMatches() []cel.EnvOption {
 	expand := func(factory cel.MacroExprFactory, target ast.Expr, args []ast.Expr) (ast.Expr, *cel.Error) {
 		if target != nil {
@@ -35,32 +38,48 @@ func boundedMatches() []cel.EnvOption {
 
 var chargeMatches = cel.CostTrackerOptions(cost.OverloadTracker(ownMatches, func(args []ref.Val, _ ref.Val) *uint64 {
 	s, _ := args[0].(types.String)
-	pattern, _ := args[1].(types.String)
-	price, _ := matchCost(string(s), string(pattern))
-	return &price
+	source, _ := args[1].(types.String)
+	return new(patternOf(string(source)).cost(string(s)))
 }))
 
-// matchCost is CEL's own formula, with the size of the compiled pattern in place of its length.
-func matchCost(s, pattern string) (uint64, error) {
-	size, err := types.RegexProgramSize(pattern)
-	price := uint64(len(pattern) + size + len(s)*size/40)
-	switch {
-	case size > maxRegexProgram:
-		err = fmt.Errorf("the pattern compiles to %d steps, and the limit is %d", size, maxRegexProgram)
-	case price > maxCost:
-		err = errors.New("matching so long a text with this pattern would pass the cost limit")
-	}
-	return price, err
+// pattern is a regular expression, compiled unless err says why not.
+type pattern struct {
+	*regexp.Regexp
+	length, steps int
+	err           error
 }
 
-func matches(s, pattern ref.Val) ref.Val {
-	subject, source := String(s.Value()), String(pattern.Value())
-	if _, err := matchCost(subject, source); err != nil {
-		return types.WrapErr(err)
+// patterns saves a call from parsing its pattern once to price it, once to match and once more to be charged.
+var patterns = lru.New(cachedPatterns)
+
+func patternOf(source string) pattern {
+	if cached, ok := patterns.Get(source); ok {
+		return cached.(pattern)
 	}
-	found, err := regexp.MatchString(source, subject)
-	if err != nil {
-		return types.WrapErr(err)
+	p := pattern{length: len(source)}
+	p.steps, p.err = types.RegexProgramSize(source)
+	if p.steps > maxRegexProgram {
+		p.err = fmt.Errorf("the pattern compiles to %d steps, and the limit is %d", p.steps, maxRegexProgram)
+	} else if p.err == nil {
+		p.Regexp, p.err = regexp.Compile(source)
 	}
-	return types.Bool(found)
+	// A pattern may come from a step's output, and be too large to keep.
+	if len(source) <= maxSourceBytes {
+		patterns.Add(source, p)
+	}
+	return p
+}
+
+// cost is CEL's own formula, with the size of the compiled pattern in place of its length.
+func (p pattern) cost(s string) uint64 { return uint64(p.length + p.steps + len(s)*p.steps/40) }
+
+func matches(s, source ref.Val) ref.Val {
+	subject, p := String(s.Value()), patternOf(String(source.Value()))
+	switch {
+	case p.err != nil:
+		return types.WrapErr(p.err)
+	case p.cost(subject) > maxCost:
+		return types.WrapErr(errors.New("matching so long a text with this pattern would pass the cost limit"))
+	}
+	return types.Bool(p.MatchString(subject))
 }

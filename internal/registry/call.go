@@ -49,7 +49,8 @@ func (t *Tool) Bind(args Args) (*Call, error) {
 		return nil, err
 	}
 	lock, _, err := call.render(t.Spec.Lock)
-	if call.Lock = lock; len(lock) > 200 {
+	call.Lock = lock
+	if len(lock) > 200 {
 		call.Lock = text.Clip(lock, 160) + text.Hash(lock)[:32]
 	}
 	return call, err

@@ -3,7 +3,6 @@ package registry
 import (
 	"errors"
 	"fmt"
-	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -14,20 +13,7 @@ import (
 
 var (
 	commandLanguage = expr.New("args")
-
-	shell       = regexp.MustCompile(`^(a|ba|da|k|mk|z|c|tc|fi)?sh$`)
-	interpreter = regexp.MustCompile(`^(python|pypy|perl|ruby|php|lua|node|nodejs|deno|bun|pwsh|Rscript|tclsh|[gmn]?awk|sed)[0-9.]*$`)
-	wrapper     = regexp.MustCompile(`^(env|busybox|nice|nohup|exec|timeout|setsid|stdbuf)$`)
-	// wrapperOperand is what a wrapper takes before the program: an option, a variable or a number.
-	wrapperOperand = regexp.MustCompile(`^(-|\w+=|[0-9.]+[smhd]?$)`)
-	// valueFlag is an interpreter's option whose value is the next element, and is not the script.
-	valueFlag  = regexp.MustCompile(`^-[vFIWX]$`)
-	scriptFlag = regexp.MustCompile(`^(-[A-Za-z]*[ceE]|--eval|--command|--expression|-Command)$`)
-	variable   = regexp.MustCompile(`^\w+=`)
-	// shellValueFlag is a shell's option whose value is the next element, as in -euo pipefail.
-	shellValueFlag = regexp.MustCompile(`^([-+][A-Za-z]*[oO][A-Za-z]*|--rcfile|--init-file)$`)
-	// plainArgument matches an expression that is just one argument.
-	plainArgument   = regexp.MustCompile(`^\s*args\.([A-Za-z_]\w*)\s*$`)
+	// A script is not CEL, so it can only be searched as text.
 	argumentInBrace = regexp.MustCompile(`\{\{\s*args\b`)
 )
 
@@ -60,7 +46,8 @@ func (t *Tool) checkCommands() error {
 func (t *Tool) checkCommand(command reins.Command) error {
 	for i, element := range command {
 		if expr.IsTemplate(element) && isCode(command, i) {
-			return fmt.Errorf(`element %d is a program or a script, where an argument would become code: pass it after the script, and read it as "$1"`, i)
+			return fmt.Errorf(`element %d is a program or a script, where an argument would become code: `+
+				`pass it after the script and read it as "$1", or for ssh, use script and send it on stdin`, i)
 		}
 		if err := t.checkTemplate(element); err != nil {
 			return err
@@ -78,68 +65,12 @@ func (t *Tool) checkTemplate(template string) error {
 	return commandLanguage.CheckTemplate(template)
 }
 
+// plainName returns NAME for an expression that is just args.NAME, and otherwise nothing.
 func plainName(part expr.Part) string {
-	if match := plainArgument.FindStringSubmatch(part.Text); match != nil && part.Expression {
-		return match[1]
+	if !part.Expression {
+		return ""
 	}
-	return ""
-}
-
-// isCode reports whether an element of a command is the program, or part of what an interpreter runs.
-func isCode(command reins.Command, index int) bool {
-	program := 0
-	for program < index && wrapper.MatchString(path.Base(command[program])) {
-		for program++; program < index && wrapperOperand.MatchString(command[program]); {
-			program++
-		}
-	}
-	if program == index {
-		return index == 0 || !variable.MatchString(command[index])
-	}
-	for at, element := range command[:index] {
-		name, between := path.Base(element), command[at+1:index]
-		if !shell.MatchString(name) && !interpreter.MatchString(name) {
-			continue
-		}
-		flag := slices.IndexFunc(between, scriptFlag.MatchString)
-		// Further along, a word like "node" is more often an argument than a program.
-		if flag < 0 && at != program {
-			continue
-		}
-		// A shell's -c comes last among its script flags; other interpreters take -e many times.
-		if shell.MatchString(name) {
-			flag = slices.IndexFunc(between, func(element string) bool {
-				return len(element) > 1 && element[0] == '-' && element[1] != '-' && strings.Contains(element, "c")
-			})
-			return !hasShellOperand(between[max(flag, 0):])
-		}
-		return isScript(between, command[index])
-	}
-	return false
-}
-
-// hasShellOperand reports whether any of a shell's elements is neither an option nor an option's value.
-func hasShellOperand(elements []string) bool {
-	for i, element := range elements {
-		if isOperand(element) && !strings.HasPrefix(element, "+") && (i == 0 || !shellValueFlag.MatchString(elements[i-1])) {
-			return true
-		}
-	}
-	return false
-}
-
-func isOperand(element string) bool { return !strings.HasPrefix(element, "-") }
-
-// isScript reports whether an interpreter other than a shell would run an element, given those before it.
-func isScript(before []string, element string) bool {
-	hasScript, previous := false, ""
-	for _, earlier := range before {
-		hasScript, previous = hasScript || (isOperand(earlier) && !valueFlag.MatchString(previous)), earlier
-	}
-	if previous == "-v" && variable.MatchString(element) {
-		return false
-	}
-	return !hasScript || scriptFlag.MatchString(previous) || strings.HasPrefix(element, "-e")
+	return commandLanguage.Field(part.Text, "args")
 }
 
 var notInVariable = regexp.MustCompile(`[^A-Z0-9]`)

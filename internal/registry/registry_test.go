@@ -34,6 +34,14 @@ func TestWhereTemplatesMayStand(t *testing.T) {
 		`awk, -v, "x={{ args.x }}", "{print x}"`: true, `env, "A={{ args.x }}", run`: true, `timeout, "5", dig, X`: true,
 		`kubectl, exec, web, --, sh, -c, X`: false, `bash, -c, -o, pipefail, X`: false, `bash, -ceuo, pipefail, X`: false,
 		`sh, -c, +e, X`: false, `bash, -o, pipefail, X`: false, `bash, -ceuo, pipefail, 'echo "$1"', bash, X`: true,
+		`su, -c, X`: false, `su, app, -lc, X`: false, `su, "--command={{ args.x }}"`: false, `su, -s, X, app`: false, `runuser, app, -c, X`: false,
+		`kubectl, exec, web, --, su, -c, X`: false, `flock, /tmp/lock, -c, X`: false, `flock, /tmp/lock, X`: false, `su, X, -c, id`: true,
+		`ssh, host, X`: false, `ssh, -p, "22", host, ls, -l, X`: false, `ssh, host, grep, -e, X`: false, `sudo, ssh, host, --, cat, X`: false,
+		`ssh, -o, X, host`: false, `ssh, -o, "ProxyCommand=nc {{ args.x }}", host`: false, `ssh, "-oProxyCommand={{ args.x }}", host`: false,
+		`ssh, X, uptime`: true, `ssh, -p, X, host, uptime`: true, `ssh, -o, "User={{ args.x }}", host, uptime`: true, `grep, ssh, log, X`: true,
+		`xargs, X`: false, `xargs, -I, "{}", X`: false, `xargs, -rn, "1", X`: false, `xargs, -n1, sh, -c, X`: false, `xargs, -n, X, echo`: true, `xargs, grep, X`: true,
+		`sudo, -u, app, X`: false, `sudo, -u, X, id`: true, `chroot, /host, X`: false, `timeout, -s, KILL, "5", X`: false, `timeout, X, dig`: true,
+		`env, -S, X`: false, `env, "-S{{ args.x }}", run`: false, `env, -u, HOME, X`: false, `watch, -n, "1", ls, X`: false, `watch, -n, X, ls`: true,
 
 		`sh, -c, 'echo "$1"', sh, X`: true, `python3, -c, "import sys", X`: true, `python3, run.py, X`: true,
 		`kubectl, describe, node, X`: true, `grep, -e, X`: true, `wc, -c, X`: true,
@@ -47,6 +55,7 @@ func TestWhereTemplatesMayStand(t *testing.T) {
 func TestInvalidTools(t *testing.T) {
 	for fields, fault := range map[string]string{
 		`command: [echo, "{{ args.typo }}"]`:                                            "args.typo is not in parameters",
+		`command: [echo, "{{ (args['typo']) }}"]`:                                       "args.typo is not in parameters",
 		`command: [echo], verify: [echo, "{{ steps.a }}"]`:                              "verify: expression",
 		`script: "echo {{ args.x }}"`:                                                   "$ARG_NAME",
 		`script: x, parameters: {properties: {a-b: {}, a_b: {}}}`:                       "one variable",
@@ -83,7 +92,8 @@ func TestBind(t *testing.T) {
 		g.Expect(err).NotTo(HaveOccurred())
 		var args registry.Args
 		g.Expect(json.Unmarshal([]byte(tc.args), &args)).To(Succeed())
-		if call, err := tool.Bind(args); tc.fault != "" {
+		call, err := tool.Bind(args)
+		if tc.fault != "" {
 			g.Expect(err).To(MatchError(ContainSubstring(tc.fault)))
 		} else {
 			g.Expect(err).NotTo(HaveOccurred())

@@ -30,7 +30,7 @@ var ReadOutput = sync.OnceValue(func() *Tool {
 	return tool
 })
 
-// Set is what an Agent's allow-list comes to.
+// Set is the Tools of an Agent's allow-list, by whether they can be used.
 type Set struct {
 	// Usable holds the allowed Tools that exist and are valid.
 	Usable map[string]*Tool
@@ -84,7 +84,7 @@ type Registry struct{ compiled *lru.Cache }
 // New returns an empty Registry.
 func New() *Registry { return &Registry{compiled: lru.New(2048)} }
 
-// Compile is the package's Compile, remembered.
+// Compile calls the package's Compile, and caches the result.
 func (r *Registry) Compile(tool *reins.Tool) (*Tool, error) {
 	type version struct {
 		name       string

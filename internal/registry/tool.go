@@ -91,5 +91,6 @@ func (t *Tool) LongestRun() time.Duration {
 	return longest
 }
 
-// PodLifetime is the backstop for a pod, including its wait. It is coarse, so that Tools can share a template.
+// PodLifetime is the longest that a pod may live, including its wait for a step. It is in whole hours, so that Tools
+// with different timeouts can share a template.
 func (t *Tool) PodLifetime() time.Duration { return t.LongestRun().Truncate(time.Hour) + 2*time.Hour }
