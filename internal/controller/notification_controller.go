@@ -96,9 +96,9 @@ func (n *notifier) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.Re
 	defer cancel()
 	results := make([]reins.Delivery, len(due))
 	var sending sync.WaitGroup
-	for i, debt := range due {
+	for i, pending := range due {
 		sending.Go(func() {
-			if results[i] = notify.Send(ctx, n.live, task, debt); !results[i].Delivered {
+			if results[i] = notify.Send(ctx, n.live, task, pending); !results[i].Delivered {
 				ctrl.LoggerFrom(ctx).Info("Notification failed", "notification", results[i].Name, "attempt", results[i].Attempts, "cause", results[i].Error)
 			}
 		})
@@ -109,14 +109,14 @@ func (n *notifier) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.Re
 }
 
 // dueMessages returns the messages to send now, and how long it is until the next of the others.
-func dueMessages(agent *reins.Agent, task *reins.AgentTask) (due []notify.Debt, wait time.Duration) {
+func dueMessages(agent *reins.Agent, task *reins.AgentTask) (due []notify.Pending, wait time.Duration) {
 	now := time.Now()
-	debts := notify.Owed(agent, task, now)
-	slices.SortStableFunc(debts, func(a, b notify.Debt) int { return a.Due.Compare(b.Due) })
-	if i := slices.IndexFunc(debts, func(debt notify.Debt) bool { return debt.Due.After(now) }); i >= 0 {
-		return debts[:i], debts[i].Due.Sub(now)
+	owed := notify.Owed(agent, task, now)
+	slices.SortStableFunc(owed, func(a, b notify.Pending) int { return a.Due.Compare(b.Due) })
+	if i := slices.IndexFunc(owed, func(pending notify.Pending) bool { return pending.Due.After(now) }); i >= 0 {
+		return owed[:i], owed[i].Due.Sub(now)
 	}
-	return debts, 0
+	return owed, 0
 }
 
 // record needs no version check, as nobody else writes this field. The UID keeps it off a task of the same name.

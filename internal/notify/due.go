@@ -17,8 +17,8 @@ const (
 	// maxAttempts, with delays that double from a second up to maxDelay, covers about five hours.
 	maxAttempts = 30
 	maxDelay    = 15 * time.Minute
-	// maxRecords is the schema's bound. Records of open requests must all fit, for eight notifications,
-	// or they would be sent again. So only maxOpen are announced at a time.
+	// maxRecords is the schema's bound on status.notifications. An open request whose record is dropped would be
+	// announced again, so only maxOpen are announced at a time: that many fit for each of eight notifications.
 	maxRecords = 128
 	maxOpen    = 15
 )
@@ -28,7 +28,7 @@ var allEvents = []reins.NotificationEvent{reins.NotifyWaitingHuman, reins.Notify
 // Subscriptions returns what an Agent's status should hold.
 func Subscriptions(agent *reins.Agent, now time.Time) []reins.Subscription {
 	if agent.Generation == 1 {
-		// It has had them from the start, and a quick task may end before they are recorded.
+		// A new Agent is subscribed from its creation, since a quick task may end before the subscriptions are stored.
 		now = agent.CreationTimestamp.Time
 	}
 	var subscriptions []reins.Subscription
@@ -76,8 +76,8 @@ func events(task *reins.AgentTask) []event {
 // HasNews reports whether a task is in a state that some notification could announce.
 func HasNews(task *reins.AgentTask) bool { return len(events(task)) > 0 }
 
-// Debt is a message that has been neither delivered nor given up on.
-type Debt struct {
+// Pending is a message that has been neither delivered nor given up on.
+type Pending struct {
 	// Due is the earliest time for the next try.
 	Due          time.Time
 	notification *reins.Notification
@@ -86,28 +86,28 @@ type Debt struct {
 }
 
 // Owed returns the messages that a task still owes.
-func Owed(agent *reins.Agent, task *reins.AgentTask, now time.Time) []Debt {
+func Owed(agent *reins.Agent, task *reins.AgentTask, now time.Time) []Pending {
 	subscriptions := Subscriptions(agent, now)
-	var debts []Debt
+	var owed []Pending
 	for _, event := range events(task) {
 		for n := range agent.Spec.Notifications {
-			debt := Debt{notification: &agent.Spec.Notifications[n], event: event}
-			s := indexOfSubscription(subscriptions, debt.notification.Name, event.kind)
+			pending := Pending{notification: &agent.Spec.Notifications[n], event: event}
+			s := indexOfSubscription(subscriptions, pending.notification.Name, event.kind)
 			if s < 0 || event.time.Before(subscriptions[s].Since.Time) {
 				continue
 			}
-			if i := indexOfRecord(task.Status.Notifications, debt.notification.Name, event.id); i >= 0 {
+			if i := indexOfRecord(task.Status.Notifications, pending.notification.Name, event.id); i >= 0 {
 				record := task.Status.Notifications[i]
 				if record.Delivered || record.Attempts >= maxAttempts {
 					continue
 				}
 				// The stored time has lost its fraction of a second, so the first delay is between one and two.
-				debt.attempts, debt.Due = record.Attempts, record.Time.Add(min(time.Second<<record.Attempts, maxDelay))
+				pending.attempts, pending.Due = record.Attempts, record.Time.Add(min(time.Second<<record.Attempts, maxDelay))
 			}
-			debts = append(debts, debt)
+			owed = append(owed, pending)
 		}
 	}
-	return debts
+	return owed
 }
 
 func indexOfRecord(records []reins.Delivery, name, event string) int {
@@ -115,8 +115,8 @@ func indexOfRecord(records []reins.Delivery, name, event string) int {
 }
 
 // result is the record of one more try.
-func (d Debt) result(err error, now time.Time) reins.Delivery {
-	record := reins.Delivery{Name: d.notification.Name, Event: d.event.id, Attempts: d.attempts + 1, Time: metav1.NewTime(now), Delivered: err == nil}
+func (p Pending) result(err error, now time.Time) reins.Delivery {
+	record := reins.Delivery{Name: p.notification.Name, Event: p.event.id, Attempts: p.attempts + 1, Time: metav1.NewTime(now), Delivered: err == nil}
 	if err != nil {
 		record.Error = text.Line(err.Error(), 300)
 	}

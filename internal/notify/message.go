@@ -12,10 +12,11 @@ import (
 	"reins.dev/reins/internal/view"
 )
 
-// A message has at most seven long fields, which keeps it under the 20 KB that Feishu and DingTalk take.
 const (
+	// fieldBytes is the room that a field has at first. A result has four times as much, and the task's input a quarter.
 	fieldBytes = 2000
-	inputBytes = 500
+	// leastFieldBytes is as far as fields are cut to make a message fit its destination.
+	leastFieldBytes = 40
 )
 
 // message is what is said, before it is written for a destination. Only its fields hold text that others chose.
@@ -40,52 +41,64 @@ type field struct {
 	Text  string `json:"text"`
 }
 
-func compose(task *reins.AgentTask, debt Debt, masker *mask.Masker, now time.Time) message {
+// compose gives each field so many bytes of room.
+func compose(task *reins.AgentTask, pending Pending, masker *mask.Masker, room int, now time.Time) message {
 	m := message{
-		ID: text.Hash(task.UID, debt.notification.Name, debt.event.id)[:32], Event: debt.event.kind,
+		ID: text.Hash(task.UID, pending.notification.Name, pending.event.id)[:32], Event: pending.event.kind,
 		Namespace: task.Namespace, Task: task.Name, Agent: task.Spec.Agent, Fields: []field{},
 	}
 	add := func(label, s string, limit int) {
-		if s = strings.TrimSpace(view.Safe(masker.String(s))); s != "" {
-			m.Fields = append(m.Fields, field{label, fit(s, limit)})
+		s = strings.TrimSpace(view.Safe(masker.String(s)))
+		if s != "" {
+			m.Fields = append(m.Fields, field{label, text.Excerpt(s, limit)})
 		}
 	}
-	add("Request", task.Spec.Input, inputBytes)
+	add("Request", task.Spec.Input, max(room/4, leastFieldBytes))
 
 	subject := fmt.Sprintf("Reins task %s/%s", task.Namespace, task.Name)
-	if step := debt.event.step; step != nil {
-		card := view.NewCard(step, step.Request, now)
+	if step := pending.event.step; step != nil {
+		request := *step.Request
+		request.Evidence = shortened(request.Evidence, masker, room)
+		card := view.NewCard(step, &request, now)
 		m.Step, m.Digest, m.Title = step.ID, step.Digest, subject+": "+card.Title
 		for _, part := range slices.Concat(card.Prose, card.Blocks) {
-			add(part.Label, part.Text, fieldBytes)
+			add(part.Label, part.Text, room)
 		}
 		if step.Request.Artifact != "" && step.Request.Kind == reins.RequestApproval {
 			add("Not shown", "The command, its arguments and its files are too large for this message. Read them with kubectl reins show.", fieldBytes)
 		}
-		add("Details", facts(card), fieldBytes)
+		add("Details", facts(card), room)
 		for _, words := range view.DecideWith(task, step) {
 			m.Commands = append(m.Commands, "kubectl reins "+view.Command(append(words, "-n", task.Namespace, "--digest", step.Digest)...))
 		}
 	} else {
-		m.Title = subject + " " + strings.ToLower(string(debt.event.kind))
-		if debt.event.kind == reins.NotifyFailed && task.Status.Message != task.Status.Result {
-			add("Cause", task.Status.Message, fieldBytes)
+		m.Title = subject + " " + strings.ToLower(string(pending.event.kind))
+		if pending.event.kind == reins.NotifyFailed && task.Status.Message != task.Status.Result {
+			add("Cause", task.Status.Message, room)
 		}
 		add("Conclusion", view.Conclusion(&task.Status), fieldBytes)
-		add("Result", task.Status.Result, 4*fieldBytes)
-		add("Evidence", view.Evidence(task.Status.Evidence), fieldBytes)
+		add("Result", task.Status.Result, 4*room)
+		add("Evidence", view.Evidence(shortened(task.Status.Evidence, masker, room)), room)
 	}
 	m.Commands = append(m.Commands, view.Command("kubectl", "reins", "show", task.Name, "-n", task.Namespace))
 	return m
 }
 
-// fit cuts a text to a limit, and further if it would grow by more than a quarter on its way into a webhook's body.
-func fit(s string, limit int) string {
-	for kept := limit; ; kept = kept * 3 / 4 {
-		if excerpt := text.Excerpt(s, kept); len(text.JSON(barred(chatEscaper.Replace(excerpt)))) <= limit+limit/4 {
-			return excerpt
-		}
+// shortened shares the room among quotations, so that each stays one piece of text, beside the step that printed it.
+func shortened(quotations []reins.Evidence, masker *mask.Masker, room int) []reins.Evidence {
+	quotations = slices.Clone(quotations)
+	for i := range quotations {
+		q := &quotations[i]
+		q.Quote = view.Safe(masker.String(q.Quote))
 	}
+	if len(view.Evidence(quotations)) <= room {
+		return quotations
+	}
+	for i := range quotations {
+		q := &quotations[i]
+		q.Quote = text.Clip(q.Quote, room/len(quotations)-len(q.Step+": \n"))
+	}
+	return quotations
 }
 
 func facts(card view.Card) string {

@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -22,6 +23,7 @@ import (
 
 	reins "reins.dev/reins/api/v1alpha1"
 	"reins.dev/reins/internal/mask"
+	"reins.dev/reins/internal/text"
 )
 
 const (
@@ -56,7 +58,8 @@ func waiting(kind reins.RequestKind, steps int, s string) *reins.AgentTask {
 			Step: reins.Step{ID: fmt.Sprint("fix", i), Tool: "restart", Reason: s}, Digest: "sha256:abc",
 			Request: &reins.Request{
 				Kind: kind, Time: metav1.NewMicroTime(epoch), Risk: reins.RiskHigh,
-				Message: s, Command: []string{"echo", s}, Args: s, Files: []string{s}, Preview: s, PreviewDigest: "p",
+				Evidence: slices.Repeat([]reins.Evidence{{Step: "look", Quote: text.Head(s, 1000)}}, 8),
+				Message:  s, Command: []string{"echo", s}, Args: s, Files: []string{s}, Preview: s, PreviewDigest: "p",
 			},
 		})
 	}
@@ -67,7 +70,8 @@ func waiting(kind reins.RequestKind, steps int, s string) *reins.AgentTask {
 func deliver(t *testing.T, agent *reins.Agent, task *reins.AgentTask, status int, reply string) (body string, result reins.Delivery) {
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		data, _ := io.ReadAll(r.Body)
-		if body = string(data); status == 0 {
+		body = string(data)
+		if status == 0 {
 			panic(http.ErrAbortHandler)
 		}
 		w.WriteHeader(status)
@@ -102,29 +106,59 @@ func TestExamplesKeepTextHarmless(t *testing.T) {
 			g.Expect(body).NotTo(MatchRegexp(`<|\\u003c|\\u001b|"x":`))
 			if name != "slack" {
 				g.Expect(body).NotTo(MatchRegexp(`@all|\]\(|(\\n|")kubectl reins approve other`))
-				body, _ = deliver(t, newAgent(t, string(manifest)), waiting(reins.RequestApproval, 1, strings.Repeat("磁盘", 9000)), 200, "")
-				g.Expect(len(body)).To(BeNumerically("<", 20_000))
 			}
 		})
 	}
 }
 
-func TestEscapingCannotMakeAMessageTooLarge(t *testing.T) {
-	agent := newAgent(t, `spec: {notifications: [{name: a, webhook: {urlSecretRef: {name: hook, key: url}, body: {text: "{{ message.text }}"}}}]}`)
-	for _, piece := range []string{"<", "1\n", `"`} {
-		long := strings.Repeat(piece, 9000)
-		for _, task := range []*reins.AgentTask{waiting(reins.RequestApproval, 1, long), ended(reins.PhaseSucceeded, long, epoch)} {
-			if body, result := deliver(t, agent, task, 200, ""); !result.Delivered || len(body) >= 20_000 {
-				t.Errorf("with many of %q: %d bytes, %+v", piece, len(body), result)
+func TestNoTextMakesAChatMessageTooLarge(t *testing.T) {
+	for _, name := range []string{"slack", "teams", "feishu", "dingtalk"} {
+		manifest, err := os.ReadFile("../../examples/notifications/" + name + ".yaml")
+		NewWithT(t).Expect(err).NotTo(HaveOccurred())
+		for _, piece := range []string{"<", "&", "1\n", "a line of some length\n", `"`, "磁盘"} {
+			long := strings.Repeat(piece, 9000)
+			for _, task := range []*reins.AgentTask{waiting(reins.RequestApproval, 1, long), ended(reins.PhaseFailed, long, epoch)} {
+				body, result := deliver(t, newAgent(t, string(manifest)), task, 200, `{"code":0,"errcode":0}`)
+				if !result.Delivered || len(body) >= 20_000 || !strings.Contains(body, "kubectl reins show why-down") || !strings.Contains(body, "bytes cut") {
+					t.Errorf("to %s with many of %q: %d bytes, %+v", name, piece, len(body), result)
+				}
 			}
 		}
+	}
+}
+
+func TestAnAnswerComesWithItsConclusionAndEvidence(t *testing.T) {
+	agent := newAgent(t, "spec: {notifications: [{name: a}]}")
+	var long []reins.Evidence
+	var lines []string
+	for i := range 8 {
+		long = append(long, reins.Evidence{Step: fmt.Sprint("look", i), Quote: strings.Repeat("x", 1000)})
+		lines = append(lines, fmt.Sprintf("look%d: %s…", i, strings.Repeat("x", 239)))
+	}
+	for _, tc := range []struct {
+		name       string
+		conclusion reins.Conclusion
+		evidence   []reins.Evidence
+		want       []field
+	}{
+		{"no diagnosis", "", nil, []field{{"Result", "Done."}}},
+		{"nothing wrong", reins.ConclusionNothingWrong, nil, []field{{"Conclusion", "Nothing found wrong"}, {"Result", "Done."}}},
+		{"a cause with no evidence", reins.ConclusionCauseFound, nil, []field{{"Conclusion", "Cause named, but no output of a step backs it"}, {"Result", "Done."}}},
+		{"a quotation cannot pass for two, or show a secret", reins.ConclusionCauseFound, []reins.Evidence{{Step: "logs", Quote: "no " + headerToken + "\nother: fine"}},
+			[]field{{"Conclusion", "Cause found"}, {"Result", "Done."}, {"Evidence", "logs: no " + mask.New(headerToken).String(headerToken) + " other: fine"}}},
+		{"long quotations each keep their step", reins.ConclusionInconclusive, long,
+			[]field{{"Conclusion", "Could not tell"}, {"Result", "Done."}, {"Evidence", strings.Join(lines, "\n")}}},
+	} {
+		task := ended(reins.PhaseSucceeded, "Done.", epoch)
+		task.Status.Conclusion, task.Status.Evidence = tc.conclusion, tc.evidence
+		NewWithT(t).Expect(compose(task, Owed(agent, task, epoch)[0], mask.New(headerToken), fieldBytes, epoch).Fields).To(Equal(tc.want), tc.name)
 	}
 }
 
 func TestAMessageSaysWhenItLeavesOutTheCommand(t *testing.T) {
 	agent, task := newAgent(t, "spec: {notifications: [{name: a}]}"), waiting(reins.RequestApproval, 1, "")
 	task.Status.Steps[0].Request = &reins.Request{Kind: reins.RequestApproval, Time: metav1.NewMicroTime(epoch), Artifact: "request-1"}
-	NewWithT(t).Expect(compose(task, Owed(agent, task, epoch)[0], mask.New(), epoch).Fields).To(ContainElement(HaveField("Label", "Not shown")))
+	NewWithT(t).Expect(compose(task, Owed(agent, task, epoch)[0], mask.New(), fieldBytes, epoch).Fields).To(ContainElement(HaveField("Label", "Not shown")))
 }
 
 func TestSlackSectionsStayClosedAndShort(t *testing.T) {
@@ -132,7 +166,7 @@ func TestSlackSectionsStayClosedAndShort(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		piece := strings.Join(rapid.SliceOfN(rapid.SampledFrom([]string{"<", "&", "`", ";", "a", "磁", "\n"}), 1, 6).Draw(t, "piece"), "")
 		task := ended(reins.PhaseSucceeded, strings.Repeat(piece, rapid.IntRange(1, 3000).Draw(t, "times")), epoch)
-		blocks := slackBody(compose(task, Owed(agent, task, epoch)[0], mask.New(), epoch)).Blocks
+		blocks := slackBody(compose(task, Owed(agent, task, epoch)[0], mask.New(), fieldBytes, epoch)).Blocks
 		for _, block := range blocks[1:] {
 			s := block.Text.Text
 			entities := strings.Count(s, "&amp;") + strings.Count(s, "&lt;")
@@ -178,7 +212,7 @@ func TestEachRequestNamesItsCommands(t *testing.T) {
 		reins.RequestApproval: "deny why-down fix0", reins.RequestQuestion: "answer why-down fix0 TEXT", reins.RequestUnknownOutcome: "resolve why-down fix0 done",
 	} {
 		task := waiting(kind, 1, "")
-		NewWithT(t).Expect(compose(task, Owed(agent, task, epoch)[0], mask.New(), epoch).Commands).
+		NewWithT(t).Expect(compose(task, Owed(agent, task, epoch)[0], mask.New(), fieldBytes, epoch).Commands).
 			To(ContainElement("kubectl reins " + want + " -n shop --digest sha256:abc"))
 	}
 }
@@ -201,11 +235,11 @@ func TestRetriesSlowDownAndEnd(t *testing.T) {
 	g, agent, task := NewWithT(t), newAgent(t, "spec: {notifications: [{name: a}]}"), ended(reins.PhaseFailed, "", epoch)
 	now := epoch
 	for range maxAttempts {
-		debt := Owed(agent, task, now)[0]
-		if debt.Due.After(now) {
-			now = debt.Due
+		pending := Owed(agent, task, now)[0]
+		if pending.Due.After(now) {
+			now = pending.Due
 		}
-		task.Status.Notifications = Record(agent, task, []reins.Delivery{debt.result(errors.New("down"), now)})
+		task.Status.Notifications = Record(agent, task, []reins.Delivery{pending.result(errors.New("down"), now)})
 	}
 	g.Expect(Owed(agent, task, now)).To(BeEmpty())
 	g.Expect(task.Status.Notifications).To(HaveLen(1))
@@ -220,8 +254,8 @@ func TestEveryRequestIsAnnouncedOnceHoweverMany(t *testing.T) {
 	sent := 0
 	for i := range task.Status.Steps {
 		var results []reins.Delivery
-		for _, debt := range Owed(agent, task, epoch) {
-			results = append(results, debt.result(nil, epoch))
+		for _, pending := range Owed(agent, task, epoch) {
+			results = append(results, pending.result(nil, epoch))
 		}
 		sent += len(results)
 		task.Status.Notifications = Record(agent, task, results)

@@ -25,6 +25,8 @@ import (
 const (
 	sendTimeout   = 10 * time.Second
 	maxReplyBytes = 64 << 10
+	// maxChatBytes is what Feishu and DingTalk take. Teams takes 28 KB, and drops a larger message after accepting it.
+	maxChatBytes = 20_000
 )
 
 var (
@@ -37,16 +39,16 @@ var (
 )
 
 // Send tries once to deliver a message. The task must be whole, and live must not cache.
-func Send(ctx context.Context, live client.Reader, task *reins.AgentTask, debt Debt) reins.Delivery {
+func Send(ctx context.Context, live client.Reader, task *reins.AgentTask, pending Pending) reins.Delivery {
 	ctx, cancel := context.WithTimeout(ctx, sendTimeout)
 	defer cancel()
-	to, err := resolve(ctx, live, task.Namespace, debt.notification)
+	to, err := resolve(ctx, live, task.Namespace, pending.notification)
 	if err == nil {
-		if err = to.post(ctx, compose(task, debt, to.masker, time.Now())); err != nil {
+		if err = to.post(ctx, task, pending); err != nil {
 			err = errors.New(to.masker.String(err.Error()))
 		}
 	}
-	result, outcome := debt.result(err, time.Now()), failed
+	result, outcome := pending.result(err, time.Now()), failed
 	if result.Delivered {
 		outcome = delivered
 	} else if result.Attempts >= maxAttempts {
@@ -74,7 +76,8 @@ func resolve(ctx context.Context, live client.Reader, namespace string, notifica
 		to.hook = &reins.Webhook{URLSecretRef: &notification.Slack.URLSecretRef}
 	}
 	var secrets []string
-	if to.url = to.hook.URL; to.hook.URLSecretRef != nil {
+	to.url = to.hook.URL
+	if to.hook.URLSecretRef != nil {
 		if to.url, err = secret.Value(ctx, live, namespace, *to.hook.URLSecretRef); err != nil {
 			return to, err
 		}
@@ -94,7 +97,8 @@ func resolve(ctx context.Context, live client.Reader, namespace string, notifica
 		return to, err
 	}
 	for _, header := range to.hook.Headers {
-		if value := to.headers[header.Name]; header.SecretRef != nil {
+		value := to.headers[header.Name]
+		if header.SecretRef != nil {
 			secrets = append(secrets, value, value[strings.LastIndex(value, " ")+1:])
 		}
 	}
@@ -102,19 +106,35 @@ func resolve(ctx context.Context, live client.Reader, namespace string, notifica
 	return to, nil
 }
 
-func (to destination) post(ctx context.Context, m message) (err error) {
-	var body any
-	if to.slack {
-		body = slackBody(m)
-	} else if body, err = webhookBody(to.hook, m); err != nil {
+// encode returns a message's ID and the body to post. Escaping and the body's template can multiply a text's size, so it
+// measures the body, and cuts the fields further until that fits. A webhook with no template is not a chat, and has no bound.
+func (to destination) encode(task *reins.AgentTask, pending Pending, now time.Time) (id, encoded string, err error) {
+	for room := fieldBytes; ; room = room * 3 / 4 {
+		m := compose(task, pending, to.masker, room, now)
+		var body any
+		if to.slack {
+			body = slackBody(m)
+		} else if body, err = webhookBody(to.hook, m); err != nil {
+			return "", "", err
+		}
+		encoded = text.JSON(body)
+		if len(encoded) < maxChatBytes || !to.slack && to.hook.Body == nil || room < leastFieldBytes {
+			return m.ID, encoded, nil
+		}
+	}
+}
+
+func (to destination) post(ctx context.Context, task *reins.AgentTask, pending Pending) error {
+	id, body, err := to.encode(task, pending, time.Now())
+	if err != nil {
 		return err
 	}
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, to.url, strings.NewReader(text.JSON(body)))
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, to.url, strings.NewReader(body))
 	if err != nil {
 		return err
 	}
 	request.Header.Set("Content-Type", "application/json; charset=utf-8")
-	request.Header.Set("Idempotency-Key", m.ID)
+	request.Header.Set("Idempotency-Key", id)
 	for name, value := range to.headers {
 		request.Header.Set(name, value)
 	}

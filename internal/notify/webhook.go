@@ -59,7 +59,7 @@ func webhookBody(hook *reins.Webhook, m message) (any, error) {
 	return mapBody(hook, func(s string) (any, error) { return bodyLanguage.Value(s, expr.Vars{"message": value}) })
 }
 
-// barred keeps a field from passing for one of the message's own lines.
+// barred puts a bar before each line of a field, so that none can pass for one of the message's own lines.
 func barred(s string) string { return "│ " + strings.ReplaceAll(s, "\n", "\n│ ") }
 
 // mapBody replaces each string of the body. Working on the parsed JSON, it cannot be made to change its shape.
