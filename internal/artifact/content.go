@@ -19,7 +19,7 @@ import (
 // ErrMissing means that an Artifact has been deleted, or can never be read.
 var ErrMissing = errors.New("part of the task's record is gone")
 
-// Content is what one name stands for, for ever.
+// Content is bytes under a name. The bytes of a name never change.
 type Content struct {
 	Name string
 	Data []byte
@@ -112,7 +112,8 @@ func (read Reader) Workspace(steps []reins.StepStatus) ([]frame.File, error) {
 			return nil, err
 		}
 		for _, file := range changes {
-			if byPath[file.Path] = file; file.Deleted {
+			byPath[file.Path] = file
+			if file.Deleted {
 				delete(byPath, file.Path)
 			}
 		}

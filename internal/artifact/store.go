@@ -24,7 +24,7 @@ const (
 	maxContentBytes = 32 << 20
 )
 
-// A compressor's tables are far larger than most content.
+// Compressors are reused, because their tables are far larger than most content.
 var compressors = sync.Pool{New: func() any {
 	writer, _ := gzip.NewWriterLevel(nil, gzip.BestSpeed)
 	return writer
@@ -68,7 +68,8 @@ func (s *Store) fetch(ctx context.Context, key client.ObjectKey) ([]byte, error)
 		if err != nil {
 			return nil, err
 		}
-		if packed.Write(part.Spec.Data); i == 0 {
+		packed.Write(part.Spec.Data)
+		if i == 0 {
 			first = part.Spec
 		}
 	}
@@ -80,7 +81,7 @@ func (s *Store) fetch(ctx context.Context, key client.ObjectKey) ([]byte, error)
 }
 
 // Put stores content for as long as its task exists. The first part is written last, so that a name
-// is only ever found whole.
+// is never found with parts missing.
 func (s *Store) Put(ctx context.Context, task *reins.AgentTask, content Content) error {
 	key := client.ObjectKey{Namespace: task.Namespace, Name: content.Name}
 	if _, stored := s.recent.get(key); stored {

@@ -22,6 +22,7 @@ import (
 
 	reins "reins.dev/reins/api/v1alpha1"
 	"reins.dev/reins/internal/desk"
+	"reins.dev/reins/internal/replay"
 	"reins.dev/reins/internal/runner/frame"
 	"reins.dev/reins/internal/view"
 )
@@ -157,6 +158,20 @@ func TestPin(t *testing.T) {
 	}
 	if runbook.Name == task.Name || strings.Contains(fmt.Sprint(runbook), "old answer") {
 		t.Errorf("got %+v", runbook)
+	}
+}
+
+func TestReplayTakesTheTasksOwnAgentOfSeveral(t *testing.T) {
+	record := &replay.Record{Task: &reins.AgentTask{Spec: reins.AgentTaskSpec{Agent: "own"}}}
+	for names, want := range map[string]string{"other": "other", "own other": "own", "other own last": "own", "a b": "", "own own": ""} {
+		var manifests strings.Builder
+		for name := range strings.FieldsSeq(names) {
+			fmt.Fprintf(&manifests, "---\n{apiVersion: reins.dev/v1alpha1, kind: Agent, metadata: {name: %s}, spec: {instructions: %[1]s}}\n", name)
+		}
+		options, err := (&app{in: newKeyboard(strings.NewReader(manifests.String()))}).replayOptions(record, &replayFlags{file: "-"})
+		if (err != nil) != (want == "") || err == nil && options.Agent.Instructions != want {
+			t.Errorf("%s: got %+v, %v", names, options.Agent, err)
+		}
 	}
 }
 

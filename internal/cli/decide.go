@@ -43,9 +43,10 @@ func (a *app) answerCommand() *cobra.Command {
 
 func (a *app) resolveCommand() *cobra.Command {
 	cmd := a.decisionCommand(&cobra.Command{
-		Use: "resolve TASK STEP retry|done|failed", Short: "Settle a step that may or may not have run", Args: takes(3, 3),
+		Use: "resolve TASK STEP retry|done|failed", Short: "Say what to do about a step that may or may not have run", Args: takes(3, 3),
 	}, func(verdict *desk.Verdict, words []string) error {
-		if verdict.Decision = replies[reins.RequestUnknownOutcome][strings.ToLower(words[0])]; verdict.Decision == "" {
+		verdict.Decision = replies[reins.RequestUnknownOutcome][strings.ToLower(words[0])]
+		if verdict.Decision == "" {
 			return fmt.Errorf("say retry, done or failed, not %q", words[0])
 		}
 		return nil
@@ -55,7 +56,7 @@ func (a *app) resolveCommand() *cobra.Command {
 	return cmd
 }
 
-// decisionCommand completes a command that decides a step. Its choose reads the arguments that follow the step.
+// decisionCommand completes a command that decides a step. choose fills in the decision from the arguments that follow the step.
 func (a *app) decisionCommand(cmd *cobra.Command, choose func(verdict *desk.Verdict, rest []string) error) *cobra.Command {
 	var (
 		verdict desk.Verdict

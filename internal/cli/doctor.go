@@ -53,7 +53,8 @@ Each Agent's model is tried from inside the cluster, by a task of one short call
 		RunE: a.online(func(ctx context.Context, _ []string) error {
 			var checks []check
 			d.report = func(c check) {
-				if checks = append(checks, c); format.value == "" {
+				checks = append(checks, c)
+				if format.value == "" {
 					a.out.println(a.out.mark(c.Result), fmt.Sprintf("%-28s", c.Subject), view.Line(c.Detail))
 				}
 			}
@@ -89,15 +90,15 @@ func (d *doctor) check(subject string, look func() (string, error)) bool {
 	return err == nil
 }
 
-// require is a check that all the others need. A refusal fails it: to have checked nothing is no clean bill.
+// require is a check that all the others need. A refusal fails it, or doctor would pass with nothing checked.
 func (d *doctor) require(subject string, look func() (string, error)) bool {
-	detail, err := look()
-	if err != nil {
-		d.report(check{subject, reins.PhaseFailed, err.Error()})
-	} else {
-		d.report(check{subject, reins.PhaseSucceeded, detail})
-	}
-	return err == nil
+	return d.check(subject, func() (string, error) {
+		detail, err := look()
+		if apierrors.IsForbidden(err) {
+			err = errors.New(err.Error())
+		}
+		return detail, err
+	})
 }
 
 func (d *doctor) examine(ctx context.Context) error {
@@ -218,7 +219,7 @@ func (d *doctor) model(ctx context.Context, agent *reins.Agent) (string, error) 
 	return fmt.Sprintf("%s replied in %s", call.Model, view.Elapsed(&call.StartTime, call.CompletionTime, time.Now())), nil
 }
 
-// oneStep is a task that runs one step. Its Stop needs nothing, so no model plans anything even if the step fails.
+// oneStep is a task that runs one step. Its Stop depends on nothing, so no model plans anything even if the step fails.
 func oneStep(namespace, prefix, agent string, step reins.Step) *reins.AgentTask {
 	return &reins.AgentTask{
 		ObjectMeta: metav1.ObjectMeta{Namespace: namespace, GenerateName: prefix},

@@ -27,7 +27,8 @@ func (s *screen) headline(task *reins.AgentTask, now time.Time) string {
 
 func (s *screen) stepCells(step *reins.StepStatus, now time.Time) []string {
 	room := 72
-	if width, _ := s.size(); s.terminal {
+	width, _ := s.size()
+	if s.terminal {
 		room = width * 2 / 5
 	}
 	return []string{
@@ -83,7 +84,8 @@ func (s *screen) liveFrame(task *reins.AgentTask, height int, now time.Time) []s
 		if room < len(steps) {
 			lines = append(lines, s.paint(faint, fmt.Sprintf("  and %d more", len(steps)-room)))
 		}
-		if lines = append(lines, "  "+s.paint(faint, message)); len(lines) <= height || room == 0 {
+		lines = append(lines, "  "+s.paint(faint, message))
+		if len(lines) <= height || room == 0 {
 			return lines
 		}
 	}

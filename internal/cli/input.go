@@ -13,7 +13,7 @@ import (
 type keyboard struct {
 	io.Reader
 	terminal bool
-	// lines begins to read, and is closed at the end of the input.
+	// lines starts reading, and returns a channel that is closed at the end of the input.
 	lines func() <-chan string
 }
 
@@ -39,7 +39,7 @@ func newKeyboard(r io.Reader) *keyboard {
 	return k
 }
 
-// fresh is lines without what was typed ahead: a yes from before a request was shown is no yes to it.
+// fresh is lines without what was typed ahead, so that a yes typed before a request was shown cannot approve it.
 func (k *keyboard) fresh() <-chan string {
 	lines := k.lines()
 	for k.terminal && len(lines) > 0 {

@@ -49,7 +49,8 @@ func (a *app) encode(format string, value any) error {
 	if err != nil {
 		return err
 	}
-	if data = []byte(view.SafeJSON(string(data)) + "\n"); format == "yaml" {
+	data = []byte(view.SafeJSON(string(data)) + "\n")
+	if format == "yaml" {
 		converted, err := yaml.JSONToYAML(data)
 		if err != nil {
 			return err

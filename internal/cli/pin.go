@@ -100,7 +100,8 @@ func repeatable(all []reins.StepStatus) (kept []reins.StepStatus, omissions []st
 		needed := map[string]bool{}
 		for _, step := range kept {
 			for _, id := range step.DependsOn {
-				if needed[id] = true; why[id] != "" {
+				needed[id] = true
+				if why[id] != "" {
 					why[step.ID] = "it depends on " + id
 				}
 			}
@@ -138,7 +139,7 @@ func inOneRound(steps []reins.StepStatus) (plan []reins.Step) {
 	return plan
 }
 
-// stops end a runbook. The first answers with the new output. The second needs nothing, so that no model takes
+// stops returns the two Stops that end a runbook. The first answers with the new output. The second depends on nothing, so that no model takes
 // over when a step fails or a Condition turns out false.
 func stops(plan []reins.Step) []reins.Step {
 	unused := func(id string) string {

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -88,7 +89,7 @@ A replay stops at a call whose output is not in the record.`,
 		},
 	}
 	flags.model.add(cmd, "call this model in place of the recorded replies")
-	cmd.Flags().StringVarP(&flags.file, "filename", "f", "", "manifests of an Agent or Tools to use in place of the record's")
+	cmd.Flags().StringVarP(&flags.file, "filename", "f", "", "manifests of an Agent or Tools to use in place of the record's; of several Agents, the task's own is used")
 	cmd.Flags().StringVar(&flags.instructions, "instructions", "", "a file of instructions to use in place of the Agent's")
 	flags.format.output(cmd)
 	return cmd
@@ -129,19 +130,26 @@ func (a *app) replayOptions(record *replay.Record, flags *replayFlags) (options 
 	if err != nil {
 		return options, fmt.Errorf("%s: %w", flags.file, err)
 	}
+	var agents []*reins.Agent
 	for _, object := range objects {
 		switch object := object.(type) {
 		case *reins.Agent:
-			options.Agent = &object.Spec
+			agents = append(agents, object)
 		case *reins.Tool:
 			options.Tools = append(options.Tools, *object)
+		}
+	}
+	if len(agents) > 0 {
+		if options.Agent, err = chooseAgent(agents, record.Task); err != nil {
+			return options, fmt.Errorf("%s: %w", flags.file, err)
 		}
 	}
 	if options.Agent == nil {
 		return options, nil
 	}
 	instructions, err := a.readText(flags.instructions)
-	if options.Agent.Instructions = cmp.Or(instructions, options.Agent.Instructions); err != nil {
+	options.Agent.Instructions = cmp.Or(instructions, options.Agent.Instructions)
+	if err != nil {
 		return options, err
 	}
 	if flags.model.name == "" {
@@ -163,6 +171,19 @@ func (a *app) replayOptions(record *replay.Record, flags *replayFlags) (options 
 		return caller.Call(ctx, endpoint, request)
 	}
 	return options, err
+}
+
+// chooseAgent takes the only Agent whatever its name, and of several, the one that the task names.
+func chooseAgent(agents []*reins.Agent, task *reins.AgentTask) (*reins.AgentSpec, error) {
+	if len(agents) == 1 {
+		return &agents[0].Spec, nil
+	}
+	task = cmp.Or(task, &reins.AgentTask{})
+	named := slices.DeleteFunc(slices.Clone(agents), func(agent *reins.Agent) bool { return agent.Name != task.Spec.Agent })
+	if len(named) != 1 {
+		return nil, fmt.Errorf("there are %d Agents, so exactly one must be named %q, as in the task", len(agents), task.Spec.Agent)
+	}
+	return &named[0].Spec, nil
 }
 
 func (a *app) printReport(report *replay.Report) {

@@ -19,7 +19,7 @@ import (
 	"reins.dev/reins/internal/view"
 )
 
-// launch is how a new task is seen through.
+// launch holds the flags that say how a new task is followed and printed.
 type launch struct {
 	detach bool
 	format choice
@@ -80,7 +80,8 @@ func (a *app) newTask(file, request string) (*reins.AgentTask, error) {
 			return nil, err
 		}
 	}
-	if request = strings.TrimSpace(request); request == "" && file == "" {
+	request = strings.TrimSpace(request)
+	if request == "" && file == "" {
 		return nil, errors.New(`say what you want, as in: kubectl reins run "Why is checkout failing?"`)
 	}
 	if file != "" {
@@ -103,7 +104,7 @@ func (a *app) newTask(file, request string) (*reins.AgentTask, error) {
 	return task, nil
 }
 
-// create makes a task. One whose Agent is missing would only wait for it, which suits Git but not a person.
+// create makes a task. It refuses one whose Agent is missing, which would otherwise keep the person waiting.
 func (a *app) create(ctx context.Context, task *reins.AgentTask) error {
 	agent := client.ObjectKey{Namespace: task.Namespace, Name: cmp.Or(task.Spec.Agent, "default")}
 	if err := a.desk.Get(ctx, agent, &reins.Agent{}); apierrors.IsNotFound(err) {
@@ -121,7 +122,7 @@ func (a *app) create(ctx context.Context, task *reins.AgentTask) error {
 	return err
 }
 
-// start creates a task and sees it through.
+// start creates a task and follows it to its end.
 func (a *app) start(ctx context.Context, task *reins.AgentTask, how launch) error {
 	if err := a.create(ctx, task); err != nil {
 		return err
@@ -129,11 +130,11 @@ func (a *app) start(ctx context.Context, task *reins.AgentTask, how launch) erro
 	if how.detach {
 		return a.printObject(cmp.Or(how.format.value, "name"), task)
 	}
-	return a.seeThrough(ctx, a.err, task, how.format.value)
+	return a.followToEnd(ctx, a.err, task, how.format.value)
 }
 
-// seeThrough follows a task and prints how it ended, which is also the exit code.
-func (a *app) seeThrough(ctx context.Context, progress *screen, task *reins.AgentTask, format string) error {
+// followToEnd follows a task and prints how it ended. Its error is the exit code.
+func (a *app) followToEnd(ctx context.Context, progress *screen, task *reins.AgentTask, format string) error {
 	ended, err := a.watch(ctx, progress, task)
 	if errors.Is(err, exitInterrupted) {
 		a.err.println("The task goes on without you.")
@@ -192,7 +193,7 @@ func (a *app) chatCommand() *cobra.Command {
 	return cmd
 }
 
-// chat ends as its last task did.
+// chat runs a task for each line. Its exit code is that of the last one.
 func (a *app) chat(ctx context.Context, spec reins.AgentTaskSpec) (last error) {
 	for {
 		if a.in.terminal {

@@ -25,7 +25,7 @@ func (a *app) showCommand() *cobra.Command {
 		RunE: a.onTask(func(ctx context.Context, task *reins.AgentTask, _ []string) error {
 			switch {
 			case watch && format.value != "":
-				return a.seeThrough(ctx, a.err, task, format.value)
+				return a.followToEnd(ctx, a.err, task, format.value)
 			case format.value != "":
 				return a.printObject(format.value, task)
 			}
@@ -34,7 +34,7 @@ func (a *app) showCommand() *cobra.Command {
 				a.out.println()
 			}
 			if watch {
-				return a.seeThrough(ctx, a.out, task, "")
+				return a.followToEnd(ctx, a.out, task, "")
 			}
 			return a.show(ctx, task)
 		}),

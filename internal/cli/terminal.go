@@ -40,7 +40,7 @@ type screen struct {
 	fd       int
 	terminal bool
 	colour   bool
-	// drawn is the height of the frame that the next output replaces.
+	// drawn is the number of lines on the screen that the next output replaces.
 	drawn int
 }
 
@@ -53,7 +53,8 @@ func newScreen(w io.Writer) *screen {
 }
 
 func (s *screen) size() (width, height int) {
-	if width, height, _ = term.GetSize(s.fd); width < 20 || height < 5 {
+	width, height, _ = term.GetSize(s.fd)
+	if width < 20 || height < 5 {
 		return 80, 24
 	}
 	return width, height
@@ -82,7 +83,8 @@ func (s *screen) lines(lines []string) {
 	width, _ := s.size()
 	var out strings.Builder
 	for _, line := range lines {
-		if line = strings.TrimRight(line, " "); s.terminal {
+		line = strings.TrimRight(line, " ")
+		if s.terminal {
 			line = ansi.Truncate(line, width-1, "…")
 		}
 		out.WriteString(line + "\n")

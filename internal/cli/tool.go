@@ -88,7 +88,7 @@ func toolArguments(tool *reins.Tool, document string, pairs []string) (*runtime.
 	return &runtime.RawExtension{Raw: []byte(strings.ReplaceAll(text.JSON(args), "{{", braces[1:len(braces)-1]))}, nil
 }
 
-// testTool leaves the task as the record of what ran.
+// testTool runs the step as a task, which it keeps as the record of what ran.
 func (a *app) testTool(ctx context.Context, agentName string, step reins.Step, format string) error {
 	if agentName == "" {
 		agent := &reins.Agent{

@@ -17,7 +17,7 @@ type watcher struct {
 	screen  *screen
 	task    *reins.AgentTask
 	updates <-chan desk.Update
-	// reported holds the last line for each step, and shown the digests of the requests that were put.
+	// reported holds the last line for each step, and shown the digests of the requests that have been printed.
 	reported map[string]string
 	shown    map[string]bool
 }
@@ -47,12 +47,13 @@ func (w *watcher) run(ctx context.Context) error {
 	for !w.task.Done() {
 		waiting := view.Waiting(w.task)
 		if at := slices.IndexFunc(waiting, func(step *reins.StepStatus) bool { return !w.shown[step.Digest] }); at >= 0 {
-			if err := w.put(ctx, waiting[at]); err != nil {
+			if err := w.showRequest(ctx, waiting[at]); err != nil {
 				return err
 			}
 			continue
 		}
-		if _, height := w.screen.size(); w.screen.terminal {
+		_, height := w.screen.size()
+		if w.screen.terminal {
 			w.screen.frame(w.screen.liveFrame(w.task, height-1, time.Now()))
 		} else {
 			w.report()
@@ -68,12 +69,12 @@ func (w *watcher) run(ctx context.Context) error {
 			w.task = update.Task
 		}
 	}
-	w.settle()
+	w.printState()
 	return nil
 }
 
-// settle prints the task as it stands, to stay.
-func (w *watcher) settle() {
+// printState prints the task as it stands, in lines that are not redrawn.
+func (w *watcher) printState() {
 	if w.screen.terminal {
 		w.screen.lines(w.screen.overview(w.task, w.task.Status.Steps, time.Now()))
 	} else {
@@ -103,10 +104,10 @@ func (w *watcher) report() {
 	}
 }
 
-// put shows a request, and at a terminal takes the decision.
-func (w *watcher) put(ctx context.Context, step *reins.StepStatus) error {
+// showRequest prints a request, and at a terminal takes the decision.
+func (w *watcher) showRequest(ctx context.Context, step *reins.StepStatus) error {
 	w.shown[step.Digest] = true
-	w.settle()
+	w.printState()
 	if err := w.present(ctx, w.screen, w.task, step); err != nil {
 		return err
 	}
@@ -171,7 +172,7 @@ var replies = map[reins.RequestKind]map[string]reins.Decision{
 	},
 }
 
-// readVerdict understands what was typed at a prompt. A yes stands alone: "yes but not in production" is none.
+// readVerdict understands what was typed at a prompt. A yes counts only alone: "yes but not in production" approves nothing.
 func readVerdict(step *reins.StepStatus, line string) (desk.Verdict, bool) {
 	word, comment, _ := strings.Cut(line, " ")
 	verdict := desk.Verdict{Step: step.ID, Digest: step.Digest, Comment: strings.TrimSpace(comment)}

@@ -91,7 +91,7 @@ func (d *Desk) Cancel(ctx context.Context, task *reins.AgentTask) error {
 	return d.Patch(ctx, task, client.RawPatch(types.MergePatchType, patch))
 }
 
-// Again is a new task with the same request. It takes none of the labels, by which Git and Triggers know their own.
+// Again is a new task with the same request. It has none of the labels, or a GitOps tool or a Trigger would take it for its own.
 func Again(task *reins.AgentTask) *reins.AgentTask {
 	again := &reins.AgentTask{
 		ObjectMeta: metav1.ObjectMeta{Namespace: task.Namespace, GenerateName: NamePrefix(task.Name)},
@@ -108,7 +108,8 @@ func Again(task *reins.AgentTask) *reins.AgentTask {
 func NamePrefix(about string) string {
 	const limit = 36
 	words := text.Head(text.Slug(text.Head(about, 1024), 1024)+"-", limit)
-	if words = words[:strings.LastIndex(words, "-")+1]; len(words) < 2 {
+	words = words[:strings.LastIndex(words, "-")+1]
+	if len(words) < 2 {
 		return "task-"
 	}
 	return words

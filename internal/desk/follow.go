@@ -7,38 +7,21 @@ import (
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/watch"
+	watchtools "k8s.io/client-go/tools/watch"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	reins "reins.dev/reins/api/v1alpha1"
 )
 
+// outOfReach is how long the cluster may keep failing before a follower gives up.
+const outOfReach = time.Minute
+
 // ErrDeleted ends the following of an object that is gone.
 var ErrDeleted = errors.New("it was deleted")
-
-// Follow sends each new state of a task until the context ends, or with an error, the channel's last update.
-// A reader that falls behind gets the latest state only.
-func (d *Desk) Follow(ctx context.Context, task *reins.AgentTask) <-chan Update {
-	updates := make(chan Update, 1)
-	send := func(update Update) {
-		select {
-		case <-updates:
-		default:
-		}
-		updates <- update
-	}
-	go func() {
-		err := follow(ctx, d, task, &reins.AgentTaskList{}, func(latest *reins.AgentTask) bool {
-			send(Update{Task: latest})
-			return true
-		})
-		select {
-		case updates <- Update{Err: fmt.Errorf("following task %s: %w", task.Name, err)}:
-		case <-ctx.Done():
-		}
-	}()
-	return updates
-}
 
 // Update is a task's state, or the reason why there will be no more.
 type Update struct {
@@ -46,61 +29,88 @@ type Update struct {
 	Err  error
 }
 
-// Await returns the first state of an object that is as wanted.
+// Follow sends each new state of a task until the context ends, or with an error, the channel's last update.
+// A reader that falls behind gets the latest state only.
+func (d *Desk) Follow(ctx context.Context, task *reins.AgentTask) <-chan Update {
+	updates, followed := make(chan Update, 1), task.DeepCopy()
+	go func() {
+		_, err := Await(ctx, d, followed, &reins.AgentTaskList{}, func(latest *reins.AgentTask) bool {
+			select {
+			case <-updates:
+			default:
+			}
+			updates <- Update{Task: latest}
+			return false
+		})
+		select {
+		case updates <- Update{Err: fmt.Errorf("following task %s: %w", followed.Name, err)}:
+		case <-ctx.Done():
+		}
+	}()
+	return updates
+}
+
+// Await returns the first state of an object that is as wanted. With an error, it returns the last state that it saw.
 func Await[T client.Object](ctx context.Context, d *Desk, object T, list client.ObjectList, wanted func(T) bool) (T, error) {
-	latest := object
-	err := follow(ctx, d, object, list, func(state T) bool {
-		latest = state
-		return !wanted(state)
+	ctx, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
+	latest, source := object, &objectSource{ctx: ctx, stop: stop, client: d, key: client.ObjectKeyFromObject(object), list: list}
+	_, err := watchtools.UntilWithSync(ctx, source, object, nil, func(event watch.Event) (bool, error) {
+		state := event.Object.(T)
+		if event.Type == watch.Deleted || state.GetUID() != object.GetUID() {
+			return false, ErrDeleted
+		}
+		// The informer keeps the object that it hands over.
+		latest = state.DeepCopyObject().(T)
+		return wanted(latest), nil
 	})
+	if err != nil && ctx.Err() != nil {
+		err = context.Cause(ctx)
+	}
 	return latest, err
 }
 
-// follow hands over the states of one object for as long as more are wanted.
-func follow[T client.Object](ctx context.Context, d *Desk, object T, list client.ObjectList, more func(T) bool) error {
-	key, uid, blank := client.ObjectKeyFromObject(object), object.GetUID(), object.DeepCopyObject()
-	return reconnect(ctx, func() (bool, error) {
-		// A new watch begins with the present state, but says nothing of a deletion that came before it.
-		events, err := d.Watch(ctx, list, client.InNamespace(key.Namespace), client.MatchingFields{"metadata.name": key.Name})
-		if err != nil {
-			return false, err
-		}
-		defer events.Stop()
-		if err := d.Get(ctx, key, blank.(T)); apierrors.IsNotFound(err) {
-			return true, ErrDeleted
-		} else if err != nil {
-			return false, err
-		}
-		for event := range events.ResultChan() {
-			state, ok := event.Object.(T)
-			switch {
-			case !ok:
-				return false, nil
-			case event.Type == watch.Deleted || state.GetUID() != uid:
-				return true, ErrDeleted
-			case !more(state):
-				return true, nil
-			}
-		}
-		return false, nil
-	})
+// objectSource lists and watches one object for an informer. An informer tries again for ever, so the source calls
+// stop when the object is gone, the person is refused, or the cluster stays out of reach.
+type objectSource struct {
+	ctx          context.Context
+	stop         context.CancelCauseFunc
+	client       client.WithWatch
+	key          client.ObjectKey
+	list         client.ObjectList
+	failingSince time.Time
 }
 
-// reconnect repeats a watch, which servers end at will, until it is done, refused, or out of reach for a minute.
-func reconnect(ctx context.Context, watch func() (done bool, err error)) error {
-	const tries = 60
-	for failures := 0; ; {
-		done, err := watch()
-		if failures++; err == nil {
-			failures = 0
-		}
-		if done || failures == tries || apierrors.IsForbidden(err) || apierrors.IsUnauthorized(err) {
-			return err
-		}
-		select {
-		case <-ctx.Done():
-			return ctx.Err()
-		case <-time.After(time.Second):
-		}
+// IsWatchListSemanticsUnSupported makes the informer begin with List, which is where a missing object is noticed.
+func (*objectSource) IsWatchListSemanticsUnSupported() bool { return true }
+
+// List ignores the informer's options, which allow an answer so old that it lacks an object that was just created.
+func (s *objectSource) List(metav1.ListOptions) (runtime.Object, error) {
+	list := s.list.DeepCopyObject().(client.ObjectList)
+	err := s.client.List(s.ctx, list, s.only(nil)...)
+	if err == nil && meta.LenList(list) == 0 {
+		s.stop(ErrDeleted)
 	}
+	return list, s.note(err)
+}
+
+func (s *objectSource) Watch(options metav1.ListOptions) (watch.Interface, error) {
+	events, err := s.client.Watch(s.ctx, s.list, s.only(&options)...)
+	return events, s.note(err)
+}
+
+func (s *objectSource) only(raw *metav1.ListOptions) []client.ListOption {
+	return []client.ListOption{&client.ListOptions{Raw: raw, Namespace: s.key.Namespace}, client.MatchingFields{"metadata.name": s.key.Name}}
+}
+
+func (s *objectSource) note(err error) error {
+	switch {
+	case err == nil:
+		s.failingSince = time.Time{}
+	case apierrors.IsForbidden(err), apierrors.IsUnauthorized(err), !s.failingSince.IsZero() && time.Since(s.failingSince) > outOfReach:
+		s.stop(err)
+	case s.failingSince.IsZero():
+		s.failingSince = time.Now()
+	}
+	return err
 }

@@ -103,7 +103,8 @@ func (x *Index) watch(ctx context.Context, d *Desk, selection Selection, listed 
 		event.Object.Columns = listed.Columns
 		x.change(func() {
 			for _, row := range event.Object.rows() {
-				if x.rows[row.ObjectKey] = row; event.Type == watch.Deleted {
+				x.rows[row.ObjectKey] = row
+				if event.Type == watch.Deleted {
 					delete(x.rows, row.ObjectKey)
 				}
 			}

@@ -87,7 +87,8 @@ func (d *Desk) table(ctx context.Context, selection Selection) (*table, error) {
 			return nil, err
 		}
 		page.Rows = append(whole.Rows, page.Rows...)
-		if whole = &page; page.Metadata.Continue == "" {
+		whole = &page
+		if page.Metadata.Continue == "" {
 			return whole, nil
 		}
 	}

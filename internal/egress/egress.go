@@ -100,7 +100,7 @@ func checkAddress(address netip.Addr) error {
 	return nil
 }
 
-// checkRedirect stays on one origin. Any header may be a credential, and the body is as private as they are.
+// checkRedirect refuses to leave the origin, since any header may be a credential and the body is private too.
 // It also refuses the redirects that turn a POST into a GET, which would report a lost message as delivered.
 func checkRedirect(next *http.Request, via []*http.Request) error {
 	first := via[0]

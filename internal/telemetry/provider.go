@@ -60,7 +60,7 @@ func traceID(task types.UID) trace.TraceID {
 	return id
 }
 
-// subject is what a span is about, and so what its id derives from.
+// subject is what a span is about. The span's id is derived from it.
 type subject struct {
 	task types.UID
 	part string

@@ -39,7 +39,7 @@ func (t *tracer) record(c change) {
 	if task.Status.StartTime != nil {
 		start = task.Status.StartTime.Time
 	}
-	// The root is begun anew at each change, for its ids and its sampling decision. Only the one that ends is sent.
+	// The task's root span is started again at each change, to get its ids and its sampling decision. It is sent only when the task ends.
 	ctx, root := t.Start(about(context.Background(), task.UID, "task"), "invoke_agent "+task.Spec.Agent, trace.WithTimestamp(start))
 	if !root.IsRecording() {
 		return
@@ -130,7 +130,7 @@ func (t *tracer) wait(ctx context.Context, c change, step *reins.StepStatus) {
 	t.end(span, nil, c.at)
 }
 
-// end gives a failure's message only with content, since it may quote a tool or a model.
+// end records a failure's message only if content is allowed, since the message may quote a tool or a model.
 func (t *tracer) end(span trace.Span, failure *reins.Cause, at time.Time) {
 	if failure != nil {
 		description := failure.Reason

@@ -40,7 +40,8 @@ func Setup(ctx context.Context, mgr manager.Manager) (*Observer, error) {
 		if err := metrics.Registry.Register(census{mgr.GetCache()}); err != nil {
 			return err
 		}
-		if <-ctx.Done(); o.tracer != nil {
+		<-ctx.Done()
+		if o.tracer != nil {
 			ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), flushTimeout)
 			defer cancel()
 			if err := o.tracer.provider.Shutdown(ctx); err != nil {
@@ -61,7 +62,7 @@ func (o *Observer) Observe(before, after *reins.AgentTask) {
 	o.write(c)
 }
 
-// write logs the turns of a task's life, with none of its text.
+// write logs the main events of a task. It logs no text from people, models or tools.
 func (o *Observer) write(c change) {
 	task := c.task
 	say := func(message string, values ...any) {

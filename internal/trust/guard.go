@@ -20,9 +20,9 @@ import (
 // ErrNotInForce marks a policy that is missing, or that lets through what it should refuse.
 var ErrNotInForce = errors.New("not in force")
 
-// Settle is how long after a change of policy an Approval may still have gone unchecked: the API server
+// reloadTime is how long after a change of policy an Approval may still have gone unchecked: the API server
 // reloads its policies once a second, and timestamps are in whole seconds.
-const Settle = 2 * time.Second
+const reloadTime = 2 * time.Second
 
 // policies are the names of the policies, and of their bindings.
 var policies = []string{"reins-approvals", "reins-authors", "reins-manager", "reins-records"}
@@ -58,7 +58,7 @@ func (g *Guard) Check(ctx context.Context, namespace string) error {
 
 // Vouch returns why the Approval must not be honoured, or "" if the policies checked it and are still in force.
 func (g *Guard) Vouch(ctx context.Context, approval *reins.Approval) (refusal string, err error) {
-	// In this order, a policy that is restored between the two is seen as changed.
+	// The policies are probed before their times are read, so one that is restored in between is seen as changed.
 	var changed time.Time
 	if err = g.Check(ctx, approval.Namespace); err == nil {
 		changed, err = g.lastChange(ctx)
@@ -67,11 +67,11 @@ func (g *Guard) Vouch(ctx context.Context, approval *reins.Approval) (refusal st
 	case errors.Is(err, ErrNotInForce):
 		return err.Error(), nil
 	case apierrors.IsForbidden(err), apierrors.IsInvalid(err), apierrors.IsBadRequest(err):
-		// Something else refuses the question itself, and asking again would hold the task up for ever.
+		// Something other than our policies refuses the probe. Asking again would hold the task up for ever.
 		return "nothing shows that the admission policies are in force: " + text.Line(err.Error(), 500), nil
 	case err != nil:
 		return "", err
-	case approval.CreationTimestamp.Time.Before(changed.Add(Settle)):
+	case approval.CreationTimestamp.Time.Before(changed.Add(reloadTime)):
 		return "it was created before the admission policies last took effect, so nothing shows who made it: decide again", nil
 	}
 	return "", nil

@@ -26,7 +26,7 @@ type graph struct {
 	Edges         []edge
 }
 
-// node is a step, or with no Step, the model's turn before a round.
+// node is a step. One with no Step stands for the model's turn before a round.
 type node struct {
 	Step          *reins.StepStatus
 	Label, Detail string

@@ -58,7 +58,8 @@ func newListView(rows []desk.Row, query url.Values) *listView {
 			continue
 		}
 		counts[""]++
-		if counts[row.Phase]++; v.Phase == "" || v.Phase == row.Phase {
+		counts[row.Phase]++
+		if v.Phase == "" || v.Phase == row.Phase {
 			matches = append(matches, row)
 		}
 	}

@@ -41,7 +41,7 @@ func markdown(source string) template.HTML {
 	if len(source) > maxMarkdownBytes || converter.Convert([]byte(source), &out) != nil {
 		return template.HTML("<pre>" + template.HTMLEscapeString(source) + "</pre>")
 	}
-	// An entity can spell a character that the source could not hold.
+	// An HTML entity can spell a control character, so the output is made safe too.
 	return template.HTML(view.Safe(out.String()))
 }
 

@@ -55,17 +55,24 @@ func (s *Server) task(r *http.Request) (*reins.AgentTask, error) {
 }
 
 func (s *Server) serveTask(w http.ResponseWriter, r *http.Request) {
-	task, err := s.task(r)
+	var latest desk.Update
 	fill := func(ctx context.Context, p *page, _ []desk.Row) {
-		if p.Title, p.Trouble = r.PathValue("name"), err; err == nil {
-			p.Task, p.Trouble = s.newTaskView(ctx, task)
+		p.Title, p.Trouble = r.PathValue("name"), latest.Err
+		if latest.Err == nil {
+			p.Task, p.Trouble = s.newTaskView(ctx, latest.Task)
 		}
 	}
 	if !wantsStream(r) {
+		latest.Task, latest.Err = s.task(r)
 		s.servePage(w, r, fill)
 		return
 	}
-	s.stream(w, r, fill, s.follow(r), func(update desk.Update) { task, err = update.Task, update.Err })
+	updates := s.follow(r)
+	select {
+	case latest = <-updates:
+		s.stream(w, r, fill, updates, func(update desk.Update) { latest = update })
+	case <-r.Context().Done():
+	}
 }
 
 // follow sends the states of a request's task, or why it has none. A laptop sleeps and credentials are renewed,

@@ -108,7 +108,8 @@ func (t *track) pack() {
 	for i := range t.Bars {
 		b := &t.Bars[i]
 		// A step goes on in the lane where it waited to start.
-		if b.Lane = slices.IndexFunc(lanes, b.start.Equal); b.Lane < 0 {
+		b.Lane = slices.IndexFunc(lanes, b.start.Equal)
+		if b.Lane < 0 {
 			b.Lane = slices.IndexFunc(lanes, b.start.After)
 		}
 		if b.Lane < 0 {
@@ -149,7 +150,8 @@ func (t *timeline) scale(people *track) {
 	var total spent
 	before, open := map[int64]spent{}, change{at: changes[0].at}
 	for _, next := range changes {
-		if gap := next.at.Sub(open.at).Seconds(); open.waiting > 0 && open.working == 0 {
+		gap := next.at.Sub(open.at).Seconds()
+		if open.waiting > 0 && open.working == 0 {
 			total.wait += gap
 		} else {
 			total.work += gap
@@ -158,7 +160,8 @@ func (t *timeline) scale(people *track) {
 		open = change{next.at, open.working + next.working, open.waiting + next.waiting}
 	}
 	squeeze := 1.0
-	if t.Squeezed = total.work > 0 && total.wait > total.work/3; t.Squeezed {
+	t.Squeezed = total.work > 0 && total.wait > total.work/3
+	if t.Squeezed {
 		squeeze = total.work / 3 / total.wait
 	}
 	x := func(at time.Time) float64 {

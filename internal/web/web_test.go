@@ -158,6 +158,34 @@ func TestTheListSearchesAllTasksAndShowsAPage(t *testing.T) {
 	}
 }
 
+func TestAnAnswerIsShownWithItsConclusionAndEvidence(t *testing.T) {
+	quotation := reins.Evidence{Step: "look", Quote: "<b>OOMKilled</b>\u202e"}
+	for _, tc := range []struct {
+		conclusion  reins.Conclusion
+		evidence    []reins.Evidence
+		want, never string
+	}{
+		{"", nil, "<h2>Answer</h2>", "Evidence"},
+		{reins.ConclusionNothingWrong, nil, ">Nothing found wrong<", "Evidence"},
+		{reins.ConclusionInconclusive, nil, ">Could not tell<", "Evidence"},
+		{reins.ConclusionCauseFound, nil, ">Cause named, but no output of a step backs it<", "Cause found"},
+		{reins.ConclusionCauseFound, []reins.Evidence{quotation}, ">Cause found<", "<b>OOMKilled"},
+		{reins.ConclusionCauseFound, []reins.Evidence{quotation}, `<a href="#step-look">look</a> &lt;b&gt;OOMKilled&lt;/b&gt;\u202e</blockquote>`, "\u202e"},
+	} {
+		now := &metav1.MicroTime{Time: time.Now()}
+		task := &reins.AgentTask{ObjectMeta: metav1.ObjectMeta{Namespace: "shop", Name: "why"}, Status: reins.AgentTaskStatus{
+			Phase: reins.PhaseSucceeded, CompletionTime: now, Result: "Too little memory.", Conclusion: tc.conclusion, Evidence: tc.evidence,
+			Steps: []reins.StepStatus{{Step: reins.Step{ID: "look", Type: reins.StepToolCall}, CompletionTime: now, Result: &reins.Result{Stdout: quotation.Quote}}},
+		}}
+		cluster, reply := fake.NewClientBuilder().WithScheme(desk.Scheme).WithObjects(task).Build(), httptest.NewRecorder()
+		(&Server{desk: &desk.Desk{WithWatch: cluster}, index: &desk.Index{}}).routes().
+			ServeHTTP(reply, httptest.NewRequestWithContext(t.Context(), http.MethodGet, "/tasks/shop/why", nil))
+		if page := reply.Body.String(); !strings.Contains(page, tc.want) || !strings.Contains(page, `id="step-look"`) || strings.Contains(page, tc.never) {
+			t.Errorf("want %q and no %q in:\n%s", tc.want, tc.never, page)
+		}
+	}
+}
+
 func TestATasksPageComesBackAfterTheClusterRefused(t *testing.T) {
 	task := &reins.AgentTask{ObjectMeta: metav1.ObjectMeta{Namespace: "shop", Name: "why"}}
 	task.Status.Steps = []reins.StepStatus{
