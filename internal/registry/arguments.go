@@ -48,7 +48,7 @@ func (t *Tool) compileSchema() error {
 		t.schema, err = compiler.Compile(url)
 	}
 	if err != nil {
-		return errors.New(text.Line(err.Error(), 500))
+		return errors.New(text.Line(explainSchema(err, document), 500))
 	}
 	delete(document, "$schema")
 	t.Parameters = []byte(text.JSON(document))

@@ -62,7 +62,13 @@ func TestInvalidTools(t *testing.T) {
 		`command: [echo], sandbox: {image: "{{ args.x }}"}`:                             "sandbox cannot hold a template",
 		`command: [echo], sandbox: {resources: {limits: {memory: "0"}}}`:                "above zero",
 		`command: [echo], parameters: {type: array}`:                                    `must be "object"`,
-		`command: [echo], parameters: {properties: {a: {type: text}}}`:                  "parameters:",
+		`command: [echo], parameters: {properties: {a: {type: text}}}`:                  `parameters: properties.a.type is "text": use string`,
+		`command: [echo], parameters: {properties: {b: {type: int}, a: {type: float}}}`: `parameters: properties.a.type is "float": use number`,
+		`command: [echo], parameters: {properties: {a: {type: [string, Bool]}}}`:        `properties.a.type.1 is "Bool": use boolean`,
+		`command: [echo], parameters: {properties: {a: {items: {type: date}}}}`:         `properties.a.items.type is "date": use string, number`,
+		`command: [echo], parameters: {properties: {a: string}}`:                        `properties.a is "string": write {type: string}`,
+		`command: [echo], parameters: {properties: {a: {required: true}}}`:              "properties.a.required is true: list",
+		`command: [echo], parameters: {properties: {a: {minimum: "1"}}}`:                `parameters: properties.a.minimum is "1": got string, want number`,
 		`command: [echo], parameters: {properties: {a: {$ref: "file:///schema.json"}}}`: "no URLLoader",
 	} {
 		_, err := compile(t, fields)
