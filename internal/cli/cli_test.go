@@ -177,12 +177,23 @@ func TestReplayTakesTheTasksOwnAgentOfSeveral(t *testing.T) {
 
 func TestEverySetOfToolsLoads(t *testing.T) {
 	agent := &reins.Agent{}
-	objects, err := loadSets(append(toolSets(), "read"))
+	objects, err := loadSets(append(toolSets(), "read"), "shop")
 	if err != nil || configure(agent, &modelFlags{}, objects) != nil || !slices.Contains(agent.Spec.Tools, "query-logs") {
 		t.Fatalf("got %v, %v", agent.Spec.Tools, err)
 	}
 	if unique := slices.Compact(slices.Sorted(slices.Values(agent.Spec.Tools))); len(unique) != len(agent.Spec.Tools) {
 		t.Fatalf("a Tool is allowed twice: %v", agent.Spec.Tools)
+	}
+}
+
+func TestAnUpdateYieldsOnlyToAChangeOfTheSpec(t *testing.T) {
+	for generation, conflict := range map[int64]bool{1: false, 2: true} {
+		mine := &reins.Agent{ObjectMeta: metav1.ObjectMeta{Name: "default", Generation: 1, ResourceVersion: "1"}}
+		stored := &reins.Agent{ObjectMeta: metav1.ObjectMeta{Name: "default", Generation: generation, ResourceVersion: "2"}}
+		a := &app{desk: &desk.Desk{WithWatch: fake.NewClientBuilder().WithScheme(desk.Scheme).WithObjects(stored).Build()}}
+		if err := a.update(t.Context(), mine); (err != nil) != conflict || apierrors.IsConflict(err) != conflict {
+			t.Errorf("at generation %d: %v", generation, err)
+		}
 	}
 }
 

@@ -5,12 +5,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
-	appsv1 "k8s.io/api/apps/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -27,15 +27,19 @@ const reportTimeout = 10 * time.Second
 
 // check is one thing that doctor looked at. Its result is Succeeded, Failed, or Skipped if it could not tell.
 type check struct {
-	Subject string      `json:"subject"`
-	Result  reins.Phase `json:"result"`
-	Detail  string      `json:"detail"`
+	// Namespace is empty for a check of the cluster.
+	Namespace string      `json:"namespace,omitempty"`
+	Subject   string      `json:"subject"`
+	Result    reins.Phase `json:"result"`
+	Detail    string      `json:"detail"`
 }
 
 type doctor struct {
 	*app
-	report  func(check)
-	noCalls bool
+	report              func(check)
+	noCalls, everywhere bool
+	// scope is the namespace that is being checked.
+	scope string
 	// silent is set once the manager has let a wait run out, so that the next object does not wait again.
 	silent bool
 }
@@ -53,6 +57,9 @@ Each Agent's model is tried from inside the cluster, by a task of one short call
 		RunE: a.online(func(ctx context.Context, _ []string) error {
 			var checks []check
 			d.report = func(c check) {
+				if d.everywhere && format.value == "" && len(checks) > 0 && checks[len(checks)-1].Namespace != c.Namespace {
+					a.out.println("\nNamespace", view.Line(c.Namespace))
+				}
 				checks = append(checks, c)
 				if format.value == "" {
 					a.out.println(a.out.mark(c.Result), fmt.Sprintf("%-28s", c.Subject), view.Line(c.Detail))
@@ -69,6 +76,7 @@ Each Agent's model is tried from inside the cluster, by a task of one short call
 		}),
 	}
 	cmd.Flags().BoolVar(&d.noCalls, "no-calls", false, "call no model")
+	cmd.Flags().BoolVarP(&d.everywhere, "all-namespaces", "A", false, "check every namespace that has an Agent, a Tool or a Trigger")
 	format.output(cmd)
 	return cmd
 }
@@ -86,7 +94,7 @@ func (d *doctor) check(subject string, look func() (string, error)) bool {
 	} else if err != nil {
 		result, detail = reins.PhaseFailed, err.Error()
 	}
-	d.report(check{subject, result, detail})
+	d.report(check{d.scope, subject, result, detail})
 	return err == nil
 }
 
@@ -101,18 +109,23 @@ func (d *doctor) require(subject string, look func() (string, error)) bool {
 	})
 }
 
+// inventory is what one namespace has.
+type inventory struct {
+	agents   []reins.Agent
+	tools    []reins.Tool
+	triggers []reins.Trigger
+}
+
 func (d *doctor) examine(ctx context.Context) error {
-	var (
-		agents   reins.AgentList
-		tools    reins.ToolList
-		triggers reins.TriggerList
-		here     = client.InNamespace(d.namespace)
-	)
+	var namespaces map[string]*inventory
 	if !d.require("Cluster", func() (string, error) {
 		user, err := d.desk.User(ctx)
+		if d.everywhere {
+			return "you are " + user, err
+		}
 		return fmt.Sprintf("you are %s, in namespace %s", user, d.namespace), err
-	}) || !d.require("Resources", func() (string, error) {
-		err := cmp.Or(d.desk.List(ctx, &agents, here), d.desk.List(ctx, &tools, here), d.desk.List(ctx, &triggers, here))
+	}) || !d.require("Resources", func() (detail string, err error) {
+		namespaces, err = d.takeInventory(ctx)
 		if meta.IsNoMatchError(err) {
 			err = errors.New("this cluster does not have Reins installed")
 		}
@@ -121,42 +134,122 @@ func (d *doctor) examine(ctx context.Context) error {
 		return ctx.Err()
 	}
 	d.check("Manager", func() (string, error) { return d.manager(ctx) })
-	d.check("Policies", func() (string, error) {
-		err := trust.NewGuard(d.desk, d.desk).Check(ctx, d.namespace)
-		if err != nil && !errors.Is(err, trust.ErrNotInForce) {
-			err = unknown(err.Error())
-		}
-		return "in force", err
-	})
-
-	for i := range tools.Items {
-		healthy(ctx, d, "Tool", &tools.Items[i], &reins.ToolList{}, func(o *reins.Tool) *reins.Health { return &o.Status.Health })
-	}
-	for i := range triggers.Items {
-		healthy(ctx, d, "Trigger", &triggers.Items[i], &reins.TriggerList{}, func(o *reins.Trigger) *reins.Health { return &o.Status.Health })
-	}
-	if len(agents.Items) == 0 {
-		d.report(check{"Agents", reins.PhaseFailed, "there is none; make one with: " + d.hint(d.namespace, "init")})
-	}
-	for i := range agents.Items {
-		agent := &agents.Items[i]
-		if healthy(ctx, d, "Agent", agent, &reins.AgentList{}, func(o *reins.Agent) *reins.Health { return &o.Status.Health }) {
-			d.check("Model of "+agent.Name, func() (string, error) { return d.model(ctx, agent) })
+	for _, name := range slices.Sorted(maps.Keys(namespaces)) {
+		// Each namespace may have a manager of its own.
+		d.scope, d.silent = name, false
+		if ctx.Err() == nil {
+			d.examineNamespace(ctx, namespaces[name])
 		}
 	}
 	return ctx.Err()
 }
 
+// takeInventory always returns a namespace: if none has anything, the present one, which doctor then finds empty.
+func (d *doctor) takeInventory(ctx context.Context) (map[string]*inventory, error) {
+	var (
+		agents   reins.AgentList
+		tools    reins.ToolList
+		triggers reins.TriggerList
+		where    = client.InNamespace(d.namespace)
+	)
+	if d.everywhere {
+		where = metav1.NamespaceAll
+	}
+	err := cmp.Or(d.desk.List(ctx, &agents, where), d.desk.List(ctx, &tools, where), d.desk.List(ctx, &triggers, where))
+	namespaces := map[string]*inventory{}
+	in := func(namespace string) *inventory {
+		namespaces[namespace] = cmp.Or(namespaces[namespace], &inventory{})
+		return namespaces[namespace]
+	}
+	for _, agent := range agents.Items {
+		in(agent.Namespace).agents = append(in(agent.Namespace).agents, agent)
+	}
+	for _, tool := range tools.Items {
+		in(tool.Namespace).tools = append(in(tool.Namespace).tools, tool)
+	}
+	for _, trigger := range triggers.Items {
+		in(trigger.Namespace).triggers = append(in(trigger.Namespace).triggers, trigger)
+	}
+	if len(namespaces) == 0 {
+		in(d.namespace)
+	}
+	return namespaces, err
+}
+
+func (d *doctor) examineNamespace(ctx context.Context, has *inventory) {
+	d.check("Policies", func() (string, error) {
+		err := trust.NewGuard(d.desk, d.desk).Check(ctx, d.scope)
+		if err != nil && !errors.Is(err, trust.ErrNotInForce) {
+			err = unknown(err.Error())
+		}
+		return "in force", err
+	})
+	for i := range has.tools {
+		healthy(ctx, d, "Tool", &has.tools[i], &reins.ToolList{}, func(o *reins.Tool) *reins.Health { return &o.Status.Health })
+	}
+	for _, name := range toolSets() {
+		state, err := d.compareSet(ctx, d.scope, name, has.tools, false)
+		if len(state.renewals) > 0 || err != nil {
+			d.check("Built-in set "+name, func() (string, error) { return d.builtInSet(state, err) })
+		}
+	}
+	for i := range has.triggers {
+		healthy(ctx, d, "Trigger", &has.triggers[i], &reins.TriggerList{}, func(o *reins.Trigger) *reins.Health { return &o.Status.Health })
+	}
+	if len(has.agents) == 0 {
+		d.report(check{d.scope, "Agents", reins.PhaseFailed, "there is none; make one with: " + d.hint(d.scope, "init")})
+	}
+	for i := range has.agents {
+		agent := &has.agents[i]
+		if healthy(ctx, d, "Agent", agent, &reins.AgentList{}, func(o *reins.Agent) *reins.Health { return &o.Status.Health }) {
+			d.check("Model of "+agent.Name, func() (string, error) { return d.model(ctx, agent) })
+		}
+	}
+}
+
+// builtInSet fails only for what is known to be outdated: an edit is the user's own business.
+func (d *doctor) builtInSet(state setState, readErr error) (string, error) {
+	const outdated, unclear = "outdated", "outdated or edited"
+	names := map[string][]string{}
+	for _, r := range state.renewals {
+		for finding, holds := range map[string]bool{
+			outdated: r.Outdated, "edited": r.Edited && len(r.Conflicts) == 0, unclear: !r.Outdated && len(r.Conflicts) > 0, "newer than this plugin": r.Newer != "",
+		} {
+			if holds {
+				names[finding] = append(names[finding], kindAndName(r.stored))
+			}
+		}
+	}
+	var findings []string
+	for _, finding := range slices.Sorted(maps.Keys(names)) {
+		findings = append(findings, finding+": "+strings.Join(names[finding], ", "))
+	}
+	if len(state.missing) > 0 {
+		findings = append(findings, "not installed: "+strings.Join(state.missing, ", "))
+	}
+	if len(names[outdated])+len(names[unclear]) > 0 {
+		findings = append(findings, "renew with: "+d.hint(d.scope, "init", "--upgrade"))
+	}
+	detail := cmp.Or(strings.Join(findings, "; "), "up to date")
+	switch {
+	case len(names[outdated]) > 0:
+		return "", errors.New(detail)
+	case apierrors.IsForbidden(readErr):
+		return detail + "; you may not read its roles", nil
+	}
+	return detail, readErr
+}
+
 func (d *doctor) manager(ctx context.Context) (string, error) {
-	var managers appsv1.DeploymentList
-	if err := d.desk.List(ctx, &managers, client.MatchingLabels{"app.kubernetes.io/name": "reins"}); err != nil {
+	managers, err := d.managers(ctx)
+	if err != nil {
 		return "", err
 	}
-	if len(managers.Items) == 0 {
+	if len(managers) == 0 {
 		return "", errors.New("no Deployment has the label app.kubernetes.io/name=reins")
 	}
 	var states []string
-	for _, manager := range managers.Items {
+	for _, manager := range managers {
 		state := fmt.Sprintf("%s/%s has %d of %s ready", manager.Namespace, manager.Name,
 			manager.Status.ReadyReplicas, view.Count(manager.Status.Replicas, "replica"))
 		if manager.Status.ReadyReplicas == 0 {
@@ -198,7 +291,7 @@ func (d *doctor) model(ctx context.Context, agent *reins.Agent) (string, error) 
 	case spec.Suspend || spec.Mode == reins.ModePlanOnly:
 		return "", unknown("the Agent runs no steps")
 	}
-	probe := oneStep(d.namespace, "doctor-", agent.Name, reins.Step{ID: "hello", Type: reins.StepModelCall, Prompt: "Reply with the word OK."})
+	probe := oneStep(agent.Namespace, "doctor-", agent.Name, reins.Step{ID: "hello", Type: reins.StepModelCall, Prompt: "Reply with the word OK."})
 	probe.Spec.Input, probe.Spec.Priority = "A check of the model by kubectl reins doctor.", 1000
 	if err := d.desk.Create(ctx, probe); err != nil {
 		return "", err

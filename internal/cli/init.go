@@ -10,15 +10,15 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
-	corev1 "k8s.io/api/core/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
-	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 
 	reins "reins.dev/reins/api/v1alpha1"
 	"reins.dev/reins/config/tools"
+	"reins.dev/reins/internal/builtin"
 )
 
 const apiKeyField = "apiKey"
@@ -27,7 +27,8 @@ type initFlags struct {
 	model               modelFlags
 	agent, instructions string
 	sets                []string
-	dryRun              bool
+	dryRun, upgrade     bool
+	conflicts           choice
 }
 
 func toolSets() []string {
@@ -45,9 +46,11 @@ func (a *app) initCommand() *cobra.Command {
 		Short: "Set up a namespace with an Agent and sets of Tools",
 		Long: `Set up a namespace with an Agent and sets of Tools.
 
-Run it again to add a set or change the model. It changes only what the flags name, and never replaces a Tool.`,
+Run it again to add a set or change the model. It changes only what the flags name. It leaves the Tools and
+roles that exist as they are, unless --upgrade is given: that renews the built-in ones, and keeps your edits to them.`,
 		Example: `  printenv OPENAI_API_KEY | kubectl reins init -n shop --model MODEL --api-key-file -
-  kubectl reins init -n shop --tools change`,
+  kubectl reins init -n shop --tools change
+  kubectl reins init -n shop --upgrade`,
 		Args: takes(0, 0), ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: a.online(func(ctx context.Context, _ []string) error { return a.setUp(ctx, &flags) }),
 	}
@@ -55,52 +58,79 @@ Run it again to add a set or change the model. It changes only what the flags na
 	cmd.Flags().StringVar(&flags.agent, "agent", "default", "the Agent's name")
 	cmd.Flags().StringVar(&flags.instructions, "instructions", "", "a file of instructions for the model")
 	cmd.Flags().StringSliceVar(&flags.sets, "tools", nil, "sets of Tools to install and allow: "+strings.Join(toolSets(), ", ")+" (default for a new Agent: read)")
-	cmd.Flags().BoolVar(&flags.dryRun, "dry-run", false, "print the manifests, without the key, and change nothing")
+	cmd.Flags().BoolVar(&flags.dryRun, "dry-run", false, "print the objects as this run would leave them, without the key, and change nothing")
+	cmd.Flags().BoolVar(&flags.upgrade, "upgrade", false, "renew the built-in Tools and roles that the namespace has, or those of --tools")
+	flags.conflicts.flag(cmd, "conflicts", "", "with --upgrade, what to do with a field of yours that has also changed in the new version (default: show it)", keepYours, takeNew)
 	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("tools", cobra.FixedCompletions(toolSets(), cobra.ShellCompDirectiveNoFileComp)))
 	return cmd
 }
 
+// setup is what one run of init leaves in a namespace.
+type setup struct {
+	// objects are created if they are missing, and renewed ones replace those that exist.
+	objects, renewed []client.Object
+	// agent is nil when the run only upgrades.
+	agent *reins.Agent
+	key   string
+}
+
 func (a *app) setUp(ctx context.Context, flags *initFlags) error {
+	if flags.conflicts.value != "" && !flags.upgrade {
+		return errors.New("--conflicts goes with --upgrade")
+	}
 	agent := &reins.Agent{ObjectMeta: metav1.ObjectMeta{Namespace: a.namespace, Name: flags.agent}}
-	if !flags.dryRun {
-		if err := a.desk.Get(ctx, a.key(flags.agent), agent); client.IgnoreNotFound(err) != nil {
-			return err
-		}
-	}
-	if flags.sets == nil && agent.UID == "" {
-		flags.sets = []string{"read"}
-	}
-	objects, err := loadSets(flags.sets)
-	if err != nil {
+	err := client.IgnoreNotFound(a.desk.Get(ctx, a.key(flags.agent), agent))
+	// Manifests for Git can be written before there is a cluster, or before it has Reins.
+	offline := err != nil && flags.dryRun && !flags.upgrade && !apierrors.IsForbidden(err) && !apierrors.IsUnauthorized(err)
+	if err != nil && !offline {
 		return err
+	}
+	if offline && !meta.IsNoMatchError(err) {
+		a.err.printText(fmt.Sprintf("The cluster could not be read, so these manifests are for a namespace that has no Agent or Tools yet: %v", err))
+	}
+	s, err := a.planSetup(agent, flags)
+	var blocked bool
+	if err == nil && flags.upgrade {
+		s.renewed, blocked, err = a.planUpgrade(ctx, flags)
+	}
+	switch {
+	case err != nil:
+	case offline:
+		err = a.printForGit(append(s.objects, agent))
+	case flags.dryRun:
+		err = a.printSetup(ctx, s)
+	default:
+		err = a.install(ctx, s)
+	}
+	if err == nil && blocked {
+		return exitFailed
+	}
+	return err
+}
+
+func (a *app) planSetup(agent *reins.Agent, flags *initFlags) (s setup, err error) {
+	if flags.upgrade && flags.sets == nil && !flags.model.given() && flags.instructions == "" {
+		return s, nil
+	}
+	sets := flags.sets
+	if sets == nil && agent.UID == "" {
+		sets = []string{"read"}
+	}
+	if s.objects, err = loadSets(sets, a.namespace); err != nil {
+		return s, err
+	}
+	for _, object := range s.objects {
+		builtin.Stamp(object, object, ownVersion())
 	}
 	key, keyErr := a.readText(flags.model.keyFile)
 	instructions, err := a.readText(flags.instructions)
-	if err := errors.Join(keyErr, err, configure(agent, &flags.model, objects)); err != nil {
-		return err
-	}
 	agent.Spec.Instructions = cmp.Or(instructions, agent.Spec.Instructions)
-	for _, object := range objects {
-		if role, ok := object.(*rbacv1.ClusterRole); ok {
-			objects = append(objects, tools.Binding(role.Name, a.namespace))
-		} else {
-			object.SetNamespace(a.namespace)
-		}
-	}
-	if flags.dryRun {
-		return a.printManifests(append(objects, agent))
-	}
-	if err := a.install(ctx, objects, agent, key); err != nil {
-		return err
-	}
-	if agent.Spec.Model == nil {
-		a.err.println("\nThe Agent has no model, so it runs only pinned plans. To give it one, run init again with --model.")
-	}
-	a.err.println("\nCheck it with:", a.hint(a.namespace, "doctor"))
-	return nil
+	s.agent, s.key = agent, key
+	return s, errors.Join(keyErr, err, configure(agent, &flags.model, s.objects))
 }
 
-func loadSets(names []string) (objects []client.Object, err error) {
+// loadSets returns the objects of built-in sets, as a namespace is to have them.
+func loadSets(names []string, namespace string) (objects []client.Object, err error) {
 	for _, name := range names {
 		data, err := tools.Sets.ReadFile(strings.TrimSpace(name) + ".yaml")
 		if err != nil {
@@ -111,6 +141,13 @@ func loadSets(names []string) (objects []client.Object, err error) {
 			return nil, err
 		}
 		objects = append(objects, set...)
+	}
+	for _, object := range objects {
+		if role, ok := object.(*rbacv1.ClusterRole); ok {
+			objects = append(objects, tools.Binding(role.Name, namespace))
+		} else {
+			object.SetNamespace(namespace)
+		}
 	}
 	return objects, nil
 }
@@ -140,54 +177,5 @@ func configure(agent *reins.Agent, flags *modelFlags, objects []client.Object) e
 		model.APIKeySecretRef = &reins.SecretKeyRef{Name: agent.Name + "-model", Key: apiKeyField}
 	}
 	agent.Spec.Model = model
-	return nil
-}
-
-// install creates what is missing, stores the key, and saves the Agent.
-func (a *app) install(ctx context.Context, objects []client.Object, agent *reins.Agent, key string) error {
-	report := func(object client.Object, outcome string) {
-		a.out.printText(fmt.Sprintf("%s/%s %s", strings.ToLower(manifest(object).GetObjectKind().GroupVersionKind().Kind), object.GetName(), outcome))
-	}
-	// Someone who may not read the namespace may still be its administrator.
-	namespace := &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: a.namespace}}
-	if apierrors.IsNotFound(a.desk.Get(ctx, client.ObjectKeyFromObject(namespace), namespace)) {
-		objects = append([]client.Object{namespace}, objects...)
-	}
-	for _, object := range objects {
-		switch err := a.desk.Create(ctx, object); {
-		case apierrors.IsAlreadyExists(err):
-			report(object, "kept as it is")
-		case err != nil:
-			return err
-		default:
-			report(object, "created")
-		}
-	}
-
-	save, outcome := func(dryRun []string) error { return a.desk.Update(ctx, agent, &client.UpdateOptions{DryRun: dryRun}) }, "configured"
-	if agent.UID == "" {
-		save, outcome = func(dryRun []string) error {
-			return a.desk.Create(ctx, agent.DeepCopy(), &client.CreateOptions{DryRun: dryRun})
-		}, "created"
-	}
-	if key != "" {
-		// If the Agent is going to be refused, its old model must not be left with the new key.
-		if err := save([]string{metav1.DryRunAll}); err != nil {
-			return err
-		}
-		secret := &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Namespace: a.namespace, Name: agent.Spec.Model.APIKeySecretRef.Name}}
-		result, err := controllerutil.CreateOrUpdate(ctx, a.desk, secret, func() error {
-			secret.StringData = map[string]string{apiKeyField: key}
-			return nil
-		})
-		if err != nil {
-			return err
-		}
-		report(secret, string(result))
-	}
-	if err := save(nil); err != nil {
-		return err
-	}
-	report(agent, outcome)
 	return nil
 }

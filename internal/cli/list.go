@@ -10,7 +10,6 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/fields"
 	"k8s.io/apimachinery/pkg/util/duration"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	reins "reins.dev/reins/api/v1alpha1"
 	"reins.dev/reins/internal/desk"
@@ -111,21 +110,12 @@ func (a *app) listWhole(ctx context.Context, selection desk.Selection, limit int
 	whole := &reins.AgentTaskList{
 		TypeMeta: metav1.TypeMeta{APIVersion: reins.GroupVersion.String(), Kind: "AgentTaskList"}, Items: []reins.AgentTask{},
 	}
-	for page := (&reins.AgentTaskList{}); ; {
-		options := &client.ListOptions{Namespace: selection.Namespace, Limit: 500, Continue: page.Continue,
-			Raw: &metav1.ListOptions{LabelSelector: selection.Labels, FieldSelector: selection.Fields}}
-		page = &reins.AgentTaskList{}
-		if err := a.desk.List(ctx, page, options); err != nil {
-			return err
-		}
-		for i := range page.Items {
-			whole.Items = append(whole.Items, *manifest(&page.Items[i]))
-		}
-		if page.Continue == "" {
-			break
-		}
+	tasks, err := a.desk.Tasks(ctx, selection)
+	if err != nil {
+		return err
 	}
-	desk.Sort(whole.Items)
-	whole.Items = first(whole.Items, limit)
+	for _, task := range first(tasks, limit) {
+		whole.Items = append(whole.Items, *manifest(&task))
+	}
 	return a.encode(format, whole)
 }

@@ -15,6 +15,7 @@ import (
 	reins "reins.dev/reins/api/v1alpha1"
 	"reins.dev/reins/internal/desk"
 	"reins.dev/reins/internal/expr"
+	"reins.dev/reins/internal/registry"
 	"reins.dev/reins/internal/text"
 	"reins.dev/reins/internal/view"
 )
@@ -47,6 +48,10 @@ A value is text where the Tool's schema says string, and JSON elsewhere.`,
 			if err := a.desk.Get(ctx, a.key(args[0]), tool); err != nil {
 				return err
 			}
+			if fault := faultOf(tool); fault != "" {
+				a.err.printText(fmt.Sprintf("Tool %s is invalid: %s", tool.Name, fault))
+				return exitFailed
+			}
 			arguments, err := toolArguments(tool, document, args[1:])
 			if err != nil {
 				return err
@@ -61,6 +66,19 @@ A value is text where the Tool's schema says string, and JSON elsewhere.`,
 	return cmd
 }
 
+// faultOf says why a Tool is invalid, since a task would only wait for it to be mended. The manager may be of
+// another version, so its word counts where it has given one.
+func faultOf(tool *reins.Tool) string {
+	if tool.Status.ObservedGeneration == tool.Generation {
+		if ready := tool.Status.Ready(); ready.Status != metav1.ConditionTrue {
+			return ready.Message
+		}
+	} else if _, err := registry.Compile(tool.Name, tool.Spec); err != nil {
+		return err.Error()
+	}
+	return ""
+}
+
 func toolArguments(tool *reins.Tool, document string, pairs []string) (*runtime.RawExtension, error) {
 	var args map[string]json.RawMessage
 	if err := json.Unmarshal([]byte(document), &args); err != nil || args == nil {
@@ -70,7 +88,7 @@ func toolArguments(tool *reins.Tool, document string, pairs []string) (*runtime.
 		Properties map[string]struct{ Type json.RawMessage }
 	}
 	if tool.Spec.Parameters != nil {
-		// What is wrong with a schema is for the manager to say.
+		// A valid schema can still have another shape, and then its values are taken as JSON.
 		_ = json.Unmarshal(tool.Spec.Parameters.Raw, &schema)
 	}
 	for _, pair := range pairs {

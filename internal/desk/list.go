@@ -8,6 +8,7 @@ import (
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/fields"
 	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -96,19 +97,46 @@ func (d *Desk) table(ctx context.Context, selection Selection) (*table, error) {
 
 // Rows lists tasks: those that wait for a person, then the rest, newest first.
 func (d *Desk) Rows(ctx context.Context, selection Selection) ([]Row, error) {
-	table, err := d.table(ctx, selection)
+	var rows []Row
+	listed, err := d.table(ctx, selection)
+	if err == nil {
+		rows = listed.rows()
+	} else if lacksSelectors(err) {
+		var tasks []reins.AgentTask
+		tasks, err = d.Tasks(ctx, selection)
+		for i := range tasks {
+			rows = append(rows, rowOf(&tasks[i]))
+		}
+	}
+	slices.SortFunc(rows, byUrgency)
+	return rows, err
+}
+
+// Tasks lists whole tasks, in the order of their rows.
+func (d *Desk) Tasks(ctx context.Context, selection Selection) ([]reins.AgentTask, error) {
+	selector, err := fields.ParseSelector(selection.Fields)
 	if err != nil {
 		return nil, err
 	}
-	return slices.SortedFunc(slices.Values(table.rows()), byUrgency), nil
+	var tasks []reins.AgentTask
+	for next, more := "", true; more; {
+		var page reins.AgentTaskList
+		if err := d.List(ctx, &page, &client.ListOptions{
+			Namespace: selection.Namespace, FieldSelector: selector, Limit: 500, Continue: next, Raw: &metav1.ListOptions{LabelSelector: selection.Labels},
+		}); err != nil {
+			return nil, err
+		}
+		tasks, next, more = append(tasks, page.Items...), page.Continue, page.Continue != ""
+	}
+	slices.SortFunc(tasks, func(a, b reins.AgentTask) int { return byUrgency(rowOf(&a), rowOf(&b)) })
+	return tasks, nil
 }
 
-// Sort puts whole tasks in the order of their rows.
-func Sort(tasks []reins.AgentTask) {
-	row := func(task *reins.AgentTask) Row {
-		return Row{ObjectKey: client.ObjectKeyFromObject(task), Created: task.CreationTimestamp.Time, Phase: task.Status.Phase}
+func rowOf(task *reins.AgentTask) Row {
+	return Row{
+		ObjectKey: client.ObjectKeyFromObject(task), Created: task.CreationTimestamp.Time,
+		Phase: cmp.Or(task.Status.Phase, reins.PhasePending), Progress: task.Status.Progress, Agent: task.Spec.Agent, Message: task.Status.Message,
 	}
-	slices.SortFunc(tasks, func(a, b reins.AgentTask) int { return byUrgency(row(&a), row(&b)) })
 }
 
 func byUrgency(a, b Row) int {

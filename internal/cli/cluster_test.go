@@ -1,0 +1,234 @@
+package cli
+
+import (
+	"context"
+	"encoding/json"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+	rbacv1 "k8s.io/api/rbac/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/rand"
+	"k8s.io/cli-runtime/pkg/genericiooptions"
+	"k8s.io/client-go/tools/clientcmd"
+	"k8s.io/client-go/tools/clientcmd/api"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/manager"
+
+	reins "reins.dev/reins/api/v1alpha1"
+	"reins.dev/reins/internal/builtin"
+	"reins.dev/reins/internal/replay"
+	"reins.dev/reins/test/simulated"
+)
+
+func TestOnAnAPIServer(t *testing.T) {
+	RegisterFailHandler(Fail)
+	RunSpecs(t, "The plugin")
+}
+
+var _ = Describe("The plugin", Ordered, ContinueOnFailure, func() {
+	var (
+		ctx                   = context.Background()
+		cluster               *simulated.Cluster
+		kubeconfig, namespace string
+	)
+	BeforeAll(func() {
+		var err error
+		cluster, err = simulated.Start()
+		Expect(err).NotTo(HaveOccurred())
+		DeferCleanup(cluster.Stop)
+		kubeconfig = filepath.Join(GinkgoT().TempDir(), "kubeconfig")
+		config := cluster.Config
+		Expect(clientcmd.WriteToFile(api.Config{
+			Clusters:  map[string]*api.Cluster{"test": {Server: config.Host, CertificateAuthorityData: config.CAData}},
+			AuthInfos: map[string]*api.AuthInfo{"test": {ClientCertificateData: config.CertData, ClientKeyData: config.KeyData}},
+			Contexts:  map[string]*api.Context{"test": {Cluster: "test", AuthInfo: "test"}}, CurrentContext: "test",
+		}, kubeconfig)).To(Succeed())
+		stop, err := cluster.StartManager(manager.Options{})
+		Expect(err).NotTo(HaveOccurred())
+		DeferCleanup(stop)
+	})
+	BeforeEach(func() { namespace = "shop-" + rand.String(5) })
+
+	plugin := func(code int, line string) (stdout, stderr string) {
+		GinkgoHelper()
+		streams, _, out, errOut := genericiooptions.NewTestIOStreams()
+		args := append([]string{"--kubeconfig", kubeconfig, "--cache-dir", GinkgoT().TempDir(), "-n", namespace}, strings.Fields(line)...)
+		Expect(Run(ctx, args, streams)).To(Equal(code), "%s\n%s%s", line, out, errOut)
+		return out.String(), errOut.String()
+	}
+	named := func(name string) metav1.ObjectMeta { return metav1.ObjectMeta{Namespace: namespace, Name: name} }
+	read := func(object client.Object) client.Object {
+		GinkgoHelper()
+		Expect(cluster.Get(ctx, client.ObjectKeyFromObject(object), object)).To(Succeed())
+		return object
+	}
+	tool := func(name string) reins.ToolSpec { return read(&reins.Tool{ObjectMeta: named(name)}).(*reins.Tool).Spec }
+	edit := func(name, spec string) {
+		GinkgoHelper()
+		Expect(cluster.Patch(ctx, &reins.Tool{ObjectMeta: named(name)}, client.RawPatch(types.MergePatchType, []byte(`{"spec":`+spec+`}`)))).To(Succeed())
+	}
+	// doctor fails on this server, which has neither the policies nor the manager's Deployment.
+	doctor := func(flags string) (checks []check) {
+		GinkgoHelper()
+		out, _ := plugin(1, "doctor -o json "+flags)
+		Expect(json.Unmarshal([]byte(out), &checks)).To(Succeed())
+		return checks
+	}
+	readSet := func(result reins.Phase, detail string) OmegaMatcher {
+		return ContainElement(And(HaveField("Subject", "Built-in set read"), HaveField("Result", result), HaveField("Detail", MatchRegexp(detail))))
+	}
+	// installOlder installs the set read as a version would have whose Tools and Role were different, and which lacked one Tool.
+	installOlder := func(recorded bool, owner string) {
+		GinkgoHelper()
+		plugin(0, "init --tools files")
+		objects, err := loadSets([]string{"read"}, namespace)
+		Expect(err).NotTo(HaveOccurred())
+		for _, object := range objects {
+			switch object := object.(type) {
+			case *reins.Tool:
+				object.Spec.Description = "Older."
+			case *rbacv1.Role:
+				object.Rules = object.Rules[:2]
+			}
+			if recorded {
+				builtin.Stamp(object, object, "v0.0.0-0")
+			}
+			if object.GetName() != "query-events" {
+				Expect(cluster.Create(ctx, object, client.FieldOwner(owner))).To(Succeed())
+			}
+		}
+	}
+
+	It("prints in a dry run what a real run would leave", func() {
+		manifests, _ := plugin(0, "init --dry-run")
+		Expect(cluster.ApplyYAML(ctx, "", manifests)).To(Succeed())
+		plugin(0, "init --tools read,change,metrics --model some-model")
+		edit("query-logs", `{"timeout": "77s"}`)
+		before := read(&reins.Agent{ObjectMeta: named("default")}).(*reins.Agent)
+		for _, flags := range []string{"", "--tools read"} {
+			manifests, _ = plugin(0, "init --dry-run "+flags)
+			Expect(manifests).NotTo(MatchRegexp(`(?m)^ *(status|uid|resourceVersion|managedFields):`))
+			Expect(cluster.ApplyYAML(ctx, "", manifests)).To(Succeed())
+			Expect(read(&reins.Agent{ObjectMeta: named("default")})).To(HaveField("Spec", before.Spec))
+			Expect(tool("query-logs").Timeout).To(BeEquivalentTo("77s"))
+		}
+	})
+
+	It("prints manifests with no cluster, and says what they are for", func() {
+		manifests, note := plugin(0, "init --dry-run --server https://127.0.0.1:1")
+		Expect(manifests).To(ContainSubstring("kind: Agent"))
+		Expect(note).To(ContainSubstring("no Agent or Tools yet"))
+	})
+
+	It("says at once what is wrong with a Tool", func() {
+		plugin(0, "init --tools files")
+		Expect(cluster.ApplyYAML(ctx, namespace, `{apiVersion: reins.dev/v1alpha1, kind: Tool, metadata: {name: scale},
+  spec: {description: Scales., risk: Low, command: [echo], parameters: {properties: {factor: {type: float}}}}}`)).To(Succeed())
+		began := time.Now()
+		_, fault := plugin(1, "tool test scale factor=1.5")
+		Expect(fault).To(ContainSubstring(`properties.factor.type is "float": use number`))
+		Expect(time.Since(began)).To(BeNumerically("<", 30*time.Second))
+	})
+
+	It("finds every set up to date after init", func() {
+		plugin(0, "init --tools "+strings.Join(toolSets(), ","))
+		var sets []check
+		Expect(doctor("")).To(ContainElement(HaveField("Subject", HavePrefix("Built-in")), &sets))
+		Expect(sets).To(And(HaveLen(len(toolSets())), HaveEach(HaveField("Detail", "up to date"))))
+		out, _ := plugin(0, "init --upgrade")
+		Expect(out).To(BeEmpty())
+	})
+
+	DescribeTable("renews built-in Tools, and keeps edits", func(recorded bool) {
+		installOlder(recorded, builtin.FieldManager)
+		edit("query-logs", `{"lock": "mine"}`)
+		Expect(doctor("")).To(readSet(reins.PhaseFailed, `edited: tool/query-logs; outdated: .*role/reins-read.*not installed: query-events.*init --upgrade`))
+		manifests, _ := plugin(0, "init --upgrade --dry-run")
+		Expect(manifests).To(And(ContainSubstring("lock: mine"), Not(ContainSubstring("Older."))))
+		Expect(tool("query-logs").Description).To(Equal("Older."))
+
+		_, note := plugin(0, "init --upgrade")
+		Expect(note).To(ContainSubstring("also has query-events"))
+		Expect(tool("query-logs")).To(And(HaveField("Lock", "mine"), Not(HaveField("Description", "Older."))))
+		plugin(0, "init --upgrade --tools read")
+		Expect(doctor("")).To(readSet(reins.PhaseSucceeded, `^edited: tool/query-logs$`))
+	}, Entry("by their record", true), Entry("by who wrote each field", false))
+
+	DescribeTable("shows a conflict, and changes that Tool only when told how", func(choice string, matchesYours OmegaMatcher) {
+		installOlder(true, builtin.FieldManager)
+		edit("query-logs", `{"description": "Mine."}`)
+		out, conflict := plugin(1, "init --upgrade")
+		Expect(conflict).To(MatchRegexp(`tool/query-logs is not renewed.*\n  spec.description\n    yours: "Mine."\n    new:   "\w`))
+		Expect(out).To(And(ContainSubstring("tool/query-status renewed"), Not(ContainSubstring("query-logs"))))
+		plugin(0, "init --upgrade --conflicts "+choice)
+		plugin(0, "init --upgrade")
+		Expect(tool("query-logs").Description).To(matchesYours)
+	}, Entry("keep", keepYours, Equal("Mine.")), Entry("replace", takeNew, Not(BeElementOf("Mine.", "Older."))))
+
+	It("takes nothing for outdated that someone else installed", func() {
+		installOlder(false, "kubectl")
+		Expect(doctor("")).To(readSet(reins.PhaseSucceeded, `^outdated or edited: tool/`))
+		plugin(1, "init --upgrade")
+		Expect(tool("query-logs").Description).To(Equal("Older."))
+	})
+
+	It("checks every namespace with -A", func() {
+		plugin(0, "init --tools files")
+		other := namespace
+		namespace += "-b"
+		plugin(0, "init --tools files")
+		agentIn := func(namespace string) OmegaMatcher {
+			return ContainElement(And(HaveField("Namespace", namespace), HaveField("Subject", "Agent default"), HaveField("Result", reins.PhaseSucceeded)))
+		}
+		Expect(doctor("--no-calls")).To(And(agentIn(namespace), Not(agentIn(other))))
+		Expect(doctor("--no-calls -A")).To(And(agentIn(namespace), agentIn(other)))
+		out, _ := plugin(1, "doctor --no-calls -A")
+		Expect(out).To(ContainSubstring("\nNamespace " + other + "\n"))
+	})
+
+	It("selects tasks and exports one, whether or not the server can select by their fields", func() {
+		plugin(0, "init --tools files")
+		Expect(cluster.ApplyYAML(ctx, namespace, `---
+{apiVersion: reins.dev/v1alpha1, kind: AgentTask, metadata: {name: asks}, spec: {plan: [{id: which, type: Ask, message: Which}]}}
+---
+{apiVersion: reins.dev/v1alpha1, kind: AgentTask, metadata: {name: ends}, spec: {session: s, plan: [{id: end, type: Stop}]}}`)).To(Succeed())
+		plugin(0, "show ends --watch")
+		Eventually(func() string {
+			out, _ := plugin(0, "list --waiting -o name")
+			return out
+		}).WithTimeout(time.Minute).Should(Equal("asks\n"))
+		out, _ := plugin(0, "list --session s")
+		Expect(out).To(And(MatchRegexp(`ends +Succeeded`), Not(ContainSubstring("asks"))))
+		out, _ = plugin(0, "list --phase succeeded -o yaml")
+		Expect(out).To(And(ContainSubstring("name: ends"), Not(ContainSubstring("name: asks"))))
+
+		asks := read(&reins.AgentTask{ObjectMeta: named("asks")}).(*reins.AgentTask)
+		Expect(cluster.Create(ctx, &reins.Approval{ObjectMeta: named("answer"), Spec: reins.ApprovalSpec{
+			Task: "asks", Step: "which", Digest: asks.Status.Steps[0].Digest, Decision: reins.DecisionAnswer, By: "sam", Comment: "This one.",
+		}})).To(Succeed())
+		for task, approvals := range map[string]int{"asks": 1, "ends": 0} {
+			var record replay.Record
+			out, _ = plugin(0, "export "+task)
+			Expect(json.Unmarshal([]byte(out), &record)).To(Succeed())
+			Expect(record.Approvals).To(HaveLen(approvals))
+		}
+	})
+
+	It("prints its version, and the cluster's if it can", func() {
+		plugin(0, "init --tools files")
+		Expect(cluster.ApplyYAML(ctx, namespace, `{apiVersion: apps/v1, kind: Deployment, metadata: {name: manager, labels: {app.kubernetes.io/name: reins}},
+  spec: {selector: {matchLabels: {a: b}}, template: {metadata: {labels: {a: b}}, spec: {containers: [{name: manager, image: "manager:1.2.3"}]}}}}`)).To(Succeed())
+		out, _ := plugin(0, "version")
+		Expect(out).To(MatchRegexp(`^Plugin: +\S+\nManager: +manager:1.2.3 \(shop-\w+/manager\)\nKubernetes: +v1\.\d+`))
+		for flags, code := range map[string]int{"--client": 0, "": 2} {
+			out, _ = plugin(code, "version --server https://127.0.0.1:1 "+flags)
+			Expect(out).To(MatchRegexp(`^Plugin: +\S+\n$`))
+		}
+	})
+})
