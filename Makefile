@@ -18,7 +18,7 @@ FUZZTIME ?= 20s
 VERSION ?= $(shell sed -n 's/^version: //p' charts/reins/Chart.yaml)
 PUBLISHED = $(or $(REGISTRY),$(error set REGISTRY, such as registry.example.com/reins))
 
-.PHONY: help dev-up dev-down cli demo generate lint test test-unit test-e2e test-install chaos scale fuzz bench eval images dist
+.PHONY: help dev-up dev-down cli demo generate lint test test-unit test-oldest test-e2e test-install chaos scale fuzz bench eval images dist
 
 help: ## List the targets
 	@sed -n 's/^\([a-z0-9-]*\):.*## /\1\t/p' Makefile | expand -t 14
@@ -42,8 +42,10 @@ demo: dev-up ## Have an agent investigate a broken service
 generate: ## Rewrite deep copies, CRDs, the manager's role, install.yaml and docs/api.md
 	@hack/generate
 
-lint: ## Run golangci-lint on all code
-	@hack/tools golangci-lint
+lint: ## Check the Go code, the shell scripts and the workflows
+	@hack/tools golangci-lint actionlint shellcheck
+	git grep -lE '^#!.*\b(ba)?sh$$|^# shellcheck shell=' -- ':!*.go' ':!*.md' | xargs bin/shellcheck --external-sources
+	bin/actionlint
 	bin/golangci-lint run
 
 test: test-unit test-e2e test-install ## Run every test suite, and a short chaos run
@@ -52,6 +54,10 @@ test: test-unit test-e2e test-install ## Run every test suite, and a short chaos
 test-unit: ## Run the tests that need no cluster
 	@hack/tools envtest helm
 	go test $$(go list ./... | grep -vE '/test/(e2e|install|chaos|scale)$$')
+
+test-oldest: ## Test the CRDs, policies, controllers and plugin on the oldest API server that the chart allows
+	@hack/tools oldest helm
+	TEST_ASSET_KUBE_APISERVER=$(CURDIR)/bin/oldest/kube-apiserver go test -count=1 -p=1 ./api/... ./internal/{cli,controller,desk,trust}
 
 test-e2e: dev-up ## Run the end-to-end suite; ARGS go to Ginkgo
 	@hack/tools e2e
