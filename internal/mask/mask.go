@@ -6,6 +6,8 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+
+	"reins.dev/reins/internal/text"
 )
 
 // Marker stands where a secret was.
@@ -48,6 +50,10 @@ func (m *Masker) String(s string) string {
 	}
 	return string(render(nil, s, spans, 0, len(s)))
 }
+
+// Line makes one line of at most limit bytes from a text that others wrote. It masks first, because a credential
+// that has been cut has no shape.
+func Line(s string, limit int) string { return text.Line(New().String(s), limit) }
 
 // span is the half-open range of bytes that a secret takes up.
 type span struct{ start, end int }

@@ -1,6 +1,7 @@
 package toolbox
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -31,11 +32,11 @@ func startCluster(t *testing.T) client.Client {
 	t.Cleanup(func() { must(t, environment.Stop()) })
 	admin, err := client.New(config, client.Options{})
 	must(t, err)
-	admin = client.NewNamespacedClient(admin, "default")
 	for _, role := range shipped[rbacv1.Role](t, "Role") {
+		role.Namespace = metav1.NamespaceDefault
 		must(t, admin.Create(t.Context(), &role))
 		must(t, admin.Create(t.Context(), &rbacv1.RoleBinding{
-			ObjectMeta: metav1.ObjectMeta{Name: role.Name},
+			ObjectMeta: metav1.ObjectMeta{Name: role.Name, Namespace: role.Namespace},
 			RoleRef:    rbacv1.RoleRef{Kind: "Role", Name: role.Name}, Subjects: []rbacv1.Subject{{Kind: "User", Name: "step"}},
 		}))
 	}
@@ -55,6 +56,7 @@ func (c cluster) create(manifest string, values ...any) *unstructured.Unstructur
 	c.Helper()
 	object := &unstructured.Unstructured{}
 	must(c.T, yaml.Unmarshal(fmt.Appendf(nil, manifest, values...), object))
+	object.SetNamespace(cmp.Or(object.GetNamespace(), metav1.NamespaceDefault))
 	must(c.T, c.admin.Create(c.Context(), object))
 	return object
 }

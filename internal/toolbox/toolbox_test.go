@@ -2,7 +2,9 @@ package toolbox
 
 import (
 	"cmp"
+	"context"
 	"encoding/json"
+	"encoding/pem"
 	"fmt"
 	"io/fs"
 	"maps"
@@ -15,6 +17,7 @@ import (
 	"strings"
 	"testing"
 
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 	rbacv1 "k8s.io/api/rbac/v1"
 	"sigs.k8s.io/yaml"
 
@@ -158,15 +161,21 @@ func TestFiles(t *testing.T) {
 	root := filepath.Join(outside, "workspace")
 	must(t, os.Mkdir(root, 0o755))
 	for name, content := range map[string]string{
-		"../private": "private", "lines.txt": "\ufeffa\r\nb\r\nc\r\n", "latin.txt": "caf\xe9",
+		"../private": "private", "lines.txt": "\ufeffa\r\nb\r\nc\r\n", "latin.txt": "caf\xe9", "empty": "",
+		"run.sh": "# drain the queue first\n# then stop\nstop\n", "steps.md": "# Failover\n```\n# promote the replica\n# and wait\npromote\n```\n",
 		"db.md": "# Database\nThe database is large.\n\n## Backups\nA backup is kept for 35 days.\n", "zh.md": "# 运维\n数据库备份保留三十五天。\n# 发布\n周五不发布。\n",
 	} {
 		must(t, os.WriteFile(filepath.Join(root, name), []byte(content), 0o600))
 	}
 	must(t, os.Symlink("..", filepath.Join(root, "up")))
+	must(t, os.Mkdir(filepath.Join(root, "shut"), 0o755))
+	must(t, os.Symlink("nowhere", filepath.Join(root, "shut", "gone")))
 	for _, test := range [][3]string{
 		{"read-file", `{"path": "lines.txt"}`, "0 a\nb\nc\n"},
-		{"read-file", `{"path": "lines.txt", "from": 2, "lines": 1}`, "0 The file has 3 lines.\nb\n"},
+		{"read-file", `{"path": "lines.txt", "from": 2, "lines": 1}`, "0 These are lines 2 to 2 of 3.\nb\n"},
+		{"read-file", `{"path": "lines.txt", "from": 2, "lines": 9}`, "0 These are lines 2 to 3 of 3.\n"},
+		{"read-file", `{"path": "empty"}`, "0 The file is empty."},
+		{"list-files", `{"path": "shut"}`, "0 These cannot be read, or are links that lead out: shut/gone"},
 		{"read-file", `{"path": "lines.txt", "from": 9}`, "1 lines.txt has only 3 lines"},
 		{"read-file", `{"path": "latin.txt"}`, "1 latin.txt is not UTF-8 text; if it is text, name its encoding"},
 		{"read-file", `{"path": "latin.txt", "encoding": "windows-1252"}`, "0 café"},
@@ -175,12 +184,16 @@ func TestFiles(t *testing.T) {
 		{"read-file", `{"path": "` + outside + `/private"}`, `1 "` + outside + `/private" is outside`},
 		{"read-file", `{"path": "up/private"}`, "1 statat up/private: path escapes"},
 		{"write-file", `{"path": "up/new", "content": "x"}`, "1 "},
-		{"search-files", `{"query": "private"}`, "0 1 files are too large or not UTF-8 text, and were not searched: latin.txt\nNothing matches"},
-		{"search-files", `{"query": "how long are database backups kept", "path": "db.md"}`, "0 db.md:4 ## Backups\nA backup is kept"},
+		{"search-files", `{"query": "private"}`, "0 Not searched, for being too large, unreadable or not UTF-8 text: latin.txt, up, shut/gone\nNothing matches"},
+		{"search-files", `{"query": "the kafka password?", "path": "db.md"}`, "0 (No file has these words of the query: kafka password?)\n"},
+		{"search-files", `{"query": "drain", "path": "run.sh"}`, "0 run.sh:1\n# drain the queue first\n# then stop\nstop"},
+		{"search-files", `{"query": "replica", "path": "steps.md"}`, "0 steps.md:1 # Failover\n```\n# promote the replica\n"},
+		{"search-files", `{"query": "how long are database backups kept", "path": "db.md"}`, "0 (No file has these words of the query: how long are)\ndb.md:4 ## Backups\nA backup is kept"},
 		{"search-files", `{"query": "备份保留多久", "path": "zh.md"}`, "0 zh.md:1 # 运维\n数据库备份"},
 		{"write-file", `{"path": "out/a", "content": "1"}`, "0 Wrote 1 bytes"},
-		{"write-file", `{"path": "out/a", "content": "2", "append": true}`, "0 Wrote 1 bytes"},
+		{"write-file", `{"path": "out/a", "content": "2", "append": true}`, "0 Wrote 1 bytes to out/a, after the 1 that"},
 		{"list-files", `{"path": "out"}`, "0 out/a (2 bytes)\n"},
+		{"write-file", `{"path": "out/a", "content": "3"}`, "0 Wrote 1 bytes to out/a, in place of the 2 that"},
 		{"generate-report", `{"title": "A\nB", "content": "c", "evidence": "# d\r\ne", "path": "r.md"}`, "0 # A B\n\nc\n\n## Evidence\n\n    # d\n    e\n"},
 		{"read-file", `{"path": "r.md"}`, "0 # A B\n"},
 	} {
@@ -215,7 +228,12 @@ func TestQueryData(t *testing.T) {
 		{content: "x,1\ny,2\n", want: "1 t.csv: line 1, "},
 		{content: "x,1\n", args: `, "header": 0`, want: `0 [{"column1":"x","column2":1}]`},
 		{content: "a,n\nx,1\n", args: `, "query": ""`, want: `0 The input is array of 1 {"a": string, "n": number}`},
-		{content: "a,n\nx,1\n", args: `, "query": "map(.N) | add"`, want: "0 A name that does not exist gives null."},
+		{content: "a,n\nx,1\n", args: `, "query": "map(.N) | add"`, want: `0 The input has no field "N", so`},
+		{content: "a,n\nx,1\n", args: `, "query": "map(select(.[\"a b\"] == 1 or .A == 1)) | length"`, want: `0 The input has no field "A" or "a b", so`},
+		{content: "a,n\nx,1\n", args: `, "query": "map({b: .a} | .c = 1 | .b, .c) | .[0]"`, want: `0 "x"`},
+		{content: "a,n\nx,1\n", args: `, "query": ".[7]"`, want: "0 A name that does not exist gives null."},
+		{content: "a,n\nx,1\n", args: `, "query": ".[] | select(.n > 1)"`, want: "0 The query gave no result."},
+		{content: "a,used\nx,9%\n", want: `0 Column "used" is text, which jq takes to be greater than any number`},
 		{content: " \n", want: "1 t.csv: the file is empty"},
 		{file: "t.json", content: `{"id": 12345678901234567890}`, want: `0 {"id":12345678901234567890}`},
 		{file: "t.json", content: "{\n\"a\": 1,\n}", want: "1 t.json: line 3 is not valid JSON"},
@@ -240,6 +258,14 @@ func TestRemote(t *testing.T) {
 		case "/page":
 			w.Header().Set("Content-Type", "text/html; charset=iso-8859-1")
 			fmt.Fprint(w, "<style>p{}</style><h1>Caf\xe9</h1><p>All <b>good</b></p><script>x</script>")
+		case "/status":
+			w.Header().Set("Content-Type", "Text/HTML")
+			fmt.Fprint(w, `<table><tr><td>Mail<td><td><img alt="down"></table><pre>a 1`+"\n<b>b</b> 2</pre>")
+		case "/app":
+			w.Header().Set("Content-Type", "text/html")
+			fmt.Fprint(w, "<div></div><script>draw()</script>")
+		case "/health":
+			http.Redirect(w, r, "/page", http.StatusFound)
 		case "/away":
 			http.Redirect(w, r, other.URL, http.StatusFound)
 		case "/api/v1/query(":
@@ -256,6 +282,9 @@ func TestRemote(t *testing.T) {
 	t.Setenv("PROMETHEUS_URL", server.URL+"/")
 	for _, test := range [][3]string{
 		{"http-get", `{"url": "` + server.URL + `/page"}`, "0 HTTP 200 OK\nCafé\nAll good\n"},
+		{"http-get", `{"url": "` + server.URL + `/status"}`, "0 HTTP 200 OK\n| Mail | | [down]\na 1\nb 2\n"},
+		{"http-get", `{"url": "` + server.URL + `/app"}`, "0 HTTP 200 OK\nThe page has no text."},
+		{"http-get", `{"url": "` + server.URL + `/health"}`, "0 HTTP 200 OK\n(This is the answer of " + server.URL + "/page, "},
 		{"http-get", `{"url": "` + server.URL + `/away"}`, `1 Get "` + other.URL + `": refused`},
 		{"http-get", `{"url": "` + other.URL + `"}`, "1 the host "},
 		{"http-get", `{"url": "` + server.URL + "@" + other.Listener.Addr().String() + `"}`, "1 the host "},
@@ -267,4 +296,16 @@ func TestRemote(t *testing.T) {
 	} {
 		expect(t, call(t, test[1], test[0]), test[2])
 	}
+}
+
+func TestMCPTrustsTheBundle(t *testing.T) {
+	offered := sdk.NewServer(&sdk.Implementation{Name: "echo"}, nil)
+	sdk.AddTool(offered, &sdk.Tool{Name: "greet"}, func(context.Context, *sdk.CallToolRequest, struct{}) (*sdk.CallToolResult, any, error) {
+		return &sdk.CallToolResult{Content: []sdk.Content{&sdk.TextContent{Text: "hello"}}}, nil, nil
+	})
+	server := httptest.NewTLSServer(sdk.NewStreamableHTTPHandler(func(*http.Request) *sdk.Server { return offered }, nil))
+	defer server.Close()
+	expect(t, call(t, "{}", "mcp", "--tool", "greet", "--url", server.URL), "75 connecting")
+	t.Setenv("CA_BUNDLE", string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: server.Certificate().Raw})))
+	expect(t, call(t, "{}", "mcp", "--tool", "greet", "--url", server.URL), "0 hello")
 }

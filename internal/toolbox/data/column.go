@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"regexp"
 	"strings"
 	"time"
 )
@@ -52,6 +53,9 @@ func (c column) read(decimal string) reading {
 	return result
 }
 
+// withUnit matches a cell such as 12% or 250ms.
+var withUnit = regexp.MustCompile(`^[-+]?\d[\d.,]*\p{Zs}?(%|\pL{1,3})$`)
+
 // converter reads the column as numbers if all of its cells are, in one way, and otherwise as text, with dates as YYYY-MM-DD.
 func (c column) converter(decimal string, delimiter rune, notes io.Writer) (func(string) any, error) {
 	mark := cmp.Or(decimal, ".")
@@ -75,6 +79,8 @@ func (c column) converter(decimal string, delimiter rune, notes io.Writer) (func
 	}
 	if 2*best.numbers >= len(c.rows) && best.misfit != nil {
 		fmt.Fprintf(notes, "Column %q is text, not numbers, because line %d has %q.\n", c.name, best.misfit.line, c.cell(*best.misfit))
+	} else if best.misfit != nil && withUnit.MatchString(c.cell(*best.misfit)) {
+		fmt.Fprintf(notes, "Column %q is text, which jq takes to be greater than any number: remove the unit from cells such as %q, and use tonumber.\n", c.name, c.cell(*best.misfit))
 	}
 	layout, dated := c.dateLayout(notes)
 	return func(cell string) any {

@@ -49,16 +49,23 @@ func Query(ctx context.Context, call tool.Call, args Args) error {
 	if err != nil {
 		return fmt.Errorf(`the query is not valid jq: %w; write a name with spaces or accents as .["unit price"]`, err)
 	}
-	results := query.RunWithContext(ctx, value)
+	if absent := absentFields(query, value); len(absent) > 0 {
+		fmt.Fprintf(call.Notes, "The input has no field %s, so the result may be wrong. The input is %s\n", strings.Join(absent, " or "), outline(value, 3))
+		call.Notes = io.Discard
+	}
+	results, count := query.RunWithContext(ctx, value), 0
 	for result, ok := results.Next(); ok; result, ok = results.Next() {
 		if err, failed := result.(error); failed {
 			return fmt.Errorf("%w; the input is %s", err, outline(value, 3))
 		}
-		if result == nil {
+		if count++; result == nil {
 			fmt.Fprintf(call.Notes, "A name that does not exist gives null. The input is %s\n", outline(value, 3))
 			call.Notes = io.Discard
 		}
 		fmt.Fprintln(call.Out, encode(result))
+	}
+	if count == 0 {
+		fmt.Fprintln(call.Notes, "The query gave no result.")
 	}
 	return nil
 }

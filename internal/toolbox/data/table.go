@@ -205,6 +205,9 @@ func dataRows(header row, rows []row, notes io.Writer) ([]row, error) {
 			kept = append(kept, r)
 		}
 	}
+	if left > 5 {
+		fmt.Fprintf(notes, "So were %d more lines.\n", left-5)
+	}
 	return kept, nil
 }
 

@@ -1,6 +1,7 @@
 package files
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -24,15 +25,18 @@ func List(_ context.Context, call tool.Call, args ListArgs) error {
 	const most = 200
 	return within(call.Root, args.Path, func(f folder, path string) error {
 		count := 0
-		err := f.walk(path, func(name string, info fs.FileInfo) {
+		unread, err := f.walk(path, func(name string, info fs.FileInfo) {
 			if count++; count <= most {
 				fmt.Fprintf(call.Out, "%s (%d bytes)\n", name, info.Size())
 			}
 		})
 		if count > most {
 			fmt.Fprintf(call.Out, "(%d more; give the path of a folder)\n", count-most)
-		} else if count == 0 && err == nil {
+		} else if count == 0 && len(unread) == 0 && err == nil {
 			fmt.Fprintln(call.Out, "No files.")
+		}
+		if len(unread) > 0 {
+			fmt.Fprintf(call.Notes, "These cannot be read, or are links that lead out: %s\n", text.Clip(strings.Join(unread, ", "), 300))
 		}
 		return err
 	})
@@ -62,8 +66,10 @@ func Read(_ context.Context, call tool.Call, args ReadArgs) error {
 	if from > max(count, 1) {
 		return fmt.Errorf("%s has only %d lines", args.Path, count)
 	}
-	if page.Len() < len(content) {
-		fmt.Fprintf(call.Notes, "The file has %d lines.\n", count)
+	if content == "" {
+		fmt.Fprintln(call.Notes, "The file is empty.")
+	} else if page.Len() < len(content) {
+		fmt.Fprintf(call.Notes, "These are lines %d to %d of %d.\n", from, from-1+min(cmp.Or(args.Lines, count), count-from+1), count)
 	}
 	_, err = fmt.Fprint(call.Out, page.String())
 	return err
@@ -78,15 +84,26 @@ type WriteArgs struct {
 
 // Write makes, replaces or extends a file.
 func Write(_ context.Context, call tool.Call, args WriteArgs) error {
-	if err := write(call.Root, args); err != nil {
+	had, err := write(call.Root, args)
+	switch {
+	case err != nil:
 		return err
+	case had > 0 && args.Append:
+		fmt.Fprintf(call.Out, "Wrote %d bytes to %s, after the %d that it had.\n", len(args.Content), args.Path, had)
+	case had > 0:
+		fmt.Fprintf(call.Out, "Wrote %d bytes to %s, in place of the %d that it had.\n", len(args.Content), args.Path, had)
+	default:
+		fmt.Fprintf(call.Out, "Wrote %d bytes to %s.\n", len(args.Content), args.Path)
 	}
-	fmt.Fprintf(call.Out, "Wrote %d bytes to %s.\n", len(args.Content), args.Path)
 	return nil
 }
 
-func write(root string, args WriteArgs) error {
-	return within(root, args.Path, func(f folder, path string) error {
+// write returns the size that the file had before.
+func write(root string, args WriteArgs) (had int64, err error) {
+	err = within(root, args.Path, func(f folder, path string) error {
+		if info, err := f.Stat(path); err == nil {
+			had = info.Size()
+		}
 		if err := f.MkdirAll(filepath.Dir(path), 0o755); err != nil {
 			return err
 		}
@@ -101,6 +118,7 @@ func write(root string, args WriteArgs) error {
 		_, err = file.WriteString(args.Content)
 		return errors.Join(err, file.Close())
 	})
+	return had, err
 }
 
 // ReportArgs are the arguments of Report.
@@ -118,7 +136,7 @@ func Report(_ context.Context, call tool.Call, args ReportArgs) error {
 		// An indented block has no fence that a line of a log could close.
 		report += "\n## Evidence\n\n    " + strings.Join(slices.Collect(strings.Lines(evidence)), "    ") + "\n"
 	}
-	if err := write(call.Root, WriteArgs{Path: args.Path, Content: report}); err != nil {
+	if _, err := write(call.Root, WriteArgs{Path: args.Path, Content: report}); err != nil {
 		return err
 	}
 	_, err := fmt.Fprint(call.Out, report)

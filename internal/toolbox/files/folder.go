@@ -48,7 +48,7 @@ func within(root, path string, use func(f folder, path string) error) error {
 	f := folder{opened}
 	if err = use(f, relative); errors.Is(err, fs.ErrNotExist) {
 		var names []string
-		_ = f.walk(".", func(name string, _ fs.FileInfo) { names = append(names, name) }) // Any names will do for a hint.
+		_, _ = f.walk(".", func(name string, _ fs.FileInfo) { names = append(names, name) }) // Any names will do for a hint.
 		return tool.NotFound("file", path, names)
 	}
 	return err
@@ -56,25 +56,27 @@ func within(root, path string, use func(f folder, path string) error) error {
 
 // walk visits the regular files under a path, in order. It follows links, which is how the kubelet
 // presents a ConfigMap, and passes over the folders where the kubelet and Git keep their own copies.
-func (f folder) walk(path string, visit func(name string, info fs.FileInfo)) error {
+// It returns the paths that it could not look into.
+func (f folder) walk(path string, visit func(name string, info fs.FileInfo)) (unread []string, err error) {
 	if _, err := f.Stat(path); err != nil {
-		return err
+		return nil, err
 	}
 	queue := []string{path}
 	for seen := 0; len(queue) > 0; seen++ {
 		if seen == maxFiles {
-			return fmt.Errorf("there are more than %d files; give the path of a smaller folder", maxFiles)
+			return nil, fmt.Errorf("there are more than %d files; give the path of a smaller folder", maxFiles)
 		}
 		name := queue[0]
 		queue = queue[1:]
 		switch info, err := f.Stat(name); {
-		case err != nil: // A link that leads out, or nowhere.
+		case err != nil:
+			unread = append(unread, name)
 		case info.Mode().IsRegular():
 			visit(name, info)
 		case info.IsDir():
 			entries, err := fs.ReadDir(f.FS(), name)
-			if err != nil && !errors.Is(err, fs.ErrPermission) {
-				return err
+			if err != nil {
+				unread = append(unread, name)
 			}
 			for _, entry := range entries {
 				if !strings.HasPrefix(entry.Name(), "..") && entry.Name() != ".git" {
@@ -83,7 +85,7 @@ func (f folder) walk(path string, visit func(name string, info fs.FileInfo)) err
 			}
 		}
 	}
-	return nil
+	return unread, nil
 }
 
 // ReadText returns a file under root as UTF-8 with plain line ends. With no encoding named,

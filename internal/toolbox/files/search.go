@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"iter"
 	"math"
+	"path/filepath"
 	"slices"
 	"strings"
 	"unicode"
@@ -50,7 +51,7 @@ func Search(_ context.Context, call tool.Call, args SearchArgs) error {
 	r.holding = make([]int, len(r.terms))
 	var searched, skipped []string
 	err := within(call.Root, args.Path, func(f folder, path string) error {
-		return f.walk(path, func(name string, _ fs.FileInfo) {
+		unread, err := f.walk(path, func(name string, _ fs.FileInfo) {
 			content, err := f.text(name, "")
 			if err != nil {
 				skipped = append(skipped, name)
@@ -61,15 +62,29 @@ func Search(_ context.Context, call tool.Call, args SearchArgs) error {
 				r.add(p)
 			}
 		})
+		skipped = append(skipped, unread...)
+		return err
 	})
 	if err != nil {
 		return err
 	}
 	if len(skipped) > 0 {
-		fmt.Fprintf(call.Notes, "%d files are too large or not UTF-8 text, and were not searched: %s\n", len(skipped), text.Clip(strings.Join(skipped, ", "), 300))
+		fmt.Fprintf(call.Notes, "Not searched, for being too large, unreadable or not UTF-8 text: %s\n", text.Clip(strings.Join(skipped, ", "), 300))
 	}
-	if r.keep(maxPassages); len(r.found) == 0 {
+	r.keep(maxPassages)
+	switch {
+	case len(searched) == 0:
+		return errors.New("there is no text file to search")
+	case len(r.found) == 0:
 		fmt.Fprintf(call.Out, "Nothing matches; try other words, in the language of the %d files: %s\n", len(searched), text.Clip(strings.Join(searched, ", "), 600))
+		return nil
+	}
+	// Without this, a passage that shares only "the" with the query passes for its answer.
+	if absent := slices.DeleteFunc(strings.Fields(args.Query), r.holds); len(absent) > 0 {
+		fmt.Fprintf(call.Out, "(No file has these words of the query: %s)\n", strings.Join(absent, " "))
+	}
+	if r.matched > len(r.found) {
+		fmt.Fprintf(call.Out, "(The best %d of %d passages that have a word of the query.)\n", len(r.found), r.matched)
 	}
 	for _, p := range r.found {
 		fmt.Fprintf(call.Out, "%s\n%s\n\n", strings.TrimSpace(fmt.Sprintf("%s:%d %s", p.file, p.line, p.heading)), strings.TrimSpace(p.body))
@@ -80,9 +95,15 @@ func Search(_ context.Context, call tool.Call, args SearchArgs) error {
 type ranking struct {
 	terms []string
 	// holding counts the passages that hold each term.
-	holding         []int
-	passages, words int
-	found           []passage
+	holding                  []int
+	passages, matched, words int
+	found                    []passage
+}
+
+// holds reports whether some passage has a term of a word. Punctuation has none, and is not missed.
+func (r *ranking) holds(word string) bool {
+	own := slices.Collect(terms(word))
+	return len(own) == 0 || slices.ContainsFunc(own, func(term string) bool { return r.holding[slices.Index(r.terms, term)] > 0 })
 }
 
 func (r *ranking) add(p passage) {
@@ -99,6 +120,7 @@ func (r *ranking) add(p passage) {
 	}
 	r.passages, r.words = r.passages+1, r.words+p.words
 	if p.hits != nil {
+		r.matched++
 		// Cloning lets go of the rest of the file.
 		p.heading, p.body = strings.Clone(p.heading), strings.Clone(p.body)
 		if r.found = append(r.found, p); len(r.found) > maxCandidates {
@@ -126,19 +148,25 @@ func (r *ranking) keep(most int) {
 func passages(file, content string) iter.Seq[passage] {
 	return func(yield func(passage) bool) {
 		p, number := passage{file: file, line: 1}, 0
+		// In a script, a manifest or a block of code, # begins a comment.
+		isProse := slices.Contains([]string{".md", ".markdown", ".mdx", ".txt", ""}, strings.ToLower(filepath.Ext(file)))
+		inCode, isHeadingNew := false, false
 		flush := func() bool {
-			more := strings.TrimSpace(p.body) == "" || yield(p)
-			p.body, p.line = "", number
+			more := strings.TrimSpace(p.body) == "" && !isHeadingNew || yield(p)
+			p.body, p.line, isHeadingNew = "", number, false
 			return more
 		}
 		for line := range strings.Lines(content) {
 			number++
-			isHeading := strings.HasPrefix(line, "#") && strings.HasPrefix(strings.TrimLeft(line, "#"), " ")
+			if fence := strings.TrimSpace(line); strings.HasPrefix(fence, "```") || strings.HasPrefix(fence, "~~~") {
+				inCode = !inCode
+			}
+			isHeading := isProse && !inCode && strings.HasPrefix(line, "#") && strings.HasPrefix(strings.TrimLeft(line, "#"), " ")
 			if (isHeading || line == "\n" && len(p.body) > passageBytes/2) && !flush() {
 				return
 			}
 			if isHeading {
-				p.heading = text.Line(line, 120)
+				p.heading, isHeadingNew = text.Line(line, passageBytes), true
 				continue
 			}
 			for line != "" {

@@ -13,7 +13,6 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
-	"k8s.io/apimachinery/pkg/util/duration"
 	"k8s.io/client-go/dynamic"
 	"k8s.io/client-go/kubernetes"
 	"k8s.io/client-go/metadata"
@@ -21,6 +20,7 @@ import (
 	"k8s.io/client-go/tools/clientcmd"
 
 	reins "reins.dev/reins/api/v1alpha1"
+	"reins.dev/reins/internal/toolbox/kube/diagnosis"
 	"reins.dev/reins/internal/toolbox/tool"
 )
 
@@ -129,16 +129,7 @@ func first(lines []string, most int) []string {
 	return append(lines[:most:most], fmt.Sprintf("(%d more not shown)", len(lines)-most))
 }
 
-const maxMessage = 300
-
-func age(t time.Time) string { return duration.HumanDuration(time.Since(t)) }
-
-func cause(reason, message string) string {
-	if message == "" {
-		return reason
-	}
-	return reason + ": " + brief(message, maxMessage)
-}
+const maxMessage = diagnosis.MaxMessage
 
 func (c *client) namespaceOf(k kind) string {
 	if !k.namespaced() {

@@ -12,6 +12,7 @@ import (
 	"sync"
 	"time"
 
+	"reins.dev/reins/internal/mask"
 	"reins.dev/reins/internal/toolbox/kube/diagnosis"
 )
 
@@ -123,7 +124,7 @@ func try(ctx context.Context, service diagnosis.Ref, probes []diagnosis.Probe) [
 		name := service.Name + "." + service.Namespace + ".svc"
 		addresses, err := net.DefaultResolver.LookupHost(ctx, name)
 		if lines[0] = "DNS: " + name + " is " + strings.Join(first(addresses, 4), ", "); err != nil {
-			lines[0] = "DNS FAILED: " + brief(err.Error(), maxMessage)
+			lines[0] = "DNS FAILED: " + mask.Line(err.Error(), maxMessage)
 		}
 	})
 	for i, probe := range probes {

@@ -4,58 +4,90 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"path"
 	"slices"
 	"strings"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/kubectl/pkg/describe"
 
+	"reins.dev/reins/internal/mask"
 	"reins.dev/reins/internal/text"
 	"reins.dev/reins/internal/toolbox/kube/diagnosis"
 )
 
 // RunDiagnostic gives the whole health picture of one target.
 var RunDiagnostic = reading(func(c *client, ctx context.Context, args named) error {
-	t, err := c.findTarget(ctx, args.Name)
-	if err != nil {
-		return err
-	}
 	s := c.newSurvey()
 	subjects, err := s.readNamed(ctx, args.Name)
 	if err != nil {
 		return err
 	}
 	s.printStatus(subjects)
-	defer s.printGaps()
+	focus := s.Focus(subjects, path.Base(strings.TrimSpace(args.Name)))
+	if workloads := slices.DeleteFunc(slices.Clone(subjects), func(ref diagnosis.Ref) bool { return s.Workload(ref) == nil }); len(workloads) > 1 {
+		c.printf("(What follows is of %s. For another, give KIND/NAME.)", focus.From(c.namespace))
+	}
 	// The picture is worth having even if a part of it cannot be read.
-	part := func(name string, err error) {
-		if err != nil {
-			c.printf("%s could not be read: %s", name, text.Line(err.Error(), maxMessage))
+	for _, part := range []struct {
+		name  string
+		print func(context.Context, diagnosis.Focus) error
+	}{{"Warning events", c.printWarnings}, {"Logs", c.printBriefLogs}, {"The spec and revisions", c.printSpec}} {
+		if err := part.print(ctx, focus); err != nil {
+			c.printf("%s could not be read: %s", part.name, mask.Line(err.Error(), maxMessage))
 		}
 	}
-	part("Warning events", c.targetWarnings(ctx, t))
-	if len(t.pods) > 0 {
-		part("Logs", c.printLogs(ctx, t.pods, briefLogs))
-	}
-	c.section("Spec", specLines(t.template().Spec))
-	if _, ok := among(rollingKinds, t.GetKind()); ok {
-		lines, err := c.historyLines(t.Unstructured, 2, 4)
-		part("Revisions", err)
-		c.section("Revisions", lines)
-	}
-	for _, owner := range managers(t.Unstructured) {
-		c.printf("Managed by %s.", owner)
-	}
+	s.printGaps()
 	return nil
 })
 
-func (c *client) targetWarnings(ctx context.Context, t *target) error {
-	events, err := c.events(ctx, c.namespace, metav1.ListOptions{FieldSelector: "type=Warning"}, func(event *corev1.Event) bool {
-		return t.family[event.InvolvedObject.UID]
+func (c *client) printWarnings(ctx context.Context, focus diagnosis.Focus) error {
+	groups := eventGroups{}
+	err := c.eachEvent(ctx, focus.Namespace, metav1.ListOptions{FieldSelector: "type=Warning"}, func(event *corev1.Event) {
+		if focus.Family[event.InvolvedObject.UID] || focus.Family == nil && objectOf(event) == focus.Ref {
+			groups.add(event, focus.Ref)
+		}
 	})
-	c.section("Warning events", first(events, 6))
+	c.section("Warning events", first(groups.lines(time.Now(), false), 6))
+	return err
+}
+
+func (c *client) printBriefLogs(ctx context.Context, focus diagnosis.Focus) error {
+	list := make([]corev1.Pod, len(focus.Pods))
+	for i, pod := range focus.Pods {
+		list[i] = *pod
+	}
+	return c.printLogs(ctx, list, briefLogs)
+}
+
+// printSpec shows what an object's pods are made from. A Service has the spec of its first pod.
+func (c *client) printSpec(ctx context.Context, focus diagnosis.Focus) error {
+	k, known := among(targetKinds, focus.Kind)
+	if !known {
+		return nil
+	}
+	object, err := c.resource(k).Get(ctx, focus.Name, metav1.GetOptions{})
+	if err != nil {
+		return err
+	}
+	maker := object
+	if focus.Kind == "Service" && len(focus.Pods) > 0 {
+		if maker, err = c.resource(pods).Get(ctx, focus.Pods[0].Name, metav1.GetOptions{}); err != nil {
+			return err
+		}
+	}
+	c.section("Spec", specLines(podTemplateOf(maker).Spec))
+	if _, rolls := among(rollingKinds, focus.Kind); rolls {
+		var lines []string
+		lines, err = c.historyLines(object, 2, 4)
+		c.section("Revisions", lines)
+	}
+	for _, owner := range managers(object) {
+		c.printf("Managed by %s.", owner)
+	}
 	return err
 }
 
@@ -63,7 +95,11 @@ func (c *client) targetWarnings(ctx context.Context, t *target) error {
 func specLines(spec corev1.PodSpec) []string {
 	var lines []string
 	for _, container := range spec.InitContainers {
-		lines = append(lines, "init container "+containerLine(container))
+		role := "init container "
+		if container.RestartPolicy != nil {
+			role = "sidecar "
+		}
+		lines = append(lines, role+containerLine(container))
 	}
 	for _, container := range spec.Containers {
 		lines = append(lines, "container "+containerLine(container))
@@ -84,7 +120,7 @@ func specLines(spec corev1.PodSpec) []string {
 func containerLine(container corev1.Container) string {
 	var facts facts
 	facts.add("image", container.Image)
-	facts.add("command", brief(strings.Join(slices.Concat(container.Command, container.Args), " "), 160))
+	facts.add("command", mask.Line(strings.Join(slices.Concat(container.Command, container.Args), " "), 160))
 	facts.add("requests", diagnosis.Quantities(container.Resources.Requests))
 	facts.add("limits", diagnosis.Quantities(container.Resources.Limits))
 	var ports, env []string
@@ -95,7 +131,7 @@ func containerLine(container corev1.Container) string {
 	probes := map[string]*corev1.Probe{"liveness": container.LivenessProbe, "readiness": container.ReadinessProbe, "startup": container.StartupProbe}
 	for _, name := range slices.Sorted(maps.Keys(probes)) {
 		if probes[name] != nil {
-			facts.add(name, brief(describe.DescribeProbe(probes[name]), 160))
+			facts.add(name, mask.Line(describe.DescribeProbe(probes[name]), 160))
 		}
 	}
 	for _, source := range container.EnvFrom {
@@ -126,14 +162,9 @@ func envValue(variable corev1.EnvVar) string {
 
 func volumeSources(spec corev1.PodSpec) []string {
 	var sources []string
-	for _, volume := range spec.Volumes {
-		switch {
-		case volume.ConfigMap != nil:
-			sources = append(sources, "ConfigMap "+volume.ConfigMap.Name)
-		case volume.Secret != nil:
-			sources = append(sources, "Secret "+volume.Secret.SecretName)
-		case volume.PersistentVolumeClaim != nil:
-			sources = append(sources, "claim "+volume.PersistentVolumeClaim.ClaimName)
+	for _, need := range diagnosis.NeedsOf(&spec) {
+		if source := need.Kind + " " + need.Name; need.Mounted && need.Name != diagnosis.RootCA && !slices.Contains(sources, source) {
+			sources = append(sources, source)
 		}
 	}
 	return sources

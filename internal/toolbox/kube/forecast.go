@@ -14,6 +14,7 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 
 	reins "reins.dev/reins/api/v1alpha1"
+	"reins.dev/reins/internal/toolbox/kube/diagnosis"
 )
 
 // forecast is what would go wrong after a change. Any difference in a preview voids its approval,
@@ -92,24 +93,24 @@ func (c *client) foreseeSelector(ctx context.Context, f *forecast, before, after
 }
 
 func (c *client) foreseeNeeds(ctx context.Context, f *forecast, spec corev1.PodSpec) error {
-	for _, n := range needsOf(spec) {
-		if n.optional {
+	for _, n := range diagnosis.NeedsOf(&spec) {
+		if n.Optional {
 			continue
 		}
-		whole := need{kind: n.kind, name: n.name}
-		resource := corev1.SchemeGroupVersion.WithResource(strings.ToLower(n.kind) + "s")
-		object, err := c.dynamic.Resource(resource).Namespace(c.namespace).Get(ctx, n.name, metav1.GetOptions{})
+		whole := needName(diagnosis.Need{Kind: n.Kind, Name: n.Name})
+		resource := corev1.SchemeGroupVersion.WithResource(strings.ToLower(n.Kind) + "s")
+		object, err := c.dynamic.Resource(resource).Namespace(c.namespace).Get(ctx, n.Name, metav1.GetOptions{})
 		switch {
 		case apierrors.IsNotFound(err):
 			f.warn("%s does not exist, so new pods cannot start", whole)
 		case err != nil:
-			if err := f.excuse(err, whole.String()+" exists"); err != nil {
+			if err := f.excuse(err, whole+" exists"); err != nil {
 				return err
 			}
-		case n.kind == "PersistentVolumeClaim" && object.GetDeletionTimestamp() != nil:
+		case n.Kind == "PersistentVolumeClaim" && object.GetDeletionTimestamp() != nil:
 			f.warn("%s is being deleted, so new pods cannot start", whole)
-		case n.key != "" && field[*string](object, "data", n.key) == nil && field[*string](object, "binaryData", n.key) == nil:
-			f.warn("%s does not exist, so new pods cannot start", n)
+		case n.Key != "" && field[*string](object, "data", n.Key) == nil && field[*string](object, "binaryData", n.Key) == nil:
+			f.warn("%s does not exist, so new pods cannot start", needName(n))
 		}
 	}
 	return nil
@@ -149,21 +150,19 @@ func (c *client) foreseeNodes(ctx context.Context, f *forecast, old, spec corev1
 	if !isChoosy(old, spec) {
 		return nil
 	}
-	// A page at a time, because the first nodes nearly always settle it.
+	ctx, settle := context.WithCancel(ctx)
+	defer settle()
 	furthest := wrongLabels
-	for options := (metav1.ListOptions{Limit: 100}); ; {
-		page, err := c.CoreV1().Nodes().List(ctx, options)
-		if err != nil {
-			return f.excuse(err, "a node fits the pods")
+	err := each(ctx, c.CoreV1().Nodes().List, metav1.ListOptions{}, func(node *corev1.Node) {
+		if furthest = max(furthest, fitOf(spec, node, onEveryNode)); furthest == fits {
+			settle()
 		}
-		for i := range page.Items {
-			if furthest = max(furthest, fitOf(spec, &page.Items[i], onEveryNode)); furthest == fits {
-				return nil
-			}
-		}
-		if options.Continue = page.Continue; options.Continue == "" {
-			f.warn("%s, so new pods cannot be scheduled", misfits[furthest])
-			return nil
-		}
+	})
+	if furthest == fits {
+		return nil
 	}
+	if err == nil {
+		f.warn("%s, so new pods cannot be scheduled", misfits[furthest])
+	}
+	return f.excuse(err, "a node fits the pods")
 }

@@ -9,7 +9,6 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"reins.dev/reins/internal/mask"
-	"reins.dev/reins/internal/text"
 )
 
 var (
@@ -26,12 +25,11 @@ func hideSensitive(name, value string) string {
 	return credentials.String(value)
 }
 
-// brief is text.Line for text from the cluster. It masks first: the runner cannot tell a credential that has been cut.
-func brief(s string, limit int) string { return text.Line(credentials.String(s), limit) }
-
-// presentable is a copy of an object without bookkeeping or credentials.
+// presentable is a copy of an object without credentials, or the bulk that only programs read.
 func presentable(object *unstructured.Unstructured) *unstructured.Unstructured {
-	object = withoutBookkeeping(object)
+	object = object.DeepCopy()
+	unstructured.RemoveNestedField(object.Object, "metadata", "managedFields")
+	unstructured.RemoveNestedField(object.Object, "metadata", "annotations", corev1.LastAppliedConfigAnnotation)
 	if object.GetKind() == "Secret" {
 		// Tools that apply Secrets keep copies of them in annotations.
 		object.SetAnnotations(nil)

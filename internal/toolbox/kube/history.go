@@ -13,6 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/kubectl/pkg/polymorphichelpers"
 
+	"reins.dev/reins/internal/mask"
 	"reins.dev/reins/internal/toolbox/kube/diagnosis"
 )
 
@@ -60,9 +61,9 @@ func (c *client) revisions(object *unstructured.Unstructured) ([]revision, error
 			if set.Annotations[revisionAnnotation+"-history"] != "" {
 				r.made = time.Time{}
 			}
-			r.note = fmt.Sprintf(" (first made %s ago, %d/%d ready)", age(set.CreationTimestamp.Time), set.Status.ReadyReplicas, set.Status.Replicas)
+			r.note = fmt.Sprintf(" (first made %s ago, %d/%d ready)", diagnosis.Between(set.CreationTimestamp.Time, time.Now()), set.Status.ReadyReplicas, set.Status.Replicas)
 			if reason := set.Annotations[polymorphichelpers.ChangeCauseAnnotation]; reason != "" {
-				r.note += fmt.Sprintf(" %q", brief(reason, 120))
+				r.note += fmt.Sprintf(" %q", mask.Line(reason, 120))
 			}
 		}
 		revisions = append(revisions, r)
@@ -109,7 +110,7 @@ func templateChanges(before, after revision) []string {
 	wrap := func(r revision) *unstructured.Unstructured { return &unstructured.Unstructured{Object: r.template} }
 	lines := visibleChanges(wrap(before), wrap(after))
 	for i, line := range lines {
-		lines[i] = brief(strings.TrimPrefix(line, "spec."), maxMessage)
+		lines[i] = mask.Line(strings.TrimPrefix(line, "spec."), maxMessage)
 	}
 	return lines
 }

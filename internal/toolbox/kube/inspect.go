@@ -119,7 +119,7 @@ func (s *survey) inspect(ctx context.Context, w *diagnosis.Workload) {
 		return
 	}
 	hideVariables(object.Object["spec"])
-	d.Spec = (&target{Unstructured: object}).template().Spec
+	d.Spec = podTemplateOf(object).Spec
 	if slim := w.WorstPod(); slim != nil {
 		s.inspectPod(ctx, w, slim)
 	}

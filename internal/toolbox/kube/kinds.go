@@ -1,6 +1,7 @@
 package kube
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -62,6 +63,9 @@ func (c *client) kindNamed(name string) (kind, error) {
 	name = strings.ToLower(strings.TrimSpace(name))
 	if known, ok := among(targetKinds, name); ok {
 		return known, nil
+	}
+	if name == "all" || strings.ContainsAny(name, ", ") {
+		return kind{}, fmt.Errorf("%q is not one kind; give one in each call, such as pods. query-status shows all workloads and Services", name)
 	}
 	c.exploring = true
 	cache := memory.NewMemCacheClient(c.Discovery())

@@ -10,6 +10,8 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/yaml"
 
+	"reins.dev/reins/internal/text"
+	"reins.dev/reins/internal/toolbox/kube/diagnosis"
 	"reins.dev/reins/internal/toolbox/tool"
 )
 
@@ -86,9 +88,9 @@ func TestACredentialIsMaskedBeforeItIsCut(t *testing.T) {
 		return strings.Repeat("x", limit-30) + " postgres://shop:opensesame-opensesame@db"
 	}
 	for name, got := range map[string]string{
-		"message": cause("Failed", before(maxMessage)),
+		"message": diagnosis.Because("Failed", before(maxMessage)),
 		"command": containerLine(corev1.Container{Args: []string{before(160)}}),
-		"cell":    cell(before(maxMessage)),
+		"cell":    text.Clip(cell(before(maxMessage)), maxMessage),
 	} {
 		if !strings.Contains(got, "shop:[masked]") {
 			t.Errorf("%s: got %s", name, got)

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
+	"math"
 	"path"
 	"regexp"
 	"slices"
@@ -16,6 +17,7 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/client-go/util/jsonpath"
 
+	"reins.dev/reins/internal/mask"
 	"reins.dev/reins/internal/text"
 )
 
@@ -44,6 +46,10 @@ type listing struct {
 	heading       []string
 	rows          [][]string
 	seen, matched int
+	// optional marks the server's columns that kubectl shows only if it is asked for more, and found the paths that some object has.
+	optional, found map[string]bool
+	// sample is the first row, whether or not it matches.
+	sample string
 	// groups counts the rows that have each set of values in the chosen fields.
 	groups map[string]int
 }
@@ -71,7 +77,9 @@ func (c *client) listResources(ctx context.Context, args listArgs) error {
 		return err
 	}
 	c.printf("%s", strings.Join(l.lines(k.Resource.Resource, where), "\n"))
-	c.remark(remark)
+	for _, caution := range append(l.cautions(), remark) {
+		c.remark(caution)
+	}
 	return nil
 }
 
@@ -79,7 +87,7 @@ func (c *client) listResources(ctx context.Context, args listArgs) error {
 var fieldPath = regexp.MustCompile(`(\[[^\]]*\]|[^,\s])+`)
 
 func newListing(args listArgs) (l *listing, err error) {
-	l = &listing{listArgs: args, groups: map[string]int{}}
+	l = &listing{listArgs: args, groups: map[string]int{}, optional: map[string]bool{}, found: map[string]bool{}}
 	if l.filter, err = regexp.Compile("(?i)" + args.Filter); err != nil {
 		return nil, fmt.Errorf("filter: %w", err)
 	}
@@ -131,6 +139,7 @@ func (l *listing) add(table metav1.Table) error {
 		l.heading = nil
 		for _, column := range table.ColumnDefinitions {
 			l.heading = append(l.heading, strings.ToUpper(column.Name))
+			l.optional[strings.ToUpper(column.Name)] = column.Priority > 0
 		}
 	}
 	for _, row := range table.Rows {
@@ -156,10 +165,18 @@ func (l *listing) add(table metav1.Table) error {
 		if l.Labels {
 			cells = append(cells, cell(labels.FormatLabels(object.GetLabels())))
 		}
-		if l.seen++; !l.filter.MatchString(strings.Join(cells, " | ")) {
+		// The filter sees each value whole, however much of it is shown.
+		l.seen++
+		whole := strings.Join(cells, " | ")
+		if l.sample = cmp.Or(l.sample, text.Clip(whole, maxMessage)); !l.filter.MatchString(whole) {
 			continue
 		}
-		if l.matched, l.groups[group] = l.matched+1, l.groups[group]+1; len(l.rows) < maxRows {
+		l.matched++
+		l.groups[text.Clip(group, maxFields*maxMessage)]++
+		if len(l.rows) < maxRows {
+			for i := range cells {
+				cells[i] = text.Clip(cells[i], maxMessage)
+			}
 			l.rows = append(l.rows, cells)
 		}
 	}
@@ -170,7 +187,7 @@ func cell(value string) string {
 	if value == "" || value == "<none>" {
 		return "-"
 	}
-	return brief(value, maxMessage)
+	return mask.Line(value, math.MaxInt)
 }
 
 func (l *listing) cells(row metav1.TableRow, object *unstructured.Unstructured) (cells []string, err error) {
@@ -192,7 +209,7 @@ func (l *listing) cells(row metav1.TableRow, object *unstructured.Unstructured) 
 			if !isText {
 				value = text.JSON(result.Interface())
 			}
-			values = append(values, value)
+			values, l.found[l.heading[i]] = append(values, value), true
 		}
 		cells = append(cells, cell(strings.Join(values, ", ")))
 	}
@@ -222,7 +239,25 @@ func (l *listing) lines(resource, where string) []string {
 	return append(l.table(), "("+total+".)")
 }
 
-// table leaves out the padding, and those of the server's columns that are empty in every row.
+// cautions tells an empty result from a question that could have no other.
+func (l *listing) cautions() (lines []string) {
+	switch {
+	case l.seen == 0 && l.Selector != "":
+		return []string{"A selector matches labels only. Leave it out and set labels to see them, or use filter for a status or a name."}
+	case l.seen == 0:
+		return nil
+	case l.matched == 0:
+		lines = append(lines, "The filter is matched against rows such as this one: "+l.sample)
+	}
+	for _, path := range l.heading[:len(l.paths)] {
+		if !l.found[path] {
+			lines = append(lines, "None of them has "+path+`. If that is unexpected, check the path with get-resource: a list needs [*], and a dot in a key is written \.`)
+		}
+	}
+	return lines
+}
+
+// table leaves out the padding, and the optional columns that are empty in every row.
 func (l *listing) table() (lines []string) {
 	heading := slices.Clone(l.heading)
 	if len(l.paths) > 0 {
@@ -237,7 +272,7 @@ func (l *listing) table() (lines []string) {
 	for _, row := range append([][]string{heading}, l.rows...) {
 		var kept []string
 		for i, value := range row {
-			if len(l.paths) > 0 || slices.ContainsFunc(l.rows, func(other []string) bool { return i < len(other) && other[i] != "-" }) {
+			if i >= len(heading) || !l.optional[heading[i]] || slices.ContainsFunc(l.rows, func(other []string) bool { return i < len(other) && other[i] != "-" }) {
 				kept = append(kept, value)
 			}
 		}

@@ -272,6 +272,3 @@ func (c *client) logHighlights(ctx context.Context, pod *corev1.Pod, container s
 	highlights.Partial = highlights.Partial || slices.ContainsFunc(results, func(r logResult) bool { return r.err != nil || int64(r.lines) >= tail })
 	return highlights, nil
 }
-
-// pattern is a message without its numbers and identifiers.
-func pattern(message string) string { return logs.Shape(message) }

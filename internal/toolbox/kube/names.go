@@ -16,6 +16,19 @@ import (
 	"reins.dev/reins/internal/toolbox/tool"
 )
 
+// parseName reads NAME or KIND/NAME, and returns the kinds that it may mean. kindName is empty if none was given.
+func (c *client) parseName(given string) (kinds []kind, kindName, name string, err error) {
+	prefix, name, qualified := strings.Cut(strings.TrimSpace(given), "/")
+	if !qualified {
+		return targetKinds, "", prefix, nil
+	}
+	k, err := c.kindNamed(prefix)
+	if err != nil {
+		return nil, "", "", fmt.Errorf("%w; give NAME or KIND/NAME, and the namespace as its own argument", err)
+	}
+	return []kind{k}, k.String(), name, nil
+}
+
 // get returns the object of one kind that has the name.
 func (c *client) get(ctx context.Context, k kind, name string) (*unstructured.Unstructured, error) {
 	objects, err := c.allNamed(ctx, name, []kind{k})

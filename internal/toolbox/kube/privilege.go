@@ -10,17 +10,18 @@ import (
 	"k8s.io/utils/ptr"
 
 	"reins.dev/reins/internal/text"
+	"reins.dev/reins/internal/toolbox/kube/diagnosis"
 )
 
 // escalations lists what pods of the second template may do or read, and pods of the first may not.
 func escalations(before, after corev1.PodTemplateSpec) []string {
 	gained := without(podPowers(after.Spec), podPowers(before.Spec))
-	had := needsOf(before.Spec)
-	for _, n := range needsOf(after.Spec) {
-		if n.kind == "Secret" && !slices.ContainsFunc(had, func(old need) bool {
-			return old.kind == n.kind && old.name == n.name && (old.key == "" || old.key == n.key)
+	had := diagnosis.NeedsOf(&before.Spec)
+	for _, n := range diagnosis.NeedsOf(&after.Spec) {
+		if n.Kind == "Secret" && !slices.ContainsFunc(had, func(old diagnosis.Need) bool {
+			return old.Kind == n.Kind && old.Name == n.Name && (old.Key == "" || old.Key == n.Key)
 		}) {
-			gained = append(gained, n.String())
+			gained = append(gained, needName(n))
 		}
 	}
 	old := slices.Concat(before.Spec.InitContainers, before.Spec.Containers)
@@ -46,11 +47,11 @@ func escalations(before, after corev1.PodTemplateSpec) []string {
 	return slices.Compact(slices.Sorted(slices.Values(gained)))
 }
 
-func (n need) String() string {
-	if n.key == "" {
-		return n.kind + " " + plainKey(n.name)
+func needName(n diagnosis.Need) string {
+	if n.Key == "" {
+		return n.Kind + " " + plainKey(n.Name)
 	}
-	return fmt.Sprintf("the key %s of %s %s", plainKey(n.key), n.kind, plainKey(n.name))
+	return fmt.Sprintf("the key %s of %s %s", plainKey(n.Key), n.Kind, plainKey(n.Name))
 }
 
 func without(all, some []string) []string {

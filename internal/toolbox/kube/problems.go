@@ -27,38 +27,38 @@ var FindProblems = reading(func(c *client, ctx context.Context, args problemArgs
 	if err != nil {
 		return err
 	}
-	roots, workloads := subjects, 0
+	if len(subjects) > 0 {
+		s.investigate(ctx, subjects)
+		c.printf("In namespace %s:", c.namespace)
+		c.printf("%s", strings.Join(s.Report(subjects, c.namespace), "\n"))
+	} else {
+		s.printAllProblems(ctx)
+	}
+	s.printGaps()
+	return nil
+})
+
+// printAllProblems judges every workload, and looks closely at as many as it can afford, the unhealthy first.
+func (s *survey) printAllProblems(ctx context.Context) {
 	findings := s.Check()
 	var troubled, rest []diagnosis.Ref
 	for _, n := range s.Sorted() {
 		for _, w := range n.Workloads {
-			if workloads++; findings.Unhealthy(w.Ref) {
+			if findings.Unhealthy(w.Ref) {
 				troubled = append(troubled, w.Ref)
 			} else {
 				rest = append(rest, w.Ref)
 			}
 		}
 	}
-	if len(subjects) == 0 {
-		roots = slices.Concat(troubled, rest)
-		roots = roots[:min(len(roots), maxInspected-maxInspected/3)]
+	all := slices.Concat(troubled, rest)
+	if inspected := s.investigate(ctx, all[:min(len(all), maxInspected-maxInspected/3)]); inspected < len(all) {
+		s.gap(fmt.Sprintf("the logs and settings of %d workloads (name one to read its own)", len(all)-inspected), nil)
 	}
-	inspected := s.investigate(ctx, roots)
-	if len(subjects) > 0 {
-		c.printf("In namespace %s:", c.namespace)
-	} else {
-		c.printf("Checked %d workloads in %s.", workloads, c.where())
-	}
-	c.printf("%s", strings.Join(s.Report(subjects, c.namespace), "\n"))
-	if len(subjects) == 0 {
-		if inspected < workloads {
-			s.gap(fmt.Sprintf("the logs and settings of %d workloads (name one to read its own)", workloads-inspected), nil)
-		}
-		s.printInventory()
-	}
-	s.printGaps()
-	return nil
-})
+	s.printf("Checked %d workloads in %s.", len(all), s.where())
+	s.printf("%s", strings.Join(s.Report(nil, s.namespace), "\n"))
+	s.printInventory()
+}
 
 // printInventory lists the names that there are, so that nobody has to guess one.
 func (s *survey) printInventory() {
@@ -94,14 +94,9 @@ func (s *survey) readSubjects(ctx context.Context, args problemArgs) ([]diagnosi
 
 // readNamed reads the namespace of the objects that NAME or KIND/NAME means, and returns them.
 func (s *survey) readNamed(ctx context.Context, name string) ([]diagnosis.Ref, error) {
-	kinds, kindName := targetKinds, ""
-	name = strings.TrimSpace(name)
-	if prefix, rest, qualified := strings.Cut(name, "/"); qualified {
-		k, err := s.kindNamed(prefix)
-		if err != nil {
-			return nil, fmt.Errorf("%w; give NAME or KIND/NAME, and the namespace as its own argument", err)
-		}
-		kinds, kindName, name = []kind{k}, k.String(), rest
+	kinds, kindName, name, err := s.parseName(name)
+	if err != nil {
+		return nil, err
 	}
 	if s.namespace == everywhere && !kinds[0].namespaced() {
 		s.namespace = s.home

@@ -6,12 +6,15 @@ import (
 	"math"
 	"regexp"
 	"strings"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/kubectl/pkg/describe"
 	"sigs.k8s.io/yaml"
+
+	"reins.dev/reins/internal/mask"
+	"reins.dev/reins/internal/toolbox/kube/diagnosis"
 )
 
 type objectArgs struct {
@@ -25,7 +28,12 @@ func (c *client) object(ctx context.Context, args objectArgs) (kind, *unstructur
 	if err != nil {
 		return k, nil, err
 	}
-	object, err := c.get(ctx, k, args.Name)
+	name := args.Name
+	// The other Tools print and take KIND/NAME.
+	if kinds, kindName, bare, err := c.parseName(name); err == nil && kindName != "" && kinds[0].Resource.GroupResource() == k.Resource.GroupResource() {
+		name = bare
+	}
+	object, err := c.get(ctx, k, name)
 	return k, object, err
 }
 
@@ -50,21 +58,41 @@ var DescribeResource = reading(func(c *client, ctx context.Context, args objectA
 	// kubectl shows a service account's token and every value of a ConfigMap, and has nothing to add for a kind that it does not know.
 	if !known || k.String() == "Secret" || k.String() == "ConfigMap" {
 		fmt.Fprint(c.Out, toYAML(presentable(object).Object))
-		events, err := c.events(ctx, object.GetNamespace(), metav1.ListOptions{FieldSelector: "involvedObject.uid=" + string(object.GetUID())}, func(*corev1.Event) bool { return true })
-		c.section("Events", first(events, 10))
-		return err
+	} else {
+		description, err := describer.Describe(object.GetNamespace(), object.GetName(), describe.DescriberSettings{ChunkSize: pageSize})
+		if err != nil {
+			return err
+		}
+		fmt.Fprint(c.Out, tighten(description))
 	}
-	description, err := describer.Describe(c.namespaceOf(k), args.Name, describe.DescriberSettings{ShowEvents: true, ChunkSize: pageSize})
-	if err != nil {
-		return err
-	}
-	fmt.Fprint(c.Out, tighten(description))
+	c.describeEvents(ctx, object)
 	return nil
 })
 
-var padding = regexp.MustCompile(`(\S) {2,}`)
+// describeEvents stands in for kubectl's, which leave out a workload's pods, and are silently empty if they cannot be read.
+func (c *client) describeEvents(ctx context.Context, object *unstructured.Unstructured) {
+	groups := eventGroups{}
+	err := c.eachEventOf(ctx, diagnosis.RefTo(object.GetKind(), object), object.GetNamespace() != "", func(event *corev1.Event, owner diagnosis.Ref) {
+		// A StatefulSet's new pod has the name of the one before.
+		if object.GetKind() != "Pod" || event.InvolvedObject.UID == object.GetUID() {
+			groups.add(event, owner)
+		}
+	})
+	c.section("Events", first(groups.lines(time.Now(), false), 12))
+	if err != nil {
+		c.printf("Events could not be read: %s", mask.Line(err.Error(), maxMessage))
+	} else if len(groups) == 0 {
+		c.printf("Events: none. %s", eventsExpire)
+	}
+}
 
-// tighten takes the padding, the empty fields and the values of sensitive variables out of a description.
+var (
+	padded = regexp.MustCompile(`^( *[^:\s][^:]*:) {2,}`)
+	// dull matches the fields that say nothing by being empty. Others do, such as a Service's endpoints.
+	dull = regexp.MustCompile(`^ *(Annotations|Ports?|Host Ports?|Environment|Mounts|Volumes|Node-Selectors|Tolerations|OldReplicaSets): <none>\n`)
+)
+
+// tighten takes the padding, the dull fields and the values of sensitive variables out of a description.
 func tighten(description string) string {
 	var out strings.Builder
 	// The further lines of a value are indented more deeply than its name.
@@ -78,8 +106,11 @@ func tighten(description string) string {
 		if name, value, ok := strings.Cut(line, ":"); ok && sensitiveName.MatchString(name[indent:]) {
 			hiddenBeyond, line = indent, name+": "+hideSensitive(name[indent:], strings.TrimSpace(value))+"\n"
 		}
-		if !strings.HasSuffix(line, " <none>\n") {
-			out.WriteString(padding.ReplaceAllString(line, "$1 "))
+		if line = padded.ReplaceAllString(line, "$1 "); indent == 0 && strings.HasSuffix(line, ": \n") {
+			line = strings.TrimSuffix(line, "\n") + "<none>\n"
+		}
+		if !dull.MatchString(line) {
+			out.WriteString(line)
 		}
 	}
 	return credentials.String(out.String())

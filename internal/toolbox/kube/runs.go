@@ -14,6 +14,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/duration"
 	"k8s.io/kubectl/pkg/util/podutils"
 
+	"reins.dev/reins/internal/mask"
 	"reins.dev/reins/internal/toolbox/logs"
 	"reins.dev/reins/internal/toolbox/tool"
 )
@@ -153,9 +154,9 @@ func (r containerRun) remark(result logResult, query logs.Query, now time.Time) 
 	case apierrors.IsNotFound(result.err):
 		return "The pod is gone, and its log with it."
 	case result.err != nil && result.lines > 0:
-		return fmt.Sprintf("The log COULD NOT BE READ beyond line %d: %s", result.lines, brief(result.err.Error(), 200))
+		return fmt.Sprintf("The log COULD NOT BE READ beyond line %d: %s", result.lines, mask.Line(result.err.Error(), 200))
 	case result.err != nil:
-		return "The log COULD NOT BE READ: " + brief(result.err.Error(), 200)
+		return "The log COULD NOT BE READ: " + mask.Line(result.err.Error(), 200)
 	}
 	if !result.skippedAfter.IsZero() {
 		return fmt.Sprintf("Time ran out, so the lines between %s and the last %d were NOT READ. Set since, or name one pod.",

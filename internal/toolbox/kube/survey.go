@@ -22,6 +22,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 
+	"reins.dev/reins/internal/mask"
 	"reins.dev/reins/internal/toolbox/kube/diagnosis"
 )
 
@@ -51,7 +52,7 @@ func (c *client) newSurvey() *survey {
 // gap notes something that could not be read. A missing right needs no more words.
 func (s *survey) gap(what string, err error) {
 	if err != nil && !apierrors.IsForbidden(err) {
-		what += " (" + brief(err.Error(), 160) + ")"
+		what += " (" + mask.Line(err.Error(), 160) + ")"
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()

@@ -23,8 +23,6 @@ type named struct {
 type target struct {
 	*unstructured.Unstructured
 	pods []corev1.Pod
-	// family holds the UIDs of the object, its pods, and what is between them.
-	family map[types.UID]bool
 }
 
 func (c *client) findTarget(ctx context.Context, name string) (*target, error) {
@@ -36,7 +34,7 @@ func (c *client) findTarget(ctx context.Context, name string) (*target, error) {
 }
 
 func (c *client) targetOf(ctx context.Context, object *unstructured.Unstructured) (*target, error) {
-	t := &target{Unstructured: object, family: map[types.UID]bool{object.GetUID(): true}}
+	t, family := &target{Unstructured: object}, map[types.UID]bool{object.GetUID(): true}
 	options := metav1.ListOptions{LabelSelector: notSteps}
 	switch object.GetKind() {
 	case "Pod":
@@ -53,7 +51,7 @@ func (c *client) targetOf(ctx context.Context, object *unstructured.Unstructured
 	}
 	if between, ok := map[string]kind{"Deployment": replicaSets, "CronJob": jobs}[object.GetKind()]; ok {
 		if err := each(ctx, c.metadata.Resource(between.Resource).Namespace(object.GetNamespace()).List, options, func(child *metav1.PartialObjectMetadata) {
-			t.family[child.UID] = metav1.IsControlledBy(child, object)
+			family[child.UID] = metav1.IsControlledBy(child, object)
 		}); err != nil {
 			return nil, err
 		}
@@ -62,9 +60,9 @@ func (c *client) targetOf(ctx context.Context, object *unstructured.Unstructured
 	byLabel := object.GetKind() == "Pod" || object.GetKind() == "Service"
 	var list []*corev1.Pod
 	if err := each(ctx, c.CoreV1().Pods(object.GetNamespace()).List, options, func(pod *corev1.Pod) {
-		if owner := metav1.GetControllerOf(pod); byLabel || owner != nil && t.family[owner.UID] {
+		if owner := metav1.GetControllerOf(pod); byLabel || owner != nil && family[owner.UID] {
 			pod.ManagedFields = nil
-			list, t.family[pod.UID] = append(list, pod), true
+			list = append(list, pod)
 		}
 	}); err != nil {
 		return nil, err
@@ -79,13 +77,13 @@ func (c *client) targetOf(ctx context.Context, object *unstructured.Unstructured
 	return t, nil
 }
 
-// template is what the target's pods are made from. A Service has that of its first pod.
-func (t *target) template() corev1.PodTemplateSpec {
-	switch kind := t.GetKind(); {
-	case kind == "CronJob":
-		return field[corev1.PodTemplateSpec](t.Unstructured, "spec", "jobTemplate", "spec", "template")
-	case (kind == "Pod" || kind == "Service") && len(t.pods) > 0:
-		return corev1.PodTemplateSpec{ObjectMeta: t.pods[0].ObjectMeta, Spec: t.pods[0].Spec}
+// podTemplateOf returns what an object's pods are made from. It is empty for an object that makes none.
+func podTemplateOf(object *unstructured.Unstructured) corev1.PodTemplateSpec {
+	switch object.GetKind() {
+	case "CronJob":
+		return field[corev1.PodTemplateSpec](object, "spec", "jobTemplate", "spec", "template")
+	case "Pod":
+		return field[corev1.PodTemplateSpec](object)
 	}
-	return field[corev1.PodTemplateSpec](t.Unstructured, "spec", "template")
+	return field[corev1.PodTemplateSpec](object, "spec", "template")
 }

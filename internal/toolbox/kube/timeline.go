@@ -13,6 +13,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"reins.dev/reins/internal/mask"
 	"reins.dev/reins/internal/toolbox/kube/diagnosis"
 	"reins.dev/reins/internal/toolbox/tool"
 )
@@ -31,11 +32,33 @@ var (
 	}
 )
 
+// happening is the kind of a moment.
+type happening int
+
+const (
+	created happening = iota
+	edited
+	// templateEdited is a write by a program that sets the pod template, which may have begun a rollout.
+	templateEdited
+	rolled
+	scaled
+	restarted
+	deleted
+)
+
 // moment is one line of a timeline.
 type moment struct {
 	at     time.Time
 	object diagnosis.Ref
-	what   string
+	kind   happening
+	// by is the program that did it, if that is known.
+	by   string
+	what string
+}
+
+// isNear reports whether the moment is the object's, and so close to a time that the two have one cause.
+func (m moment) isNear(object diagnosis.Ref, at time.Time) bool {
+	return m.object == object && m.at.Sub(at).Abs() <= 2*time.Second
 }
 
 // timeline gathers what has happened since some time to the objects that are wanted.
@@ -69,10 +92,10 @@ var WhatChanged = reading(func(c *client, ctx context.Context, args eventArgs) e
 	slices.SortStableFunc(t.moments, func(a, b moment) int { return b.at.Compare(a.at) })
 	var lines []string
 	for _, m := range t.moments {
-		lines = append(lines, fmt.Sprintf("%s (%s ago) %s %s", m.at.UTC().Format("Jan 2 15:04:05"), age(m.at), m.object.From(c.namespace), m.what))
+		lines = append(lines, fmt.Sprintf("%s (%s ago) %s %s", m.at.UTC().Format("Jan 2 15:04:05"), diagnosis.Between(m.at, t.Now), m.object.From(c.namespace), m.what))
 	}
 	if len(lines) == 0 {
-		c.printf("No change was found in %s since %s ago.", c.where(), age(since))
+		c.printf("No change was found in %s since %s ago.", c.where(), diagnosis.Between(since, t.Now))
 	}
 	c.section("Changes in "+c.where()+", the newest first, in UTC", first(lines, maxMoments))
 	c.printf("(Kubernetes keeps only each program's last write to an object, and no user's name. Deleted objects and Secrets are not shown.)")
@@ -97,60 +120,60 @@ func (t *timeline) narrowTo(ctx context.Context, name string) (err error) {
 	return nil
 }
 
-func (t *timeline) add(at time.Time, object diagnosis.Ref, format string, values ...any) {
-	if !at.Before(t.since) && t.wanted(object) {
-		t.moments = append(t.moments, moment{at, object, fmt.Sprintf(format, values...)})
+func (t *timeline) add(moments ...moment) {
+	for _, m := range moments {
+		if !m.at.Before(t.since) && t.wanted(m.object) {
+			t.moments = append(t.moments, m)
+		}
 	}
 }
 
 // addWrites goes by each object's managed fields, which name the programs that wrote it.
 func (t *timeline) addWrites(ctx context.Context, namespace string) {
-	var rolled []moment
 	for _, k := range slices.Concat(changingKinds, policyKinds) {
 		if err := each(ctx, t.metadata.Resource(k.Resource).Namespace(namespace).List, metav1.ListOptions{}, func(item *metav1.PartialObjectMetadata) {
-			ref := diagnosis.RefTo(k.String(), item)
-			if item.Name == "kube-root-ca.crt" {
-				return
-			}
-			for _, m := range writes(ref, item) {
-				if _, rolls := among(rollingKinds, ref.Kind); rolls && strings.Contains(m.what, "template") && !m.at.Before(t.since) && t.wanted(ref) {
-					rolled = append(rolled, m)
-				}
-				t.add(m.at, ref, "%s", m.what)
+			if item.Name != diagnosis.RootCA {
+				t.add(writes(diagnosis.RefTo(k.String(), item), item)...)
 			}
 		}); err != nil {
 			t.gap(k.Resource.Resource, err)
 		}
 	}
+	edits := slices.DeleteFunc(slices.Clone(t.moments), func(m moment) bool { return m.kind != templateEdited || m.object.Namespace != namespace })
 	// Older rollouts than these would not be shown.
-	slices.SortFunc(rolled, func(a, b moment) int { return b.at.Compare(a.at) })
+	slices.SortFunc(edits, func(a, b moment) int { return b.at.Compare(a.at) })
 	done := map[diagnosis.Ref]bool{}
-	for _, m := range rolled[:min(len(rolled), maxMoments)] {
+	for _, m := range edits[:min(len(edits), maxMoments)] {
 		if !done[m.object] {
 			done[m.object] = true
-			t.addRollouts(ctx, m)
+			t.addRollouts(ctx, m.object)
 		}
 	}
 }
 
 func writes(ref diagnosis.Ref, item *metav1.PartialObjectMetadata) []moment {
-	created := moment{item.CreationTimestamp.Time, ref, "was created"}
+	creation := moment{at: item.CreationTimestamp.Time, object: ref, kind: created, what: "was created"}
+	_, rolls := among(rollingKinds, ref.Kind)
 	var all []moment
 	for _, entry := range item.ManagedFields {
-		fields := ownedFields(entry)
+		fields, by := ownedFields(entry), mask.Line(entry.Manager, 60)
 		switch {
 		// The API server records no time for a write to the scale subresource. Events have it.
 		case entry.Subresource != "" || entry.Time == nil:
-		case entry.Time.Sub(created.at) < time.Second:
-			created.what = "was created by " + brief(entry.Manager, 60)
+		case entry.Time.Sub(creation.at) < time.Second:
+			creation.what = "was created by " + by
 		case len(fields) > 0:
-			all = append(all, moment{entry.Time.Time, ref, fmt.Sprintf("was edited by %s, which sets %s", brief(entry.Manager, 60), strings.Join(first(fields, 6), ", "))})
+			edit := moment{at: entry.Time.Time, object: ref, kind: edited, by: by, what: "was edited by " + by + ", which sets " + strings.Join(first(fields, 6), ", ")}
+			if rolls && slices.Contains(fields, "spec.template") {
+				edit.kind = templateEdited
+			}
+			all = append(all, edit)
 		}
 	}
-	if deleted := item.DeletionTimestamp; deleted != nil {
-		all = append(all, moment{deleted.Time, ref, "began to be deleted"})
+	if at := item.DeletionTimestamp; at != nil {
+		all = append(all, moment{at: at.Time, object: ref, kind: deleted, what: "began to be deleted"})
 	}
-	return append(all, created)
+	return append(all, creation)
 }
 
 // ownedFields names the fields that a program has set, two levels deep.
@@ -174,28 +197,27 @@ func ownedFields(entry metav1.ManagedFieldsEntry) (names []string) {
 }
 
 // addRollouts adds what each revision changed. The latest takes the place of the write that made it.
-func (t *timeline) addRollouts(ctx context.Context, write moment) {
-	k, _ := among(rollingKinds, write.object.Kind)
-	object, err := t.dynamic.Resource(k.Resource).Namespace(write.object.Namespace).Get(ctx, write.object.Name, metav1.GetOptions{})
+func (t *timeline) addRollouts(ctx context.Context, workload diagnosis.Ref) {
+	k, _ := among(rollingKinds, workload.Kind)
+	object, err := t.dynamic.Resource(k.Resource).Namespace(workload.Namespace).Get(ctx, workload.Name, metav1.GetOptions{})
 	var rollouts []diagnosis.Rollout
 	if err == nil {
 		rollouts, err = t.rollouts(object)
 	}
 	if err != nil {
-		t.gap("the revisions of "+write.object.From(t.namespace), err)
+		t.gap("the revisions of "+workload.From(t.namespace), err)
 	}
 	for _, rollout := range rollouts[:max(len(rollouts)-1, 0)] {
 		by := ""
 		t.moments = slices.DeleteFunc(t.moments, func(m moment) bool {
-			author, isEdit := strings.CutPrefix(m.what, "was edited by ")
-			same := isEdit && m.object == write.object && m.at.Sub(rollout.Time).Abs() <= 2*time.Second && strings.Contains(m.what, "template")
+			same := m.kind == templateEdited && m.isNear(workload, rollout.Time)
 			if same {
-				author, _, _ = strings.Cut(author, ", which sets")
-				by = " by " + author
+				by = " by " + m.by
 			}
 			return same
 		})
-		t.add(rollout.Time, write.object, "was rolled to revision %d%s: %s", rollout.Revision, by, brief(strings.Join(first(rollout.Changes, 4), "; "), 2*maxMessage))
+		changes := mask.Line(strings.Join(first(rollout.Changes, 4), "; "), 2*maxMessage)
+		t.add(moment{at: rollout.Time, object: workload, kind: rolled, what: fmt.Sprintf("was rolled to revision %d%s: %s", rollout.Revision, by, changes)})
 	}
 }
 
@@ -204,10 +226,8 @@ func (t *timeline) addScaling(ctx context.Context, namespace string) {
 		if err := each(ctx, t.CoreV1().Events(namespace).List, metav1.ListOptions{FieldSelector: "reason=" + reason}, func(event *corev1.Event) {
 			ref, at := diagnosis.Ref{Kind: event.InvolvedObject.Kind, Namespace: namespace, Name: event.InvolvedObject.Name}, lastSeen(event)
 			// A rollout, and a workload's creation, scale ReplicaSets too.
-			if !slices.ContainsFunc(t.moments, func(m moment) bool {
-				return m.object == ref && at.Sub(m.at).Abs() <= 2*time.Second && (strings.HasPrefix(m.what, "was rolled") || strings.HasPrefix(m.what, "was created"))
-			}) {
-				t.add(at, ref, "was scaled: %s", brief(event.Message, maxMessage))
+			if !slices.ContainsFunc(t.moments, func(m moment) bool { return (m.kind == rolled || m.kind == created) && m.isNear(ref, at) }) {
+				t.add(moment{at: at, object: ref, kind: scaled, what: "was scaled: " + mask.Line(event.Message, maxMessage)})
 			}
 		}); err != nil {
 			t.gap("events", err)
@@ -229,7 +249,8 @@ func (t *timeline) addRestarts(n *diagnosis.Namespace) {
 			}
 		}
 		if last != nil {
-			t.add(last.FinishedAt.Time, w.Ref, "had container %s restart after exit code %d (%s); restarts of its pods in all: %d", latest.Name, last.ExitCode, last.Reason, restarts)
+			t.add(moment{at: last.FinishedAt.Time, object: w.Ref, kind: restarted, what: fmt.Sprintf(
+				"had container %s restart after exit code %d (%s); restarts of its pods in all: %d", latest.Name, last.ExitCode, last.Reason, restarts)})
 		}
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"os"
 	"os/exec"
 	"slices"
 	"strings"
@@ -129,7 +130,7 @@ func (s Server) connect(ctx context.Context) (*sdk.ClientSession, error) {
 		return session, nil
 	}
 
-	httpClient, err := egress.NewClient(nil)
+	httpClient, err := egress.NewClient([]byte(os.Getenv("CA_BUNDLE")))
 	if err != nil {
 		return nil, err
 	}

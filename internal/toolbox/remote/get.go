@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"golang.org/x/net/html"
+	"golang.org/x/net/html/atom"
 	"golang.org/x/net/html/charset"
 
 	"reins.dev/reins/internal/text"
@@ -51,6 +52,10 @@ func Get(ctx context.Context, call tool.Call, args GetArgs) error {
 	} else {
 		fmt.Fprintln(call.Notes, "HTTP", reply.status)
 	}
+	// A page to sign in answers 200 too.
+	if reply.url != address.String() {
+		fmt.Fprintln(call.Out, "(This is the answer of", reply.url+", to which the server redirected.)")
+	}
 	body := reply.body
 	if strings.Contains(reply.contentType, "charset=") && len(body) > 0 {
 		decoded, err := charset.NewReader(bytes.NewReader(body), reply.contentType)
@@ -66,6 +71,11 @@ func Get(ctx context.Context, call tool.Call, args GetArgs) error {
 		body = fmt.Appendf(nil, "(%d bytes of %s, which is not text)\n", len(body), reply.contentType)
 	case strings.HasPrefix(reply.contentType, "text/html"):
 		body = visibleText(body)
+	}
+	if len(body) == 0 && len(reply.body) > 0 {
+		fmt.Fprintln(call.Notes, "The page has no text. A browser may fill it in with scripts, which were not run.")
+	} else if len(body) == 0 {
+		fmt.Fprintln(call.Notes, "The body is empty.")
 	}
 	_, err = call.Out.Write(body)
 	return err
@@ -83,29 +93,46 @@ func allows(allowed string, address *url.URL) bool {
 	})
 }
 
-func visibleText(page []byte) []byte {
-	var out []byte
+// visibleText gives a line to each block of a page, and to each line of preformatted text.
+func visibleText(page []byte) (out []byte) {
 	var line strings.Builder
-	tokens, hidden := html.NewTokenizer(bytes.NewReader(page)), false
+	tokens, hidden, preformatted := html.NewTokenizer(bytes.NewReader(page)), false, false
 	for {
 		kind := tokens.Next()
+		token := tokens.Token()
 		if kind == html.TextToken {
 			if !hidden {
-				line.Write(tokens.Text())
+				line.WriteString(token.Data)
 			}
 			continue
 		}
-		name, _ := tokens.TagName()
-		hidden = kind == html.StartTagToken && (string(name) == "script" || string(name) == "style")
-		switch string(name) {
-		case "a", "b", "i", "em", "strong", "code", "span":
-		case "td", "th":
-			line.WriteByte(' ')
+		opens := kind == html.StartTagToken
+		hidden = opens && (token.DataAtom == atom.Script || token.DataAtom == atom.Style)
+		switch token.DataAtom {
+		case atom.A, atom.B, atom.I, atom.Em, atom.Strong, atom.Code, atom.Span:
+		case atom.Td, atom.Th:
+			if opens {
+				line.WriteString(" | ")
+			}
+		// A status page often says how a service is only by an icon.
+		case atom.Img:
+			if at := slices.IndexFunc(token.Attr, func(a html.Attribute) bool { return a.Key == "alt" && a.Val != "" }); at >= 0 {
+				line.WriteString(" [" + token.Attr[at].Val + "] ")
+			}
 		default:
-			if words := text.Line(line.String(), maxBody); words != "" {
-				out = append(append(out, words...), '\n')
+			blocks := []string{line.String()}
+			if preformatted {
+				blocks = strings.Split(line.String(), "\n")
+			}
+			for _, block := range blocks {
+				if words := text.Line(block, maxBody); words != "" {
+					out = append(append(out, words...), '\n')
+				}
 			}
 			line.Reset()
+		}
+		if token.DataAtom == atom.Pre {
+			preformatted = opens
 		}
 		if kind == html.ErrorToken {
 			return out

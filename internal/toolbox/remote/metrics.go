@@ -10,6 +10,7 @@ import (
 
 	"github.com/prometheus/common/model"
 
+	"reins.dev/reins/internal/mask"
 	"reins.dev/reins/internal/toolbox/tool"
 )
 
@@ -40,7 +41,7 @@ func askPrometheus[Data any](ctx context.Context, call tool.Call, path string, q
 		return data, unexpected("Prometheus", body)
 	}
 	for _, warning := range answer.Warnings {
-		fmt.Fprintln(call.Out, "The server warns:", brief(warning, 300))
+		fmt.Fprintln(call.Out, "The server warns:", mask.Line(warning, 300))
 	}
 	return answer.Data, nil
 }

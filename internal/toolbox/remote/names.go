@@ -11,6 +11,7 @@ import (
 
 	"github.com/prometheus/common/model"
 
+	"reins.dev/reins/internal/mask"
 	"reins.dev/reins/internal/toolbox/tool"
 )
 
@@ -94,13 +95,13 @@ func describeMetric(ctx context.Context, call tool.Call, name string, recent url
 	// Not every server keeps help texts, and the labels are worth having without one.
 	metadata, _ := askPrometheus[map[string][]struct{ Type, Help string }](ctx, call, "metadata", url.Values{"metric": {name}})
 	if about := metadata[name]; len(about) > 0 {
-		heading += "; " + brief(about[0].Type+": "+about[0].Help, 200)
+		heading += "; " + mask.Line(about[0].Type+": "+about[0].Help, 200)
 	}
 	fmt.Fprintln(call.Out, heading)
 	values := map[model.LabelName][]string{}
 	for _, labels := range series {
 		for label, value := range labels {
-			values[label] = append(values[label], brief(string(value), 80))
+			values[label] = append(values[label], mask.Line(string(value), 80))
 		}
 	}
 	delete(values, model.MetricNameLabel)

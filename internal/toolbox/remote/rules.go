@@ -13,6 +13,7 @@ import (
 
 	"github.com/prometheus/common/model"
 
+	"reins.dev/reins/internal/mask"
 	"reins.dev/reins/internal/toolbox/tool"
 )
 
@@ -71,18 +72,18 @@ func GetAlertRule(ctx context.Context, call tool.Call, args AlertRuleArgs) error
 }
 
 func (r alertRule) print(out io.Writer) {
-	fmt.Fprintf(out, "Rule %s: %s\n  query: %s\n", r.Name, r.State, brief(r.Query, 4000))
+	fmt.Fprintf(out, "Rule %s: %s\n  query: %s\n", r.Name, r.State, mask.Line(r.Query, 4000))
 	if r.Duration > 0 {
 		fmt.Fprintln(out, "  for:", model.Duration(r.Duration*float64(time.Second)))
 	}
 	if r.LastError != "" {
-		fmt.Fprintln(out, "  It CANNOT BE EVALUATED:", brief(r.LastError, 300))
+		fmt.Fprintln(out, "  It CANNOT BE EVALUATED:", mask.Line(r.LastError, 300))
 	}
 	if len(r.Labels) > 0 {
 		fmt.Fprintln(out, "  labels:", r.Labels)
 	}
 	for _, name := range slices.Sorted(maps.Keys(r.Annotations)) {
-		fmt.Fprintf(out, "  %s: %s\n", name, brief(r.Annotations[name], 300))
+		fmt.Fprintf(out, "  %s: %s\n", name, mask.Line(r.Annotations[name], 300))
 	}
 	for _, alert := range r.Alerts[:min(len(r.Alerts), maxAlerts)] {
 		maps.DeleteFunc(alert.Labels, func(name model.LabelName, value model.LabelValue) bool {

@@ -11,6 +11,7 @@ import (
 	"net/http"
 	"net/url"
 	"os"
+	"regexp"
 	"strings"
 	"time"
 	"unicode"
@@ -26,7 +27,11 @@ import (
 // maxAnswer bounds one answer from a server of metrics or logs.
 const maxAnswer = 24 << 20
 
-var errTooLarge = errors.New("ask for less")
+var (
+	errTooLarge = errors.New("ask for less")
+	// asksForLess matches the limits that a smaller request would keep to: that of Prometheus, two of Loki, and Elasticsearch's.
+	asksForLess = regexp.MustCompile(`too many samples|max entries limit|message larger than max|Result window is too large`)
+)
 
 type request struct {
 	url    string
@@ -40,7 +45,9 @@ type request struct {
 type response struct {
 	code                int
 	status, contentType string
-	body                []byte
+	// url is the address that answered, after any redirects.
+	url  string
+	body []byte
 }
 
 // fetch follows redirects only within the origin, so the caller's check of the host holds throughout.
@@ -75,7 +82,7 @@ func fetch(ctx context.Context, r request) (*response, error) {
 	if len(body) > r.limit {
 		return nil, fmt.Errorf("the reply is larger than %d MiB; %w", r.limit>>20, errTooLarge)
 	}
-	return &response{reply.StatusCode, reply.Status, reply.Header.Get("Content-Type"), body}, nil
+	return &response{reply.StatusCode, reply.Status, strings.ToLower(reply.Header.Get("Content-Type")), reply.Request.URL.String(), body}, nil
 }
 
 // setting reads a variable that may have come from a file, with a byte-order mark or a line break.
@@ -124,22 +131,19 @@ func (s server) call(ctx context.Context, path string, query url.Values, body []
 	}
 	fault := gjson.GetBytes(reply.body, "error")
 	reason := cmp.Or(fault.Get("root_cause.0.reason").Str, fault.Get("reason").Str, fault.Str, text.Head(string(reply.body), 64<<10))
-	err = fmt.Errorf("the server answered %s: %s", reply.status, brief(reason, 500))
+	err = fmt.Errorf("the server answered %s: %s", reply.status, mask.Line(reason, 500))
 	switch {
+	case asksForLess.MatchString(reason):
+		return nil, fmt.Errorf("%w; %w", err, errTooLarge)
 	case reply.code == http.StatusUnauthorized || reply.code == http.StatusForbidden:
 		return nil, tool.Denied(err)
 	case reply.code == http.StatusTooManyRequests || reply.code >= http.StatusInternalServerError:
 		return nil, tool.Transient(err)
-	case strings.Contains(reason, "too many samples"):
-		return nil, fmt.Errorf("%w; %w", err, errTooLarge)
 	}
 	return nil, err
 }
 
-// brief makes one short line. It masks first, because a credential that has been cut has no shape.
-func brief(s string, limit int) string { return text.Line(mask.New().String(s), limit) }
-
 // unexpected is the error for a 200 that is not from the API that was meant, such as a page to sign in.
 func unexpected(product string, body []byte) error {
-	return fmt.Errorf("the answer is not that of %s; check the address. It begins: %s", product, brief(text.Head(string(body), 64<<10), 200))
+	return fmt.Errorf("the answer is not that of %s; check the address. It begins: %s", product, mask.Line(text.Head(string(body), 64<<10), 200))
 }

@@ -12,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"reins.dev/reins/internal/mask"
 	"reins.dev/reins/internal/text"
 	"reins.dev/reins/internal/toolbox/logs"
 	"reins.dev/reins/internal/toolbox/tool"
@@ -165,7 +166,7 @@ func readAll(ctx context.Context, read store, wanted selection) (records []recor
 		if err != nil && fetched == 0 {
 			return nil, nil, err
 		} else if err != nil {
-			stop(brief(err.Error(), 200))
+			stop(mask.Line(err.Error(), 200))
 			break
 		}
 		if p.partial {
@@ -217,7 +218,7 @@ func explainAbsence(ctx context.Context, out io.Writer, read store, name string,
 	var others []string
 	for _, r := range p.records {
 		if r.namespace == wanted.namespace && r.pod != "" {
-			others = append(others, brief(r.pod+" ("+r.container+")", 120))
+			others = append(others, mask.Line(r.pod+" ("+r.container+")", 120))
 		}
 	}
 	if len(others) == 0 {
@@ -251,7 +252,7 @@ func printStored(out io.Writer, records []record, query logs.Query, now time.Tim
 			sources[pod].Close()
 		}
 		digests = append(digests, digest)
-		headings = append(headings, "Log of container "+cmp.Or(brief(container, 80), "(unknown)")+" in "+some(pods, 2))
+		headings = append(headings, "Log of container "+cmp.Or(mask.Line(container, 80), "(unknown)")+" in "+some(pods, 2))
 	}
 	logs.Share(query.Lines, digests)
 	for i, digest := range digests {

@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -108,6 +109,41 @@ func TestElasticsearch(t *testing.T) {
 	})
 	g.Expect(run(t, QueryStoredLogs, january)).To(Equal("0 (The store could search only a part of its data, so lines may be MISSING.)\n" +
 		"Log of container app in web-0 (2 lines, Jan 31 16:05:00 UTC):\n  Jan 31 16:05:00 started\n  Jan 31 16:05:00 ERROR 保存 error.message=\"disk full\"\n"))
+}
+
+func TestAStoresOwnLimitShrinksThePage(t *testing.T) {
+	const line = `{"data":{"resultType":"streams","result":[{"stream":{"namespace":"shop","pod":"web-0"},"values":[["1769875500000000000","up",{}]]}]}}`
+	for refusal, status := range map[string]int{
+		"max entries limit per query exceeded, limit > max_entries_limit_per_query (5000 > 1000)":     http.StatusBadRequest,
+		"rpc error: code = ResourceExhausted desc = trying to send message larger than max (9 vs. 4)": http.StatusInternalServerError,
+	} {
+		useStore(t, "loki", func(w http.ResponseWriter, r *http.Request) {
+			if limit, _ := strconv.Atoi(r.FormValue("limit")); limit > 1000 {
+				http.Error(w, refusal, status)
+			} else {
+				fmt.Fprint(w, line)
+			}
+		})
+		NewWithT(t).Expect(run(t, QueryStoredLogs, january)).To(HaveSuffix("16:05:00 up\n"))
+	}
+}
+
+func TestElasticsearchAnswers(t *testing.T) {
+	const filebeat = `"hits":{"hits":[{"sort":[1769875500000000000,7,0],"_source":{"message":"up","log":{"offset":7},
+		"kubernetes":{"namespace":"shop","pod":{"name":"web-0"},"container":{"name":"app"}}}}]}`
+	for answer, want := range map[string]string{
+		`"_shards":{"total":1},` + filebeat:                                                    "0 Log of container app in web-0",
+		`"_shards":{"total":1},"_clusters":{"total":2,"successful":1,"skipped":1},` + filebeat: "0 (The store could search only a part",
+		`"_shards":{"total":0},"hits":{"hits":[]}`:                                             "1 no index that this Tool may read fits",
+	} {
+		useStore(t, "elasticsearch", func(w http.ResponseWriter, r *http.Request) {
+			body, _ := io.ReadAll(r.Body)
+			// Without a type to assume, each index that lacks the field fails.
+			NewWithT(t).Expect(string(body)).To(And(ContainSubstring(`"unmapped_type":"date"`), ContainSubstring(`{"term":{"kubernetes.namespace":"shop"}}`)))
+			fmt.Fprint(w, "{"+answer+"}")
+		})
+		NewWithT(t).Expect(run(t, QueryStoredLogs, january)).To(HavePrefix(want))
+	}
 }
 
 func TestWhatAStoreIsNotAsked(t *testing.T) {

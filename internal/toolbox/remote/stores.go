@@ -17,10 +17,11 @@ import (
 	"reins.dev/reins/internal/text"
 )
 
-// logServer is a store, with the names of the fields in which its collector says where a line is from.
+// logServer is a store, with the names of the fields in which collectors say where a line is from.
+// Only Elasticsearch is asked for more than the first name of each.
 type logServer struct {
 	server
-	namespace, pod, container string
+	namespace, pod, container []string
 }
 
 func openStore() (store, error) {
@@ -32,37 +33,56 @@ func openStore() (store, error) {
 	var read store
 	switch kind := strings.ToLower(setting("LOGS_STORE")); kind {
 	case "loki":
-		read, s.namespace, s.pod, s.container = s.loki, "namespace", "pod", "container"
+		read = s.loki
+		s.addFields("namespace", "pod", "container")
 		if tenant != "" {
 			s.header.Set("X-Scope-OrgID", tenant)
 		}
 	case "victorialogs":
-		read, s.namespace, s.pod, s.container = s.victoriaLogs, "kubernetes.pod_namespace", "kubernetes.pod_name", "kubernetes.container_name"
+		read = s.victoriaLogs
+		s.addFields("kubernetes.pod_namespace", "kubernetes.pod_name", "kubernetes.container_name")
 		if account, project, _ := strings.Cut(tenant, ":"); tenant != "" {
 			s.header.Set("AccountID", account)
 			s.header.Set("ProjectID", cmp.Or(project, "0"))
 		}
 	case "elasticsearch", "opensearch":
-		read, s.namespace, s.pod, s.container = s.elasticsearch, "kubernetes.namespace_name", "kubernetes.pod_name", "kubernetes.container_name"
+		read = s.elasticsearch
+		s.addFields("kubernetes.namespace_name", "kubernetes.pod_name", "kubernetes.container_name") // Fluent Bit and Fluentd
+		s.addFields("kubernetes.namespace", "kubernetes.pod.name", "kubernetes.container.name")      // Filebeat and Elastic Agent
 		s.header.Set("Content-Type", "application/json")
 	default:
 		return nil, fmt.Errorf("logsStore in the ConfigMap reins-tools is %q: an administrator must set it to loki, victorialogs, elasticsearch or opensearch", kind)
 	}
 	if fields := listSetting("LOGS_FIELDS"); len(fields) == 3 {
-		s.namespace, s.pod, s.container = fields[0], fields[1], fields[2]
+		s.namespace, s.pod, s.container = fields[:1], fields[1:2], fields[2:]
 	} else if len(fields) > 0 {
 		return nil, errors.New("logsFields in the ConfigMap reins-tools must name three fields: those of the namespace, the pod and the container")
 	}
 	return read, nil
 }
 
+func (s *logServer) addFields(namespace, pod, container string) {
+	s.namespace, s.pod, s.container = append(s.namespace, namespace), append(s.pod, pod), append(s.container, container)
+}
+
+// record makes one of a message and the fields beside it. The copies let go of the rest of the page.
+func (s *logServer) record(at time.Time, fields map[string]string, message string) record {
+	value := func(names []string) (found string) {
+		for _, name := range names {
+			found = cmp.Or(found, fields[name])
+		}
+		return strings.Clone(found)
+	}
+	return record{at, value(s.namespace), value(s.pod), value(s.container), strings.Clone(message)}
+}
+
 func (s *logServer) loki(ctx context.Context, wanted selection) (p page, err error) {
-	matchers := fmt.Sprintf("%s=%q", s.namespace, wanted.namespace)
+	matchers := fmt.Sprintf("%s=%q", s.namespace[0], wanted.namespace)
 	if wanted.pods != "" {
-		matchers += fmt.Sprintf(",%s=~%q", s.pod, wanted.pods)
+		matchers += fmt.Sprintf(",%s=~%q", s.pod[0], wanted.pods)
 	}
 	if wanted.container != "" {
-		matchers += fmt.Sprintf(",%s=%q", s.container, wanted.container)
+		matchers += fmt.Sprintf(",%s=%q", s.container[0], wanted.container)
 	}
 	// Loki leaves out the end of a range.
 	query := url.Values{
@@ -95,7 +115,7 @@ func (s *logServer) loki(ctx context.Context, wanted selection) (p page, err err
 			if err != nil {
 				return p, unexpected("Loki", body)
 			}
-			p.records = append(p.records, record{time.Unix(0, nanoseconds), result.Stream[s.namespace], result.Stream[s.pod], result.Stream[s.container], value[1]})
+			p.records = append(p.records, s.record(time.Unix(0, nanoseconds), result.Stream, value[1]))
 		}
 	}
 	p.partial = len(answer.Warnings) > 0
@@ -103,12 +123,12 @@ func (s *logServer) loki(ctx context.Context, wanted selection) (p page, err err
 }
 
 func (s *logServer) victoriaLogs(ctx context.Context, wanted selection) (p page, err error) {
-	query := fmt.Sprintf("_time:[%s, %s] %q:=%q", precisely(wanted.from), precisely(wanted.to), s.namespace, wanted.namespace)
+	query := fmt.Sprintf("_time:[%s, %s] %q:=%q", precisely(wanted.from), precisely(wanted.to), s.namespace[0], wanted.namespace)
 	if wanted.pods != "" {
-		query += fmt.Sprintf(" %q:~%q", s.pod, "^("+wanted.pods+")$")
+		query += fmt.Sprintf(" %q:~%q", s.pod[0], "^("+wanted.pods+")$")
 	}
 	if wanted.container != "" {
-		query += fmt.Sprintf(" %q:=%q", s.container, wanted.container)
+		query += fmt.Sprintf(" %q:=%q", s.container[0], wanted.container)
 	}
 	order := "_time desc"
 	if wanted.oldestFirst {
@@ -134,8 +154,12 @@ func precisely(t time.Time) string { return t.UTC().Format("2006-01-02T15:04:05.
 
 func (s *logServer) elasticsearch(ctx context.Context, wanted selection) (p page, err error) {
 	// A dynamic mapping keeps the exact value in a subfield, and an explicit one in the field itself.
-	match := func(how, field, value string) string {
-		return fmt.Sprintf(`,{"bool":{"should":[{%[1]q:{%[2]s:%[4]s}},{%[1]q:{%[3]s:%[4]s}}]}}`, how, text.JSON(field), text.JSON(field+".keyword"), text.JSON(value))
+	match := func(how string, fields []string, value string) string {
+		var ways []any
+		for _, field := range fields {
+			ways = append(ways, map[string]any{how: map[string]string{field: value}}, map[string]any{how: map[string]string{field + ".keyword": value}})
+		}
+		return `,{"bool":{"should":` + text.JSON(ways) + `}}`
 	}
 	filters := fmt.Sprintf(`{"range":{"@timestamp":{"gte":%q,"lte":%q,"format":"strict_date_optional_time_nanos"}}}`, precisely(wanted.from), precisely(wanted.to))
 	filters += match("term", s.namespace, wanted.namespace)
@@ -151,7 +175,7 @@ func (s *logServer) elasticsearch(ctx context.Context, wanted selection) (p page
 	}
 	// Times are often only milliseconds, so the lines of a stack trace need more to keep their order.
 	body, err := s.call(ctx, "/_search", nil, fmt.Appendf(nil, `{"size":%d,"track_total_hits":false,"query":{"bool":{"filter":[%s]}},"sort":[`+
-		`{"@timestamp":{"order":%[3]q,"numeric_type":"date_nanos"}},{"log.offset":{"order":%[3]q,"unmapped_type":"long"}},{"_doc":%[3]q}]}`, wanted.limit, filters, order))
+		`{"@timestamp":{"order":%[3]q,"numeric_type":"date_nanos","unmapped_type":"date"}},{"log.offset":{"order":%[3]q,"unmapped_type":"long"}},{"_doc":%[3]q}]}`, wanted.limit, filters, order))
 	if err != nil {
 		return p, err
 	}
@@ -160,10 +184,15 @@ func (s *logServer) elasticsearch(ctx context.Context, wanted selection) (p page
 	if !hits.IsArray() || !gjson.ValidBytes(body) {
 		return p, unexpected("Elasticsearch or OpenSearch", body)
 	}
+	// A pattern that fits no index is no error to the server.
+	if shards := answer.Get("_shards.total"); shards.Exists() && shards.Int() == 0 && !answer.Get("_clusters").Exists() {
+		return p, errors.New("no index that this Tool may read fits the pattern at the end of logsURL, so nothing was searched")
+	}
 	for _, hit := range hits.Array() {
 		p.records = append(p.records, s.recordOf(time.Unix(0, hit.Get("sort.0").Int()), hit.Get("_source")))
 	}
-	p.partial = answer.Get("timed_out").Bool() || answer.Get("_shards.failed").Int() > 0
+	p.partial = answer.Get("timed_out").Bool() || answer.Get("_shards.failed").Int() > 0 ||
+		answer.Get("_clusters.successful").Int() < answer.Get("_clusters.total").Int()
 	return p, nil
 }
 
@@ -188,8 +217,7 @@ func (s *logServer) recordOf(at time.Time, document gjson.Result) record {
 		parts["msg"] = message
 		message = text.JSON(parts)
 	}
-	// The copies let go of the rest of the page.
-	return record{at, strings.Clone(fields[s.namespace]), strings.Clone(fields[s.pod]), strings.Clone(fields[s.container]), strings.Clone(message)}
+	return s.record(at, fields, message)
 }
 
 // collect names each value by its path, so that {"a":{"b":1}} and {"a.b":1} are alike.

@@ -3,6 +3,8 @@ package diagnosis
 import (
 	"slices"
 	"time"
+
+	"k8s.io/apimachinery/pkg/labels"
 )
 
 // These checks are for a workload that complains of a Service in which no other check finds a fault.
@@ -24,7 +26,7 @@ func changedCallee(g *Graph, w *Workload) (findings []Finding) {
 			rollout, began := g.recentRollout(callee.Ref), w.errors()[0].First
 			if rollout != nil && !rollout.Time.After(began) && began.Sub(rollout.Time) < errorMemory {
 				findings = append(findings, found(Failure, rollout.Time, "it was changed %s before the errors of %s began: %s",
-					between(rollout.Time, began), w.Name, rollout.summary()).about(callee.Ref).
+					Between(rollout.Time, began), w.Name, rollout.summary()).about(callee.Ref).
 					fix("if that change broke its callers, roll it back or adapt them"))
 			}
 		}
@@ -39,7 +41,7 @@ func mixedBackends(g *Graph, w *Workload) (findings []Finding) {
 		if len(backends) < 2 || backends[0].Kind == "Pod" {
 			continue
 		}
-		f := found(Failure, time.Time{}, "its selector %s matches the pods of several workloads, and each gets part of its traffic: %s", formatLabels(service.Spec.Selector),
+		f := found(Failure, time.Time{}, "its selector %s matches the pods of several workloads, and each gets part of its traffic: %s", labels.FormatLabels(service.Spec.Selector),
 			some(collect(backends, func(backend *Workload) string { return backend.From(service.Namespace) }), 4))
 		for _, backend := range backends[:min(len(backends), 3)] {
 			f = f.with(backend.ownLastLines("Log of " + backend.Name + ": ")...)
@@ -55,8 +57,7 @@ func quietCallee(g *Graph, w *Workload) (findings []Finding) {
 		callee := service.Workloads[0]
 		if last := callee.ownLastLines("Log of " + callee.Name + ": "); len(last) > 0 && len(service.Workloads) == 1 && len(callee.errors()) == 0 && !NeedsALook(callee.WorstPod()) {
 			f := found(Hint, time.Time{}, "no check explains why its calls to %s fail, which is ready and logs no error", callee.From(w.Namespace)).with(last...)
-			f.lastResort = true
-			findings = append(findings, f)
+			findings = append(findings, f.as(lastResort))
 		}
 	}
 	return findings

@@ -68,9 +68,9 @@ func troubledNodes(g *Graph) (findings []Finding) {
 
 			isReady, since := state.Type == corev1.NodeReady, state.LastTransitionTime.Time
 			if isReady && state.Status != corev1.ConditionTrue {
-				findings = append(findings, found(Fault, since, "it is NotReady: %s", because(state.Reason, state.Message)).about(ref))
+				findings = append(findings, found(Fault, since, "it is NotReady: %s", Because(state.Reason, state.Message)).about(ref))
 			} else if state.Status == corev1.ConditionTrue && slices.Contains(nodeProblems, state.Type) {
-				findings = append(findings, found(Fault, since, "it has %s: %s", state.Type, because(state.Reason, state.Message)).about(ref))
+				findings = append(findings, found(Fault, since, "it has %s: %s", state.Type, Because(state.Reason, state.Message)).about(ref))
 			}
 		}
 		if node.Spec.Unschedulable {

@@ -17,8 +17,6 @@ import (
 
 var reference = regexp.MustCompile(`\$\([A-Za-z_][A-Za-z0-9_.-]*\)`)
 
-func formatLabels(set map[string]string) string { return labels.FormatLabels(set) }
-
 // blames reports whether a workload's complaints name a variable, its value, or the host or port in its value.
 func (w *Workload) blames(v variable) bool {
 	if w.complainsOf(v.name) || len(v.value) > 1 && v.value != mask.Marker && w.complainsOf(v.value) {
@@ -210,7 +208,7 @@ func (w *Workload) rewrites(pod *corev1.Pod) (all []rewrite) {
 	}
 	unscheduled := pod.Spec.NodeName == ""
 	if !labels.Equals(made.NodeSelector, meant.NodeSelector) {
-		add(unscheduled, "changed its nodeSelector to %s", formatLabels(made.NodeSelector))
+		add(unscheduled, "changed its nodeSelector to %s", labels.FormatLabels(made.NodeSelector))
 	}
 	if made.DNSPolicy != meant.DNSPolicy {
 		add(w.cannotConnect(), "changed its dnsPolicy to %s", made.DNSPolicy)

@@ -259,7 +259,7 @@ func closedGate(_ *Graph, w *Workload) []Finding {
 			state := podCondition(pod, gate.ConditionType)
 			if state.Status != corev1.ConditionTrue && podCondition(pod, corev1.ContainersReady).Status == corev1.ConditionTrue {
 				return only(found(Fault, pod.CreationTimestamp.Time, "its containers are ready, but its pod is not, because no controller has set its readiness gate %s to True",
-					gate.ConditionType).with(because(state.Reason, state.Message), "Pod: "+pod.Name))
+					gate.ConditionType).with(Because(state.Reason, state.Message), "Pod: "+pod.Name))
 			}
 		}
 	}
@@ -284,7 +284,7 @@ func podWarnings(g *Graph, w *Workload) []Finding {
 	return eachContainer(w, func(c container) (findings []Finding) {
 		for _, warning := range g.Namespaces[w.Namespace].Warnings[c.pod.UID] {
 			if isBeingCreated(c) && warning.Reason != "FailedScheduling" && !notFound.MatchString(warning.Message) {
-				findings = append(findings, found(Failure, warning.First, "its pod cannot be set up: %s", because(warning.Reason, warning.Message)))
+				findings = append(findings, found(Failure, warning.First, "its pod cannot be set up: %s", Because(warning.Reason, warning.Message)))
 			}
 		}
 		return findings

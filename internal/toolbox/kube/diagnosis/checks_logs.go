@@ -85,13 +85,18 @@ func (w *Workload) lastWords(c container) []string {
 	return append(lines, filter(last, func(line string) bool { return !slices.Contains(lines, line) })...)
 }
 
-func errorsInLog(g *Graph, w *Workload) []Finding {
+// failingProgram finds a program that crashes, does not finish or logs errors. Each error is quoted once.
+func failingProgram(g *Graph, w *Workload) []Finding {
+	stopped := slices.Concat(crashing(g, w), stuckInInit(g, w))
+	return append(stopped, errorsInLog(g, w, stopped)...)
+}
+
+func errorsInLog(g *Graph, w *Workload, stopped []Finding) []Finding {
 	if w.Detail == nil {
 		return nil
 	}
 	patterns, pod := w.patterns(""), w.WorstPod()
-	// The finding of a crash, or of an init container that is stuck, already quotes the log.
-	for _, told := range slices.Concat(crashing(g, w), stuckInInit(g, w)) {
+	for _, told := range stopped {
 		patterns = filter(patterns, func(p logs.Pattern) bool {
 			return told.Weight == Hint || !strings.Contains(told.Problem+strings.Join(told.Evidence, ""), quote(p.Text))
 		})

@@ -88,7 +88,7 @@ func failingScalers(_ *Graph, n *Namespace) (findings []Finding) {
 			switch {
 			// An autoscaler stands aside while its target is scaled to zero.
 			case state.Status == corev1.ConditionFalse && state.Type != autoscalingv2.ScalingLimited && state.Reason != "ScalingDisabled" && !strings.HasPrefix(state.Reason, "Backoff"):
-				findings = append(findings, found(Failure, since, "it cannot scale %s: %s", target, because(state.Reason, state.Message)).about(ref))
+				findings = append(findings, found(Failure, since, "it cannot scale %s: %s", target, Because(state.Reason, state.Message)).about(ref))
 			case state.Status == corev1.ConditionTrue && state.Reason == "TooManyReplicas":
 				findings = append(findings, found(Failure, since, "it holds %s at its maxReplicas of %d, though the load calls for more", target, scaler.Spec.MaxReplicas).about(ref))
 			}
@@ -172,7 +172,7 @@ func (g *Graph) judgeOthers(objects []Other) (findings []Finding) {
 			if state.Status == metav1.ConditionFalse && slices.Contains(badIfFalse, state.Type) ||
 				state.Status == metav1.ConditionTrue && slices.ContainsFunc(badIfTrue, func(end string) bool { return strings.HasSuffix(state.Type, end) }) {
 				findings = append(findings, found(Failure, state.LastTransitionTime.Time, "its condition %s is %s: %s",
-					quote(state.Type), state.Status, because(quote(state.Reason), state.Message)).about(object.Ref))
+					quote(state.Type), state.Status, Because(quote(state.Reason), state.Message)).about(object.Ref))
 			}
 		}
 	}

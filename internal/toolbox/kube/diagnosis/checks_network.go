@@ -121,7 +121,7 @@ func selectsNothing(g *Graph, service *Service) []Finding {
 	if !selectsPods(service) || len(service.Workloads) > 0 || n.Unread["pods"] {
 		return nil
 	}
-	selector := formatLabels(service.Spec.Selector)
+	selector := labels.FormatLabels(service.Spec.Selector)
 	f := found(Fault, lastEdit(service), "it has no endpoints, because its selector %s matches no pod", selector)
 	if meant := n.meantBy(service); meant != nil {
 		theirs := labels.Set(maps.Clone(meant.PodLabels))
@@ -200,7 +200,7 @@ func selectsStrangers(_ *Graph, service *Service) []Finding {
 		return nil
 	}
 	return only(found(Fault, strangers[0].Created, "its selector %s also matches the pods of %s, which have no port %d, so part of its traffic fails",
-		formatLabels(service.Spec.Selector), some(collect(strangers, func(w *Workload) string { return w.From(service.Namespace) }), 3), port).
+		labels.FormatLabels(service.Spec.Selector), some(collect(strangers, func(w *Workload) string { return w.From(service.Namespace) }), 3), port).
 		fix("narrow the selector, or change the labels of those pods"))
 }
 
@@ -227,7 +227,7 @@ func noEndpoints(g *Graph, service *Service) []Finding {
 		return only(found(Fault, w.scaled, "it has no endpoints, because %s is scaled to zero replicas", w.From(service.Namespace)).
 			with(w.scaledBy()).fix("scale %s up", w.Name))
 	}
-	return only(found(Symptom, time.Time{}, "it has no ready endpoints").restating())
+	return only(found(Symptom, time.Time{}, "it has no ready endpoints").as(restatement))
 }
 
 func (g *Graph) aliasOf(service *Service) (Ref, bool) {
@@ -250,7 +250,7 @@ func noLoadBalancer(g *Graph, service *Service) []Finding {
 	}
 	f := found(Failure, service.CreationTimestamp.Time, "it is of type LoadBalancer, but no controller has given it an external address")
 	for _, warning := range g.Namespaces[service.Namespace].Warnings[service.UID] {
-		f = f.with("Event: " + because(warning.Reason, warning.Message))
+		f = f.with("Event: " + Because(warning.Reason, warning.Message))
 	}
 	return only(f)
 }
@@ -301,5 +301,10 @@ func serviceState(service *Service) string {
 	case !selectsPods(service):
 		return fmt.Sprintf("%s, no selector, %s", state, plural(service.Endpoints, "ready endpoint"))
 	}
-	return fmt.Sprintf("%s, selector %s, %d/%d pods ready", state, formatLabels(service.Spec.Selector), len(readyPods(service)), len(service.Pods))
+	return fmt.Sprintf("%s, selector %s, %d/%d pods ready", state, labels.FormatLabels(service.Spec.Selector), len(readyPods(service)), len(service.Pods))
+}
+
+func routeState(route Route) string {
+	backends := collect(route.Backends, func(b Backend) string { return b.Service.From(route.Namespace) + " on port " + b.Port })
+	return "routes to " + cmp.Or(some(backends, 4), "no Service")
 }

@@ -79,7 +79,7 @@ func (g *Graph) whyUnschedulable(pod *corev1.Pod, scheduled corev1.PodCondition)
 		return f
 	}
 	f.Problem += ": " + strings.Join(reasons, ", and ")
-	return f.with("Scheduler: " + because(scheduled.Reason, message))
+	return f.with("Scheduler: " + Because(scheduled.Reason, message))
 }
 
 func (g *Graph) unmetSelector(pod *corev1.Pod) string {
@@ -190,6 +190,6 @@ func evicted(g *Graph, w *Workload) []Finding {
 	if g.Now.Sub(last) < crashMemory || w.Kind == "Pod" {
 		weight = Fault
 	}
-	return only(found(weight, last, "the kubelet ended %s: %s", plural(len(gone), "pod"), because(gone[0].Status.Reason, gone[0].Status.Message)).
+	return only(found(weight, last, "the kubelet ended %s: %s", plural(len(gone), "pod"), Because(gone[0].Status.Reason, gone[0].Status.Message)).
 		with("Pod: " + gone[0].Name))
 }

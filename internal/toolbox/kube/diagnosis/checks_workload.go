@@ -11,6 +11,7 @@ import (
 	"github.com/robfig/cron/v3"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
 	resourcehelper "k8s.io/component-helpers/resource"
 )
 
@@ -94,7 +95,7 @@ func jobFailed(_ *Graph, w *Workload) []Finding {
 		if failed.Reason == "DeadlineExceeded" {
 			weight = Fault
 		}
-		return only(found(weight, failed.LastTransitionTime.Time, "%s failed: %s", what, because(failed.Reason, failed.Message)))
+		return only(found(weight, failed.LastTransitionTime.Time, "%s failed: %s", what, Because(failed.Reason, failed.Message)))
 	}
 	return nil
 }
@@ -126,28 +127,28 @@ func missedSchedule(g *Graph, w *Workload) []Finding {
 	}
 	f := found(Failure, due, "it has not started the run that was due %s ago", g.age(due))
 	for _, warning := range g.Namespaces[w.Namespace].Warnings[w.UID] {
-		f = f.with("Event: " + because(warning.Reason, warning.Message))
+		f = f.with("Event: " + Because(warning.Reason, warning.Message))
 	}
 	return only(f)
 }
 
 func rolloutStuck(_ *Graph, w *Workload) []Finding {
 	if stuck := w.has("Progressing", metav1.ConditionFalse); stuck != nil {
-		return only(found(Symptom, stuck.LastTransitionTime.Time, "its rollout is stuck: %s", because(stuck.Reason, stuck.Message)))
+		return only(found(Symptom, stuck.LastTransitionTime.Time, "its rollout is stuck: %s", Because(stuck.Reason, stuck.Message)))
 	}
 	old := w.total - w.updated
 	switch {
 	case old > 0 && w.held != "" && old <= w.heldBack:
-		return only(found(Hint, time.Time{}, "it keeps %s on an older template, because %s", plural(old, "pod"), w.held).restating())
+		return only(found(Hint, time.Time{}, "it keeps %s on an older template, because %s", plural(old, "pod"), w.held).as(restatement))
 	case w.ready >= w.wanted && w.held == "" && (old > 0 || w.updated < w.wanted), w.held != "" && old > w.heldBack:
-		return only(found(Symptom, time.Time{}, "its rollout is unfinished: %d of %d pods have the new template, and older pods still serve", w.updated, max(w.total, w.wanted)).restating())
+		return only(found(Symptom, time.Time{}, "its rollout is unfinished: %d of %d pods have the new template, and older pods still serve", w.updated, max(w.total, w.wanted)).as(restatement))
 	}
 	return nil
 }
 
 func notReady(_ *Graph, w *Workload) []Finding {
 	pod := w.WorstPod()
-	f := found(Symptom, time.Time{}, "%d of %d pods are ready", w.ready, w.wanted).restating()
+	f := found(Symptom, time.Time{}, "%d of %d pods are ready", w.ready, w.wanted).as(restatement)
 	switch {
 	case w.Kind == "Pod" && pod != nil && !isHealthy(pod):
 		f.Problem = "it is " + PodState(pod)
@@ -161,23 +162,19 @@ func notReady(_ *Graph, w *Workload) []Finding {
 }
 
 func runsNothing(_ *Graph, w *Workload) []Finding {
-	off := func(f Finding) []Finding {
-		f.switchedOff = true
-		return only(f)
-	}
 	switch {
 	case w.suspended:
-		return off(found(Hint, time.Time{}, "it is suspended (spec.suspend is true), so it starts no pods").fix("set spec.suspend to false, if it should run"))
+		return only(found(Hint, time.Time{}, "it is suspended (spec.suspend is true), so it starts no pods").fix("set spec.suspend to false, if it should run").as(switchedOff))
 	case !w.keepsPods() || w.wanted > 0 || w.unseen && w.Kind == "DaemonSet":
 		return nil
 	case w.Kind == "DaemonSet":
 		f := found(Hint, time.Time{}, "it runs no pod, because no node matches its nodeSelector, affinity and tolerations")
 		if w.Detail != nil && len(w.Detail.Spec.NodeSelector) > 0 {
-			f.Problem += " (nodeSelector " + formatLabels(w.Detail.Spec.NodeSelector) + ")"
+			f.Problem += " (nodeSelector " + labels.FormatLabels(w.Detail.Spec.NodeSelector) + ")"
 		}
 		return only(f)
 	}
-	return off(found(Hint, w.scaled, "it is scaled to zero replicas").with(w.scaledBy()).restating())
+	return only(found(Hint, w.scaled, "it is scaled to zero replicas").with(w.scaledBy()).as(switchedOff))
 }
 
 func (w *Workload) scaledBy() string {

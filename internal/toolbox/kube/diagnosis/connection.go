@@ -35,7 +35,7 @@ func (g *Graph) Walk(from *Workload, to Ref, port int32, home string) Connection
 	for _, ref := range append([]Ref{to}, collect(service.Workloads, func(w *Workload) Ref { return w.Ref })...) {
 		c.Steps = append(c.Steps, g.State(findings, ref, home))
 		for _, f := range findings[ref] {
-			if f.Weight > Hint && (ref == to || len(readyPods(service)) == 0 && !f.restatesState) {
+			if f.Weight > Hint && (ref == to || len(readyPods(service)) == 0 && !f.restatesState()) {
 				c.Obstacles = append(c.Obstacles, ref.From(home)+": "+f.Problem)
 			}
 		}

@@ -220,3 +220,20 @@ func TestABrokenSubjectIsNeverFine(t *testing.T) {
 		}
 	})
 }
+
+func TestDNSExplainsOnlyFailedLookups(t *testing.T) {
+	dns := Ref{"Service", "kube-system", "names"}
+	for name, test := range map[string]struct {
+		log       string
+		endpoints int
+		want      string
+	}{
+		"it is down":         {"ERROR lookup example.com: no such host", 0, `1\. Service names in namespace kube-system: the cluster's DNS .*Effect on StatefulSet it`},
+		"it is up":           {"ERROR lookup example.com: no such host", 1, `1\. StatefulSet it: it logs this error[^\n]*$`},
+		"the error is other": {"ERROR disk full", 0, `1\. StatefulSet it: .*no link found to it:\n2\. Service names`},
+	} {
+		g := graphOf(app("it", "", test.log, ready)...)
+		g.Cluster.DNS, g.Cluster.Backends = &dns, map[Ref]int{dns: test.endpoints}
+		NewWithT(t).Expect(strings.Join(g.Report([]Ref{{"StatefulSet", "shop", "it"}}, "shop"), "\n")).To(MatchRegexp("(?s)"+test.want), name)
+	}
+}

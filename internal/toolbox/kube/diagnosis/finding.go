@@ -34,13 +34,22 @@ type Finding struct {
 	Fix string
 	// Since is zero if it is not known.
 	Since time.Time
-	// restatesState is true for a finding that says no more than the object's State does.
-	restatesState bool
-	// switchedOff is true for a workload that has been told to run nothing.
-	switchedOff bool
-	// lastResort is true for a finding that is shown only if nothing explains its object's trouble.
-	lastResort bool
+	role  role
 }
+
+// role is what a report needs to know of a finding besides its weight.
+type role int
+
+const (
+	// restatement says no more than the object's State does.
+	restatement role = iota + 1
+	// switchedOff is the restatement of a workload that has been told to run nothing.
+	switchedOff
+	// lastResort is shown only if nothing explains its object's trouble.
+	lastResort
+)
+
+func (f Finding) restatesState() bool { return f.role == restatement || f.role == switchedOff }
 
 func found(weight Weight, since time.Time, format string, values ...any) Finding {
 	return Finding{Weight: weight, Since: since, Problem: fmt.Sprintf(format, values...)}
@@ -61,8 +70,8 @@ func (f Finding) about(object Ref) Finding {
 	return f
 }
 
-func (f Finding) restating() Finding {
-	f.restatesState = true
+func (f Finding) as(r role) Finding {
+	f.role = r
 	return f
 }
 
@@ -73,7 +82,7 @@ var (
 	workloadChecks = []func(*Graph, *Workload) []Finding{
 		rewrittenPod, blockedByPolicy, wrongDNSPolicy, overriddenHost, shadowedVariable, unexpandedVariable, wrongAddress, staleConfig,
 		podsRefused, unschedulable, missingConfig, imageNotPulled, cannotStart, outOfMemory, failingProbe, closedGate, sidecarKeepsJobAlive,
-		permissionDenied, listensOnLoopback, crashing, stuckInInit, podWarnings, evicted, jobFailed, missedSchedule, errorsInLog,
+		permissionDenied, listensOnLoopback, podWarnings, missedSchedule, failingProgram, evicted, jobFailed,
 		changedCallee, mixedBackends, quietCallee,
 		rolloutStuck, notReady, runsNothing,
 	}

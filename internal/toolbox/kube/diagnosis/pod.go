@@ -120,10 +120,10 @@ func PodState(pod *corev1.Pod) string {
 		facts = []string{"NOT READY"}
 	}
 	if pod.Status.Reason != "" {
-		facts = append(facts, because(pod.Status.Reason, pod.Status.Message))
+		facts = append(facts, Because(pod.Status.Reason, pod.Status.Message))
 	}
 	if scheduled := podCondition(pod, corev1.PodScheduled); scheduled.Status == corev1.ConditionFalse {
-		facts = append(facts, because(scheduled.Reason, scheduled.Message))
+		facts = append(facts, Because(scheduled.Reason, scheduled.Message))
 	}
 	for _, status := range Statuses(pod) {
 		if state := containerState(status); state != "" {
@@ -142,10 +142,10 @@ func containerState(status corev1.ContainerStatus) string {
 	case waiting.Reason == "CrashLoopBackOff":
 		facts = append(facts, waiting.Reason) // Its message only names the pod again.
 	default:
-		facts = append(facts, because(waiting.Reason, waiting.Message))
+		facts = append(facts, Because(waiting.Reason, waiting.Message))
 	}
 	if ended := lastExit(status); ended != nil && (ended.ExitCode != 0 || status.RestartCount > 0) {
-		facts = append(facts, fmt.Sprintf("last exited with %d (%s)", ended.ExitCode, because(ended.Reason, ended.Message)))
+		facts = append(facts, fmt.Sprintf("last exited with %d (%s)", ended.ExitCode, Because(ended.Reason, ended.Message)))
 	}
 	return strings.Join(facts, ", ")
 }

@@ -26,6 +26,10 @@ func (g *Graph) State(findings Findings, object Ref, home string) string {
 		state = g.state(w)
 	} else if service := g.Service(object); service != nil {
 		state = serviceState(service)
+	} else if n := g.Namespaces[object.Namespace]; n != nil {
+		if at := slices.IndexFunc(n.Routes, func(route Route) bool { return route.Ref == object }); at >= 0 {
+			state = routeState(n.Routes[at])
+		}
 	}
 	if findings.Unhealthy(object) {
 		state = strings.TrimSuffix("UNHEALTHY, "+state, ", ")
@@ -36,7 +40,7 @@ func (g *Graph) State(findings Findings, object Ref, home string) string {
 // Status is State with the object's weightiest finding, if that says more.
 func (g *Graph) Status(findings Findings, object Ref, home string) string {
 	line := g.State(findings, object, home)
-	if own := findings[object]; len(own) > 0 && !own[0].restatesState {
+	if own := findings[object]; len(own) > 0 && !own[0].restatesState() {
 		separator := ": "
 		if strings.Contains(line, separator) {
 			separator = "; "
@@ -96,7 +100,7 @@ func (g *Graph) list(ranked []*Problem, subjects []Ref, where, names, home strin
 	unexplained := len(subjects) > 0 && len(related) > 0 && related[0].Weight > Hint && related[0].Weight < Fault
 	unrelated := filter(ranked, func(p *Problem) bool { return !p.Related && p.Weight > Hint })
 	if unexplained {
-		unrelated = append(filter(ranked, func(p *Problem) bool { return !p.Related && p.switchedOff }), unrelated...)
+		unrelated = append(filter(ranked, func(p *Problem) bool { return !p.Related && p.role == switchedOff }), unrelated...)
 	}
 	most := maxProblems
 	if len(subjects) > 0 {
@@ -115,7 +119,7 @@ func (g *Graph) list(ranked []*Problem, subjects []Ref, where, names, home strin
 			if p.Weight > Hint {
 				return true
 			}
-			if p.lastResort && (top.Object != p.Object || top.Weight >= Fault) {
+			if p.role == lastResort && (top.Object != p.Object || top.Weight >= Fault) {
 				return false
 			}
 			hints++
@@ -167,7 +171,7 @@ func (g *Graph) account(number int, p *Problem, subjects []Ref, home string) []s
 		details = append(details, "Link: "+strings.Join(p.Path, ", and "))
 	}
 	effects := filter(p.Effects, func(f *Finding) bool {
-		return !f.restatesState || f.Object != p.Object && !slices.Contains(subjects, f.Object) && f.Object.Kind != "Service"
+		return !f.restatesState() || f.Object != p.Object && !slices.Contains(subjects, f.Object) && f.Object.Kind != "Service"
 	})
 	for _, effect := range effects[:min(len(effects), maxEffects)] {
 		if effect.Object == p.Object {

@@ -60,32 +60,3 @@ func (d *Detail) environment(container corev1.Container) map[string]variable {
 	}
 	return env
 }
-
-// ConfigMapsOf returns the names of the ConfigMaps that a pod reads into variables, and of those that it mounts.
-func ConfigMapsOf(spec *corev1.PodSpec) (inVariables, mounted []string) {
-	for _, container := range containers(spec) {
-		for _, source := range container.EnvFrom {
-			if source.ConfigMapRef != nil {
-				inVariables = append(inVariables, source.ConfigMapRef.Name)
-			}
-		}
-		for _, env := range container.Env {
-			if env.ValueFrom != nil && env.ValueFrom.ConfigMapKeyRef != nil {
-				inVariables = append(inVariables, env.ValueFrom.ConfigMapKeyRef.Name)
-			}
-		}
-	}
-	for _, volume := range spec.Volumes {
-		if volume.ConfigMap != nil {
-			mounted = append(mounted, volume.ConfigMap.Name)
-		} else if volume.Projected != nil {
-			for _, source := range volume.Projected.Sources {
-				// Every pod mounts the cluster's CA.
-				if source.ConfigMap != nil && source.ConfigMap.Name != "kube-root-ca.crt" {
-					mounted = append(mounted, source.ConfigMap.Name)
-				}
-			}
-		}
-	}
-	return slices.Compact(slices.Sorted(slices.Values(inVariables))), slices.Compact(slices.Sorted(slices.Values(mounted)))
-}

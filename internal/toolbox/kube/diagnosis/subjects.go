@@ -4,6 +4,9 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/types"
 )
 
 // maxSubjects bounds the objects that one question is taken to be about.
@@ -45,6 +48,41 @@ func (n *Namespace) Named(kind, name string) (refs []Ref) {
 		add(ref, ref)
 	}
 	return refs
+}
+
+// Focus is one object with its pods, the least healthy first.
+type Focus struct {
+	Ref
+	Pods []*corev1.Pod
+	// Family holds the UIDs of the object, its pods, and what is between them. It is nil unless the object is a workload or a Service.
+	Family map[types.UID]bool
+}
+
+// Focus picks the one that is most worth a close look among the objects that Named returned for a name.
+// If the name is that of a pod, a ReplicaSet or a Job, it is that, and not its workload.
+func (g *Graph) Focus(subjects []Ref, name string) Focus {
+	unready := slices.IndexFunc(subjects, func(ref Ref) bool { return g.Workload(ref) != nil && !g.Workload(ref).IsReady() })
+	focus := Focus{Ref: subjects[max(unready, 0)]}
+	if service := g.Service(focus.Ref); service != nil {
+		focus.Pods, focus.Family = slices.Clone(service.Pods), map[types.UID]bool{service.UID: true}
+		SortPods(focus.Pods)
+	} else if w := g.Workload(focus.Ref); w != nil {
+		if at := slices.IndexFunc(w.children, func(child *Workload) bool { return child.Name == name }); at >= 0 && w.Name != name {
+			w = w.children[at]
+			SortPods(w.Pods)
+		} else if pods := filter(g.Namespaces[w.Namespace].Pods, func(pod *corev1.Pod) bool { return pod.Name == name }); len(pods) > 0 && w.Name != name {
+			w = barePod(pods[0])
+			w.Pods = pods
+		}
+		focus = Focus{w.Ref, w.Pods, map[types.UID]bool{w.UID: true}}
+		for _, child := range w.children {
+			focus.Family[child.UID] = true
+		}
+	}
+	for _, pod := range focus.Pods {
+		focus.Family[pod.UID] = true
+	}
+	return focus
 }
 
 // Question is a text that may name objects.

@@ -11,17 +11,15 @@ import (
 	"k8s.io/apimachinery/pkg/util/duration"
 
 	"reins.dev/reins/internal/mask"
-	"reins.dev/reins/internal/text"
 )
 
-const maxMessage = 300
+// MaxMessage is how many bytes are shown of a message from the cluster.
+const MaxMessage = 300
 
-var credentials = mask.New()
+func quote(s string) string { return mask.Line(s, MaxMessage) }
 
-// quote makes one short line of text from the cluster. It masks first, since a credential that is cut has no shape.
-func quote(s string) string { return text.Line(credentials.String(s), maxMessage) }
-
-func because(reason, message string) string {
+// Because joins the reason and the message of an event or a condition.
+func Because(reason, message string) string {
 	if message == "" {
 		return reason
 	}
@@ -33,9 +31,10 @@ func firstWord(s string) string {
 	return word
 }
 
-func (g *Graph) age(t time.Time) string { return between(t, g.Now) }
+func (g *Graph) age(t time.Time) string { return Between(t, g.Now) }
 
-func between(from, to time.Time) string { return duration.HumanDuration(max(to.Sub(from), 0)) }
+// Between says how long it is from one moment to a later one, as kubectl writes an age.
+func Between(from, to time.Time) string { return duration.HumanDuration(max(to.Sub(from), 0)) }
 
 // some lists the first few items, and says how many more there are.
 func some(items []string, most int) string {

@@ -1,39 +1,32 @@
-package kube
+package diagnosis
 
 import (
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/utils/ptr"
 )
 
-// podTemplateOf returns what an object's pods are made from. It is empty for an object that makes none.
-func podTemplateOf(object *unstructured.Unstructured) corev1.PodTemplateSpec {
-	switch object.GetKind() {
-	case "CronJob":
-		return field[corev1.PodTemplateSpec](object, "spec", "jobTemplate", "spec", "template")
-	case "Pod":
-		return field[corev1.PodTemplateSpec](object)
-	}
-	return field[corev1.PodTemplateSpec](object, "spec", "template")
+// RootCA is the ConfigMap that Kubernetes puts in every namespace, and mounts in every pod.
+const RootCA = "kube-root-ca.crt"
+
+// Need is another object that a pod uses, or one key of it.
+type Need struct {
+	Kind, Name, Key string
+	// Optional is true if the pod starts without it, and Mounted if it is a volume.
+	Optional, Mounted bool
 }
 
-// need is another object that a pod uses, or one key of it.
-type need struct {
-	kind, name, key string
-	// optional is true if the pod starts without it.
-	optional bool
-}
-
-func needsOf(spec corev1.PodSpec) []need {
-	var needs []need
+// NeedsOf lists what a pod uses, in the order of its spec.
+func NeedsOf(spec *corev1.PodSpec) []Need {
+	var needs []Need
+	mounted := false
 	add := func(kind, name string, optional *bool, items ...corev1.KeyToPath) {
 		if len(items) == 0 {
 			items = []corev1.KeyToPath{{}}
 		}
 		for _, item := range items {
-			if n := (need{kind, name, item.Key, ptr.Deref(optional, false)}); !slices.Contains(needs, n) {
+			if n := (Need{kind, name, item.Key, ptr.Deref(optional, false), mounted}); !slices.Contains(needs, n) {
 				needs = append(needs, n)
 			}
 		}
@@ -41,7 +34,7 @@ func needsOf(spec corev1.PodSpec) []need {
 	if spec.ServiceAccountName != "" && spec.ServiceAccountName != "default" {
 		add("ServiceAccount", spec.ServiceAccountName, nil)
 	}
-	for _, container := range slices.Concat(spec.InitContainers, spec.Containers) {
+	for _, container := range containers(spec) {
 		for _, source := range container.EnvFrom {
 			if ref := source.ConfigMapRef; ref != nil {
 				add("ConfigMap", ref.Name, ref.Optional)
@@ -60,6 +53,7 @@ func needsOf(spec corev1.PodSpec) []need {
 			}
 		}
 	}
+	mounted = true
 	for _, volume := range spec.Volumes {
 		switch {
 		case volume.ConfigMap != nil:
@@ -80,4 +74,15 @@ func needsOf(spec corev1.PodSpec) []need {
 		}
 	}
 	return needs
+}
+
+// ConfigMapsOf returns the names of the ConfigMaps that a pod reads into variables, and of those that it mounts.
+func ConfigMapsOf(spec *corev1.PodSpec) (inVariables, mounted []string) {
+	names := map[bool][]string{}
+	for _, need := range NeedsOf(spec) {
+		if need.Kind == "ConfigMap" && need.Name != RootCA && !slices.Contains(names[need.Mounted], need.Name) {
+			names[need.Mounted] = append(names[need.Mounted], need.Name)
+		}
+	}
+	return names[false], names[true]
 }
