@@ -12,6 +12,8 @@ jobs:
     timeout-minutes: 45
     steps:
       - uses: actions/checkout@v4
+        with:
+          fetch-depth: 0
       - uses: actions/setup-go@v5
         with:
           go-version-file: go.mod
@@ -19,3 +21,4 @@ jobs:
       - name: Install the end-to-end suite's programs
         run: mkdir bin && sudo REINS_CACHE=/tmp/reins-root hack/tools e2e
       - run: .ci/run
+      - run: make test-upgrade

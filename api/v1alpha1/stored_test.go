@@ -61,6 +61,19 @@ func reopen(t *testing.T, cluster *harness.Cluster, namespace, document string) 
 	g.Expect(err).NotTo(HaveOccurred())
 	g.Expect(yaml.UnmarshalStrict([]byte(document), typed)).To(Succeed())
 
+	// A status decodes itself, so strictness does not reach it. Migration adds tries and waits, and takes nothing else.
+	if task, ok := typed.(*reins.AgentTask); ok {
+		status := task.Status.DeepCopy()
+		for i := range status.Steps {
+			g.Expect(len(status.Steps[i].Tries) > 0).To(Equal(status.Steps[i].Job != ""))
+			status.Steps[i].Tries = nil
+			if status.Steps[i].NeedsPerson() {
+				status.Steps[i].Waiting = nil
+			}
+		}
+		g.Expect(text.JSON(status)).To(MatchJSON(text.JSON(stored.Object["status"])), stored.GetName())
+	}
+
 	again, strict := stored.DeepCopy(), client.FieldValidation(metav1.FieldValidationStrict)
 	again.SetNamespace(namespace)
 	g.Expect(cluster.Create(t.Context(), again, strict)).To(Succeed())

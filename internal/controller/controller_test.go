@@ -11,7 +11,9 @@ import (
 	. "github.com/onsi/gomega"
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
@@ -96,7 +98,7 @@ func setPodStatus(status corev1.PodStatus) {
 	Expect(cluster.Status().Update(ctx, &pods.Items[0])).To(Succeed())
 }
 
-// staleClient answers with an old copy of a task, some number of times.
+// staleClient answers with an old copy of a task, or with none, some number of times.
 type staleClient struct {
 	client.Client
 	old   *reins.AgentTask
@@ -105,10 +107,24 @@ type staleClient struct {
 
 func (c staleClient) Get(ctx context.Context, key client.ObjectKey, object client.Object, options ...client.GetOption) error {
 	if task, ok := object.(*reins.AgentTask); ok && c.reads.Add(-1) >= 0 {
+		if c.old == nil {
+			return apierrors.NewNotFound(schema.GroupResource{}, key.Name)
+		}
 		c.old.DeepCopyInto(task)
 		return nil
 	}
 	return c.Client.Get(ctx, key, object, options...)
+}
+
+// startStaleManager starts a manager whose first read of a task gives an old copy. What it returns is then 0 or less.
+func startStaleManager(old *reins.AgentTask) (reads *atomic.Int32) {
+	reads = &atomic.Int32{}
+	reads.Store(1)
+	startManager(manager.Options{NewClient: func(config *rest.Config, options client.Options) (client.Client, error) {
+		c, err := client.New(config, options)
+		return staleClient{c, old, reads}, err
+	}})
+	return reads
 }
 
 var _ = Describe("The task controller", func() {
@@ -152,17 +168,36 @@ var _ = Describe("The task controller", func() {
 			g.Expect(cluster.Get(ctx, client.ObjectKey{Namespace: namespace, Name: task.Status.Step("a").Job + "-pod"}, &pod)).To(Succeed())
 			g.Expect(pod.Status.Phase).To(Equal(corev1.PodRunning))
 		}).Should(Succeed())
-		reads := &atomic.Int32{}
-		reads.Store(1)
-		startManager(manager.Options{NewClient: func(config *rest.Config, options client.Options) (client.Client, error) {
-			c, err := client.New(config, options)
-			return staleClient{c, old, reads}, err
-		}})
+		reads := startStaleManager(old)
 		Expect(succeedsWithOneRun().ResourceVersion).To(Equal(task.ResourceVersion))
 		Expect(reads.Load()).To(BeNumerically("<=", 0))
 	},
 		Entry("from before the step", func(*reins.AgentTask) bool { return false }),
 		Entry("from during the step", released))
+
+	DescribeTable("leaves a running step's Job alone when a new leader's cache of tasks lags", func(stale func(suspended *reins.AgentTask) *reins.AgentTask) {
+		cluster.Behave(simulated.Behavior{Gate: gate})
+		suspend := func(yes bool) {
+			Expect(apply("Agent", "default", fmt.Sprintf(`{tools: [echo], suspend: %t}`, yes))).To(Succeed())
+		}
+		suspend(true)
+		stop := startManager(manager.Options{})
+		old := await("t", func(task *reins.AgentTask) bool { return task.Status.Waiting.Is(reins.WaitResume) })
+		suspend(false)
+		Eventually(runsOf).WithArguments(await("t", released)).Should(HaveLen(1))
+		Expect(stop()).To(Succeed())
+
+		// On the old copy nothing needs to be written, and no step has a use for the Job.
+		suspend(true)
+		reads := startStaleManager(stale(old))
+		Eventually(reads.Load).Should(BeNumerically("<=", 0))
+		Consistently(jobs, time.Second).Should(HaveLen(1))
+		close(gate)
+		suspend(false)
+		Expect(succeedsWithOneRun().Status.Step("a").Tries).To(HaveLen(1))
+	},
+		Entry("with an old copy", func(suspended *reins.AgentTask) *reins.AgentTask { return suspended }),
+		Entry("with none", func(*reins.AgentTask) *reins.AgentTask { return nil }))
 
 	It("rides out brief trouble with an image", func() {
 		cluster.Behave(simulated.Behavior{Status: &corev1.PodStatus{Phase: corev1.PodPending, ContainerStatuses: []corev1.ContainerStatus{{

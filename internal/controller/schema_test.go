@@ -1,6 +1,7 @@
 package controller_test
 
 import (
+	"fmt"
 	"strings"
 
 	. "github.com/onsi/ginkgo/v2"
@@ -18,6 +19,8 @@ var _ = Describe("The schema", func() {
 		Entry("a condition on a call", "AgentTask", "t", `{plan: [{id: a, type: ToolCall, tool: x, when: "true"}]}`, "depend on a Condition"),
 		Entry("one id twice", "AgentTask", "t", `{plan: [{id: a, type: Stop}, {id: a, type: Stop}]}`, "duplicate"),
 		Entry("a duration with no unit", "AgentTask", "t", `{input: x, limits: {timeout: "30"}}`, "such as 30s"),
+		Entry("a workspace below zero", "AgentTask", "t", `{input: x, workspace: {size: -1Gi}}`, "must be above zero"),
+		Entry("a workspace of nothing", "AgentTask", "t", `{input: x, workspace: {size: 0}}`, "must be above zero"),
 		Entry("a Tool with no risk", "Tool", "t", `{description: x, command: [echo]}`, "risk"),
 		Entry("High risk with no approval", "Tool", "t", `{description: x, risk: High, approval: Never, command: [echo]}`, "always needs approval"),
 		Entry("a template for a program", "Tool", "t", `{description: x, risk: Low, command: ["{{ args.x }}"]}`, "cannot be a template"),
@@ -28,6 +31,12 @@ var _ = Describe("The schema", func() {
 		Entry("a password in a model's URL", "Agent", "a", `{model: {name: m, baseURL: "https://u:p@models.example"}}`, "no password"),
 		Entry("thresholds in the wrong order", "Agent", "a", `{context: {compactAtPercent: 20}}`, "must be below"),
 	)
+
+	It("takes any workspace size above zero", func() {
+		for i, size := range []string{"1Gi", "0.5Gi", "1000000", "1e9"} {
+			Expect(apply("AgentTask", fmt.Sprint("t", i), `{input: x, workspace: {size: `+size+`}}`)).To(Succeed())
+		}
+	})
 
 	It("lets only cancel change on a task", func() {
 		const plan = `plan: [{id: a, type: ToolCall, tool: x, args: {deep: {n: 1}}}]`

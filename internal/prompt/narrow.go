@@ -97,8 +97,8 @@ func (n *choices) schema(tools []*registry.Tool) *model.Schema {
 			reads = append(reads, call)
 		}
 	}
-	// With no finding, a cause would be a guess. A model that suspects one can look further first.
-	conclusion := conclusionSchema
+	// An answer that quotes a finding cannot say that nothing is wrong. With no finding, a cause would be a guess.
+	conclusion := enum(reins.ConclusionCauseFound, reins.ConclusionInconclusive, otherConclusion)
 	if !n.found {
 		conclusion = enum(reins.ConclusionNothingWrong, reins.ConclusionInconclusive, otherConclusion)
 	}

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 
 	reins "reins.dev/reins/api/v1alpha1"
@@ -121,4 +122,14 @@ func schema(tools []*registry.Tool) *model.Schema {
 		object(field{"done", trueSchema}, field{"steps", array(1, 1, stop)}),
 		object(field{"done", falseSchema}, field{"steps", array(1, maxConstrainedSteps, kinds...)}),
 	)}
+}
+
+// unrepeated leaves out the Tools of a round that only repeated earlier calls. A small model that is told to do
+// something different does the same again, unless its grammar keeps it from that.
+func (c Context) unrepeated(tools []*registry.Tool) []*registry.Tool {
+	return slices.DeleteFunc(slices.Clone(tools), func(tool *registry.Tool) bool {
+		return c.Status.RepeatedRound == c.Status.Round && slices.ContainsFunc(c.Status.Steps, func(step reins.StepStatus) bool {
+			return step.Round == c.Status.Round && step.Tool == tool.Name
+		})
+	})
 }

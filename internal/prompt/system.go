@@ -9,7 +9,6 @@ import (
 	"reins.dev/reins/internal/model"
 	"reins.dev/reins/internal/plan"
 	"reins.dev/reins/internal/registry"
-	"reins.dev/reins/internal/runner/frame"
 )
 
 const guidance = `You carry out a task for an on-call engineer by calling tools, in rounds. After each round you see its results and plan the next.
@@ -45,10 +44,10 @@ func (c Context) prefix(narrow *choices) model.Request {
 		sections[0] = cmp.Or(c.Agent.Context.PlannerPrompt, narrowGuidance)
 		sections, request.Schema = append(sections, narrowFormat, catalogue(tools)), narrow.schema(tools)
 	default:
-		sections, request.Schema = append(sections, jsonFormat, catalogue(tools)), schema(tools)
+		sections, request.Schema = append(sections, jsonFormat, catalogue(tools)), schema(c.unrepeated(tools))
 	}
 	if narrow == nil {
-		sections = append(sections, "Tools run in the working directory "+frame.WorkspaceDir+", and later steps see the files left there.")
+		sections = append(sections, "Later steps see the files that a step leaves in its working directory.")
 	}
 	// The namespace comes last, so that a server can keep the rest in its cache for the Agents of every namespace.
 	sections = append(sections, fmt.Sprintf("%sYou work in the Kubernetes namespace %q.", reach(c.Tools), c.Task.Namespace))

@@ -15,7 +15,6 @@ import (
 	reins "reins.dev/reins/api/v1alpha1"
 	"reins.dev/reins/internal/mask"
 	"reins.dev/reins/internal/supply"
-	"reins.dev/reins/internal/text"
 )
 
 var (
@@ -25,7 +24,7 @@ var (
 )
 
 func problem(reason, message string) *reins.Cause {
-	return &reins.Cause{Reason: reason, Message: text.Line(mask.New().String(generatedName.ReplaceAllString(message, "")), 500)}
+	return &reins.Cause{Reason: reason, Message: mask.Line(generatedName.ReplaceAllString(message, ""), 500)}
 }
 
 // refusal classifies the API server's refusal to create something.
