@@ -91,7 +91,7 @@ func (w *watcher) report() {
 			w.screen.println(line)
 		}
 	}
-	if !w.task.Done() && len(status.Steps) == 0 || status.Activity == reins.ActivityThinking {
+	if !w.task.Done() && len(status.Steps) == 0 || status.Activity == reins.ActivityThinking || status.Waiting != nil {
 		say("", "> "+status.Message, strings.TrimSuffix(w.task.Name+": "+view.Line(status.Message), ": "))
 	}
 	for i := range status.Steps {

@@ -75,6 +75,15 @@ func TestOnlyTheCallAfterTriageIsNarrow(t *testing.T) {
 	g.Expect(string(free.Schema.Exact)).NotTo(ContainSubstring("cart"))
 }
 
+func TestTheGrammarLeavesOutAToolThatWasJustRepeated(t *testing.T) {
+	w := newWorld(t, withModel, `{input: "Why?"}`)
+	w.script("["+call("a", "echo", "")+"]", "["+call("a", "echo", "")+"]", "["+call("a", "other", "")+"]", stop)
+	w.ends(reins.PhaseSucceeded, reins.ReasonCompleted)
+	for i, offered := range []bool{true, true, false, true} {
+		NewWithT(t).Expect(strings.Contains(string(w.requests[i].Schema.Exact), `["echo"]`)).To(Equal(offered), "request %d", i+1)
+	}
+}
+
 func TestOnlyTrueQuotationsBecomeEvidence(t *testing.T) {
 	const claims = `"evidence": [{"step": "triage", "quote": "its disk is\nfull"}, {"step": "triage", "quote": "it is out of memory"},
 		{"step": "nowhere", "quote": "its disk"}, {"step": "think", "quote": "my own words"}, {"step": "triage", "quote": "s"}]`

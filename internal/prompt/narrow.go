@@ -81,7 +81,7 @@ func (c Context) offered(narrow *choices) []*registry.Tool {
 }
 
 // schema has the model first say whether the task commands a change. If not, it can only answer or read further.
-func (n *choices) schema(tools []*registry.Tool) *model.Schema {
+func (n *choices) schema(tools []*registry.Tool, answer fragment) *model.Schema {
 	var quotes []fragment
 	for _, q := range n.quotes {
 		quotes = append(quotes, object(field{"step", enum(q.step)}, field{"quote", enum(q.lines...)}))
@@ -103,7 +103,7 @@ func (n *choices) schema(tools []*registry.Tool) *model.Schema {
 		conclusion = enum(reins.ConclusionNothingWrong, reins.ConclusionInconclusive, otherConclusion)
 	}
 	stop := object(field{"type", enum(reins.StepStop)}, field{"evidence", evidence}, field{"conclusion", conclusion},
-		field{"message", stringSchema}, field{"outcome?", outcomeSchema})
+		field{"message", answer}, field{"outcome?", outcomeSchema})
 	question := field{"task", enum("question")}
 	return &model.Schema{Strict: strictSchema, Exact: anyOf(
 		object(question, field{"answered", trueSchema}, field{"steps", array(1, 1, stop)}),
@@ -146,4 +146,5 @@ The task is a command to change something:
 {"task": "command", "steps": [{"id": "a", "type": "ToolCall", "tool": "NAME", "args": {...}, "reason": "why"}]}
 {"type": "Ask", "message": ...} asks a person. Later rounds offer more tools.`
 
-const narrowNote = "If it commands a change, call the tool that makes it. Otherwise answer: name the object, what is wrong, and the fix."
+const narrowNote = "If it only asks, answer: name the object, what is wrong, quoting the exact names and values, and the fix. " +
+	"If it tells you to change something, it is a command: call the tool."

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"unicode"
 
 	reins "reins.dev/reins/api/v1alpha1"
 	"reins.dev/reins/internal/text"
@@ -52,33 +51,5 @@ func (c Context) remind(instruction string) string {
 	if line := text.Line(input, len(input)); line != "" && len(line) <= maxRepeatedBytes {
 		reminder = "The task was: " + line
 	}
-	return strings.TrimSpace(reminder + "\n" + instruction + "\n" + languageNote(input))
-}
-
-// languages are those that a text's script gives away. Japanese has Chinese characters too, so it comes first.
-var languages = []struct {
-	letters *unicode.RangeTable
-	note    string
-}{
-	{unicode.Hiragana, "message は日本語で書いてください。"},
-	{unicode.Hangul, "message는 한국어로 작성하세요."},
-	{unicode.Han, "请用中文写 message。"},
-}
-
-// languageNote asks for an answer in the task's language, in that language. A small model otherwise answers English
-// findings in English.
-func languageNote(input string) string {
-	latinWords := len(nameLike.FindAllString(strings.ToLower(input), -1))
-	for _, language := range languages {
-		letters := 0
-		for _, r := range input {
-			if unicode.Is(language.letters, r) {
-				letters++
-			}
-		}
-		if letters > latinWords {
-			return language.note
-		}
-	}
-	return ""
+	return strings.TrimSpace(reminder + "\n" + instruction + "\n" + languageOf(input).note)
 }

@@ -126,7 +126,7 @@ func TestALanguageIsNamedOnlyWhereTheScriptShowsIt(t *testing.T) {
 	for input, want := range map[string]string{
 		"cart 为什么重启": "请用中文写 message。", "cart が再起動するのはなぜですか": "message は日本語で書いてください。", "Why does the log of cart say 失败?": "", "Pourquoi ?": "",
 	} {
-		if got := languageNote(input); got != want {
+		if got := languageOf(input).note; got != want || strings.Contains(string(answerSchema(input)), "pattern") != (want != "") {
 			t.Errorf("%s: got %q", input, got)
 		}
 	}

@@ -112,12 +112,12 @@ func toolCall(tool *registry.Tool, args fragment) fragment {
 }
 
 // schema has the model say first whether it is done. A small model that may write either a call or a Stop goes on calling.
-func schema(tools []*registry.Tool) *model.Schema {
+func schema(tools []*registry.Tool, answer fragment) *model.Schema {
 	kinds := []fragment{askSchema, stepSchema(reins.StepModelCall, field{"prompt", stringSchema}, afterField), stepSchema(reins.StepCondition, field{"when", stringSchema}, afterField)}
 	for _, tool := range tools {
 		kinds = append(kinds, toolCall(tool, tool.Parameters))
 	}
-	stop := stepSchema(reins.StepStop, field{"outcome", outcomeSchema}, field{"evidence?", evidenceSchema}, field{"conclusion?", conclusionSchema}, field{"message", stringSchema})
+	stop := stepSchema(reins.StepStop, field{"outcome", outcomeSchema}, field{"evidence?", evidenceSchema}, field{"conclusion?", conclusionSchema}, field{"message", answer})
 	return &model.Schema{Strict: strictSchema, Exact: anyOf(
 		object(field{"done", trueSchema}, field{"steps", array(1, 1, stop)}),
 		object(field{"done", falseSchema}, field{"steps", array(1, maxConstrainedSteps, kinds...)}),

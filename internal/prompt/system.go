@@ -42,9 +42,9 @@ func (c Context) prefix(narrow *choices) model.Request {
 		sections, request.Functions = append(sections, functionFormat), functions(tools)
 	case narrow != nil:
 		sections[0] = cmp.Or(c.Agent.Context.PlannerPrompt, narrowGuidance)
-		sections, request.Schema = append(sections, narrowFormat, catalogue(tools)), narrow.schema(tools)
+		sections, request.Schema = append(sections, narrowFormat, catalogue(tools)), narrow.schema(tools, answerSchema(c.Task.Spec.Input))
 	default:
-		sections, request.Schema = append(sections, jsonFormat, catalogue(tools)), schema(c.unrepeated(tools))
+		sections, request.Schema = append(sections, jsonFormat, catalogue(tools)), schema(c.unrepeated(tools), answerSchema(c.Task.Spec.Input))
 	}
 	if narrow == nil {
 		sections = append(sections, "Later steps see the files that a step leaves in its working directory.")

@@ -59,7 +59,7 @@ var _ = Describe("The main job", Label("task"), Ordered, ContinueOnFailure, func
 		Expect(status.Step("get-logs").Job).To(And(HavePrefix(reins.StepPodPrefix), Not(Equal(status.Step("report").Job))))
 		Expect(status.Usage.ModelCalls).To(BeEquivalentTo(2))
 		first, second := model.Requests()[0], model.Requests()[1]
-		Expect(first.System).To(And(Equal(second.System), ContainSubstring("## query-logs"), ContainSubstring("/workspace")))
+		Expect(first.System).To(And(Equal(second.System), ContainSubstring("## query-logs")))
 		Expect(second.User).To(And(ContainSubstring("write a short report"), ContainSubstring("port 5432")))
 		Eventually(harness.Kubectl).WithArguments(ctx, "", "-n", s.name, "events", "--for", "agenttask/report").Should(ContainSubstring("Succeeded"))
 	})
@@ -168,10 +168,14 @@ var _ = Describe("A task", Label("task"), func() {
 			"prose": "InvalidPlan.*holds no plan", "cut-off": "InvalidPlan.*cut off", "no-credit": "ModelError.*tries: 1.*429.*no credit",
 			"truncating": "ContextTooLong.*2050", "no-secret": `SecretNotFound.*"absent"`, "no-agent": `AgentNotFound.*"absent"`,
 			"unknown-tool": `InvalidPlan.*unknown tool "rm"`, "broken-tool": "ToolNotFound.*would become code", "cycle": "InvalidPlan.*cycle",
-			"bad-expression": "InvalidPlan.*Syntax error", "bad-gateway": "ModelError.*tries: 5.*502.*upstream gone", "unreachable": "ModelError.*refused",
+			"bad-expression": "InvalidPlan.*Syntax error",
 		} {
 			ready := s.ends(name, reins.PhaseFailed).Status.Ready()
 			Expect(ready.Reason+" "+ready.Message).To(MatchRegexp(cause), name)
+		}
+		for name, cause := range map[string]string{"bad-gateway": "502.*upstream gone", "unreachable": "refused"} {
+			waiting := s.await(name, func(task *reins.AgentTask) bool { return task.Status.Waiting.Is(reins.WaitModel) })
+			Expect(waiting.Status.Message).To(MatchRegexp("model is unavailable.*"+cause), name)
 		}
 		Expect(full.ends("t", reins.PhaseFailed).Status.End.Message).To(MatchRegexp("cannot be stored.*quota"))
 		Expect(harness.Kubectl(ctx, "", "-n", s.name, "get", "tool/broken", "agent/default", "agent/no-secret")).

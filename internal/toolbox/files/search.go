@@ -79,15 +79,15 @@ func Search(_ context.Context, call tool.Call, args SearchArgs) error {
 		fmt.Fprintf(call.Out, "Nothing matches; try other words, in the language of the %d files: %s\n", len(searched), text.Clip(strings.Join(searched, ", "), 600))
 		return nil
 	}
-	// Without this, a passage that shares only "the" with the query passes for its answer.
-	if absent := slices.DeleteFunc(strings.Fields(args.Query), r.holds); len(absent) > 0 {
-		fmt.Fprintf(call.Out, "(No file has these words of the query: %s)\n", strings.Join(absent, " "))
-	}
 	if r.matched > len(r.found) {
 		fmt.Fprintf(call.Out, "(The best %d of %d passages that have a word of the query.)\n", len(r.found), r.matched)
 	}
 	for _, p := range r.found {
 		fmt.Fprintf(call.Out, "%s\n%s\n\n", strings.TrimSpace(fmt.Sprintf("%s:%d %s", p.file, p.line, p.heading)), strings.TrimSpace(p.body))
+	}
+	// Without this, a passage that shares only "the" with the query passes for its answer.
+	if absent := slices.DeleteFunc(strings.Fields(args.Query), r.holds); len(absent) > 0 {
+		fmt.Fprintf(call.Out, "(No file has these words of the query: %s)\n", strings.Join(absent, " "))
 	}
 	return nil
 }
