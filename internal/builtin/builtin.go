@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"reflect"
+	"time"
 
 	rbacv1 "k8s.io/api/rbac/v1"
 	"k8s.io/apimachinery/pkg/util/version"
@@ -20,6 +21,8 @@ const (
 	annotation = "reins.dev/built-in"
 	// FieldManager is the name under which the plugin creates objects.
 	FieldManager = "kubectl-reins"
+	// unnamedManager is what the API server calls a Go program that gives no name, as the plugin did for the objects that have no record.
+	unnamedManager = "Go-http-client"
 )
 
 // record is an object's content as it was shipped, and the version that shipped it.
@@ -110,7 +113,9 @@ func recordOf(stored client.Object) (origin record) {
 	name, _ := contentOf(stored)
 	var written map[string]any
 	for _, entry := range stored.GetManagedFields() {
-		if entry.Manager == FieldManager && entry.FieldsV1 != nil {
+		// Other programs have no name either, so an unnamed writer counts only if it wrote nothing after the creation.
+		created := entry.Manager == unnamedManager && entry.Time != nil && entry.Time.Sub(stored.GetCreationTimestamp().Time) <= time.Second
+		if (created || entry.Manager == FieldManager) && entry.Subresource == "" && entry.FieldsV1 != nil {
 			_ = json.Unmarshal([]byte(text.JSON(entry.FieldsV1)), &written)
 		}
 	}

@@ -3,8 +3,10 @@ package builtin
 import (
 	"fmt"
 	"testing"
+	"time"
 
 	. "github.com/onsi/gomega"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/yaml"
 
 	reins "reins.dev/reins/api/v1alpha1"
@@ -42,6 +44,17 @@ func TestMerge(t *testing.T) {
 			}
 			g.Expect(fmt.Sprint(paths)).To(Equal("[" + tc.conflicts + "]"))
 		})
+	}
+}
+
+func TestAnUnnamedWritersLaterChangeIsAnEdit(t *testing.T) {
+	created, shipped := time.Unix(1e9, 0), &reins.Tool{Spec: reins.ToolSpec{Description: "shipped"}}
+	for delay, conflicts := range map[time.Duration]int{0: 0, time.Minute: 1} {
+		stored := &reins.Tool{Spec: reins.ToolSpec{Description: "stored"}}
+		stored.CreationTimestamp, stored.ManagedFields = metav1.NewTime(created), []metav1.ManagedFieldsEntry{{
+			Manager: unnamedManager, Time: new(metav1.NewTime(created.Add(delay))), FieldsV1: metav1.NewFieldsV1(`{"f:spec":{"f:description":{}}}`),
+		}}
+		NewWithT(t).Expect(Compare(stored, shipped, "", false)).To(HaveField("Conflicts", HaveLen(conflicts)))
 	}
 }
 

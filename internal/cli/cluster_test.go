@@ -145,8 +145,8 @@ var _ = Describe("The plugin", Ordered, ContinueOnFailure, func() {
 		Expect(out).To(BeEmpty())
 	})
 
-	DescribeTable("renews built-in Tools, and keeps edits", func(recorded bool) {
-		installOlder(recorded, builtin.FieldManager)
+	DescribeTable("renews built-in Tools, and keeps edits", func(recorded bool, owner string) {
+		installOlder(recorded, owner)
 		edit("query-logs", `{"lock": "mine"}`)
 		Expect(doctor("")).To(readSet(reins.PhaseFailed, `edited: tool/query-logs; outdated: .*role/reins-read.*not installed: query-events.*init --upgrade`))
 		manifests, _ := plugin(0, "init --upgrade --dry-run")
@@ -158,7 +158,7 @@ var _ = Describe("The plugin", Ordered, ContinueOnFailure, func() {
 		Expect(tool("query-logs")).To(And(HaveField("Lock", "mine"), Not(HaveField("Description", "Older."))))
 		plugin(0, "init --upgrade --tools read")
 		Expect(doctor("")).To(readSet(reins.PhaseSucceeded, `^edited: tool/query-logs$`))
-	}, Entry("by their record", true), Entry("by who wrote each field", false))
+	}, Entry("by their record", true, "kubectl"), Entry("by who wrote each field, as version 0.1.0 left them", false, "Go-http-client"))
 
 	DescribeTable("shows a conflict, and changes that Tool only when told how", func(choice string, matchesYours OmegaMatcher) {
 		installOlder(true, builtin.FieldManager)
@@ -173,7 +173,7 @@ var _ = Describe("The plugin", Ordered, ContinueOnFailure, func() {
 
 	It("takes nothing for outdated that someone else installed", func() {
 		installOlder(false, "kubectl")
-		Expect(doctor("")).To(readSet(reins.PhaseSucceeded, `^outdated or edited: tool/`))
+		Expect(doctor("")).To(readSet(reins.PhaseSkipped, `^outdated or edited: tool/`))
 		plugin(1, "init --upgrade")
 		Expect(tool("query-logs").Description).To(Equal("Older."))
 	})

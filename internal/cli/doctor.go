@@ -190,7 +190,8 @@ func (d *doctor) examineNamespace(ctx context.Context, has *inventory) {
 	for _, name := range toolSets() {
 		state, err := d.compareSet(ctx, d.scope, name, has.tools, false)
 		if len(state.renewals) > 0 || err != nil {
-			d.check("Built-in set "+name, func() (string, error) { return d.builtInSet(state, err) })
+			result, detail := d.builtInSet(state, err)
+			d.report(check{d.scope, "Built-in set " + name, result, detail})
 		}
 	}
 	for i := range has.triggers {
@@ -208,7 +209,7 @@ func (d *doctor) examineNamespace(ctx context.Context, has *inventory) {
 }
 
 // builtInSet fails only for what is known to be outdated: an edit is the user's own business.
-func (d *doctor) builtInSet(state setState, readErr error) (string, error) {
+func (d *doctor) builtInSet(state setState, readErr error) (reins.Phase, string) {
 	const outdated, unclear = "outdated", "outdated or edited"
 	names := map[string][]string{}
 	for _, r := range state.renewals {
@@ -233,11 +234,13 @@ func (d *doctor) builtInSet(state setState, readErr error) (string, error) {
 	detail := cmp.Or(strings.Join(findings, "; "), "up to date")
 	switch {
 	case len(names[outdated]) > 0:
-		return "", errors.New(detail)
-	case apierrors.IsForbidden(readErr):
-		return detail + "; you may not read its roles", nil
+		return reins.PhaseFailed, detail
+	case readErr != nil:
+		return reins.PhaseSkipped, detail + "; its roles were not checked: " + readErr.Error()
+	case len(names[unclear]) > 0:
+		return reins.PhaseSkipped, detail
 	}
-	return detail, readErr
+	return reins.PhaseSucceeded, detail
 }
 
 func (d *doctor) manager(ctx context.Context) (string, error) {
