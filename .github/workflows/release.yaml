@@ -35,7 +35,7 @@ jobs:
         run: |
           for platform in linux/amd64 linux/arm64 darwin/amd64 darwin/arm64; do
             CGO_ENABLED=0 GOOS=${platform%/*} GOARCH=${platform#*/} \
-              go build -trimpath -ldflags '-s -w' -o "dist/kubectl-reins-${platform/\//-}" ./cmd/kubectl-reins
+              go build -trimpath -buildvcs=true -ldflags '-s -w' -o "dist/kubectl-reins-${platform/\//-}" ./cmd/kubectl-reins
           done
       - name: Publish
         run: |
