@@ -24,6 +24,8 @@ const (
 	ReasonUnschedulable     = "Unschedulable"
 	ReasonPodRefused        = "PodRefused"
 	ReasonPodFailed         = "PodFailed"
+	ReasonPodStarting       = "PodStarting"
+	ReasonPreviewChanged    = "PreviewChanged"
 	ReasonBackOff           = "BackOff"
 	ReasonLocked            = "Locked"
 	ReasonFatal             = "Fatal"
