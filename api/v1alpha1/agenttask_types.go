@@ -82,7 +82,7 @@ type Limits struct {
 	// +optional
 	Timeout Duration `json:"timeout,omitempty"`
 	// StartTimeout bounds the wait for a missing Agent, Tool or Secret, and for a pod that is refused or cannot
-	// pull its image. A pod that is only slow gets five times as long. Unset means 90s.
+	// pull its image. A pod that is only slow, or that has no node yet, gets five times as long. Unset means 90s.
 	// +optional
 	StartTimeout Duration `json:"startTimeout,omitempty"`
 }

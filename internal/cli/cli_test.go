@@ -27,7 +27,7 @@ import (
 	"reins.dev/reins/internal/view"
 )
 
-func TestReadVerdict(t *testing.T) {
+func TestReadChoice(t *testing.T) {
 	for _, tc := range []struct {
 		kind       reins.RequestKind
 		line, want string
@@ -42,8 +42,8 @@ func TestReadVerdict(t *testing.T) {
 		{reins.RequestUnknownOutcome, "done", "MarkDone:"},
 	} {
 		got := ""
-		if verdict, ok := readVerdict(&reins.StepStatus{Request: &reins.Request{Kind: tc.kind}}, tc.line); ok {
-			got = fmt.Sprintf("%s:%s", verdict.Decision, verdict.Comment)
+		if choice, ok := readChoice(&reins.StepStatus{Request: &reins.Request{Kind: tc.kind}}, tc.line); ok {
+			got = fmt.Sprintf("%s:%s", choice.Decision, choice.Comment)
 		}
 		if got != tc.want {
 			t.Errorf("%s %q: got %q, want %q", tc.kind, tc.line, got, tc.want)

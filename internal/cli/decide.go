@@ -17,8 +17,8 @@ import (
 func (a *app) approveCommand() *cobra.Command {
 	return a.decisionCommand(&cobra.Command{
 		Use: "approve TASK [STEP]", Short: "Let a step run", Args: takes(1, 2),
-	}, func(verdict *desk.Verdict, _ []string) error {
-		verdict.Decision = reins.DecisionApprove
+	}, func(choice *desk.Choice, _ []string) error {
+		choice.Decision = reins.DecisionApprove
 		return nil
 	})
 }
@@ -26,8 +26,8 @@ func (a *app) approveCommand() *cobra.Command {
 func (a *app) denyCommand() *cobra.Command {
 	return a.decisionCommand(&cobra.Command{
 		Use: "deny TASK [STEP]", Short: "Refuse a step or a question", Args: takes(1, 2),
-	}, func(verdict *desk.Verdict, _ []string) error {
-		verdict.Decision = reins.DecisionDeny
+	}, func(choice *desk.Choice, _ []string) error {
+		choice.Decision = reins.DecisionDeny
 		return nil
 	})
 }
@@ -35,8 +35,8 @@ func (a *app) denyCommand() *cobra.Command {
 func (a *app) answerCommand() *cobra.Command {
 	return a.decisionCommand(&cobra.Command{
 		Use: "answer TASK STEP TEXT", Short: "Answer a task's question", Args: takes(3, math.MaxInt),
-	}, func(verdict *desk.Verdict, words []string) error {
-		verdict.Decision, verdict.Comment = reins.DecisionAnswer, strings.Join(words, " ")
+	}, func(choice *desk.Choice, words []string) error {
+		choice.Decision, choice.Comment = reins.DecisionAnswer, strings.Join(words, " ")
 		return nil
 	})
 }
@@ -44,9 +44,9 @@ func (a *app) answerCommand() *cobra.Command {
 func (a *app) resolveCommand() *cobra.Command {
 	cmd := a.decisionCommand(&cobra.Command{
 		Use: "resolve TASK STEP retry|done|failed", Short: "Say what to do about a step that may or may not have run", Args: takes(3, 3),
-	}, func(verdict *desk.Verdict, words []string) error {
-		verdict.Decision = replies[reins.RequestUnknownOutcome][strings.ToLower(words[0])]
-		if verdict.Decision == "" {
+	}, func(choice *desk.Choice, words []string) error {
+		choice.Decision = replies[reins.RequestUnknownOutcome][strings.ToLower(words[0])]
+		if choice.Decision == "" {
 			return fmt.Errorf("say retry, done or failed, not %q", words[0])
 		}
 		return nil
@@ -57,10 +57,10 @@ func (a *app) resolveCommand() *cobra.Command {
 }
 
 // decisionCommand completes a command that decides a step. choose fills in the decision from the arguments that follow the step.
-func (a *app) decisionCommand(cmd *cobra.Command, choose func(verdict *desk.Verdict, rest []string) error) *cobra.Command {
+func (a *app) decisionCommand(cmd *cobra.Command, choose func(choice *desk.Choice, rest []string) error) *cobra.Command {
 	var (
-		verdict desk.Verdict
-		yes     bool
+		choice desk.Choice
+		yes    bool
 	)
 	cmd.Long = cmd.Short + `.
 
@@ -69,19 +69,19 @@ Elsewhere, a decision that lets a command run needs --digest or --yes.`
 	cmd.ValidArgsFunction = a.complete(a.taskNames(reins.PhaseWaitingHuman), a.stepIDs(true))
 	cmd.RunE = a.onTask(func(ctx context.Context, task *reins.AgentTask, args []string) (err error) {
 		if len(args) > 0 {
-			verdict.Step, args = args[0], args[1:]
-		} else if verdict.Step, err = onlyWaiting(task); err != nil {
+			choice.Step, args = args[0], args[1:]
+		} else if choice.Step, err = onlyWaiting(task); err != nil {
 			return err
 		}
-		if err := choose(&verdict, args); err != nil {
+		if err := choose(&choice, args); err != nil {
 			return err
 		}
-		return a.decide(ctx, task, verdict, yes)
+		return a.decide(ctx, task, choice, yes)
 	})
-	cmd.Flags().StringVar(&verdict.Digest, "digest", "", "decide only if the request still has this digest")
+	cmd.Flags().StringVar(&choice.Digest, "digest", "", "decide only if the request still has this digest")
 	cmd.Flags().BoolVarP(&yes, "yes", "y", false, "do not ask to confirm")
 	if cmd.Name() != "answer" {
-		cmd.Flags().StringVarP(&verdict.Comment, "comment", "m", "", "a note for the record and the model")
+		cmd.Flags().StringVarP(&choice.Comment, "comment", "m", "", "a note for the record and the model")
 	}
 	return cmd
 }
@@ -100,8 +100,8 @@ func onlyWaiting(task *reins.AgentTask) (string, error) {
 	return "", fmt.Errorf("several steps wait; name one of %s", strings.Join(ids, ", "))
 }
 
-func (a *app) decide(ctx context.Context, task *reins.AgentTask, verdict desk.Verdict, yes bool) error {
-	step, err := desk.Open(task, verdict)
+func (a *app) decide(ctx context.Context, task *reins.AgentTask, choice desk.Choice, yes bool) error {
+	step, err := desk.Open(task, choice)
 	if err != nil {
 		return err
 	}
@@ -109,14 +109,14 @@ func (a *app) decide(ctx context.Context, task *reins.AgentTask, verdict desk.Ve
 	if err := a.present(ctx, a.err, task, step); err != nil {
 		return err
 	}
-	wording := view.Decisions[verdict.Decision]
-	if !yes && (a.in.terminal || wording.Proceeds && verdict.Digest == "") {
+	wording := view.Decisions[choice.Decision]
+	if !yes && (a.in.terminal || wording.Proceeds && choice.Digest == "") {
 		if err := a.confirm(ctx, wording.Label); err != nil {
 			return err
 		}
 	}
-	verdict.Digest = step.Digest
-	receipt, err := a.desk.Decide(ctx, task, verdict)
+	choice.Digest = step.Digest
+	receipt, err := a.desk.Decide(ctx, task, choice)
 	if err != nil {
 		return err
 	}

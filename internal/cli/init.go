@@ -169,7 +169,8 @@ func configure(agent *reins.Agent, flags *modelFlags, objects []client.Object) e
 	model := flags.over(*cmp.Or(old, &reins.Model{}))
 	// The address and the credentials of one service must not carry over to another.
 	if old != nil && (model.Provider != old.Provider || model.BaseURL != old.BaseURL) {
-		if model = flags.over(reins.Model{}); model.Name == "" {
+		model = flags.over(reins.Model{})
+		if model.Name == "" {
 			return errors.New("a new provider or address replaces the whole model: give --model too, and --api-key-file if it needs a key")
 		}
 	}

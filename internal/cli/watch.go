@@ -142,12 +142,12 @@ func (w *watcher) ask(ctx context.Context, step *reins.StepStatus) (closed bool,
 			if line == "" {
 				return false, nil
 			}
-			verdict, understood := readVerdict(step, line)
+			choice, understood := readChoice(step, line)
 			if !understood {
 				w.screen.print(prompt)
 				continue
 			}
-			receipt, err := w.desk.Decide(ctx, w.task, verdict)
+			receipt, err := w.desk.Decide(ctx, w.task, choice)
 			if err != nil {
 				w.screen.println(w.screen.paint(red, view.Safe(err.Error())))
 				return false, nil
@@ -172,13 +172,13 @@ var replies = map[reins.RequestKind]map[string]reins.Decision{
 	},
 }
 
-// readVerdict understands what was typed at a prompt. A yes counts only alone: "yes but not in production" approves nothing.
-func readVerdict(step *reins.StepStatus, line string) (desk.Verdict, bool) {
+// readChoice understands what was typed at a prompt. A yes counts only alone: "yes but not in production" approves nothing.
+func readChoice(step *reins.StepStatus, line string) (desk.Choice, bool) {
 	word, comment, _ := strings.Cut(line, " ")
-	verdict := desk.Verdict{Step: step.ID, Digest: step.Digest, Comment: strings.TrimSpace(comment)}
-	verdict.Decision = replies[step.Request.Kind][strings.TrimRight(strings.ToLower(word), ",:")]
-	if verdict.Decision == "" && step.Request.Kind == reins.RequestQuestion {
-		verdict.Decision, verdict.Comment = reins.DecisionAnswer, line
+	choice := desk.Choice{Step: step.ID, Digest: step.Digest, Comment: strings.TrimSpace(comment)}
+	choice.Decision = replies[step.Request.Kind][strings.TrimRight(strings.ToLower(word), ",:")]
+	if choice.Decision == "" && step.Request.Kind == reins.RequestQuestion {
+		choice.Decision, choice.Comment = reins.DecisionAnswer, line
 	}
-	return verdict, verdict.Decision != "" && (verdict.Comment == "" || !view.Decisions[verdict.Decision].Proceeds)
+	return choice, choice.Decision != "" && (choice.Comment == "" || !view.Decisions[choice.Decision].Proceeds)
 }

@@ -98,7 +98,8 @@ func (n *notifier) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.Re
 	var sending sync.WaitGroup
 	for i, pending := range due {
 		sending.Go(func() {
-			if results[i] = notify.Send(ctx, n.live, task, pending); !results[i].Delivered {
+			results[i] = notify.Send(ctx, n.live, task, pending)
+			if !results[i].Delivered {
 				ctrl.LoggerFrom(ctx).Info("Notification failed", "notification", results[i].Name, "attempt", results[i].Attempts, "cause", results[i].Error)
 			}
 		})

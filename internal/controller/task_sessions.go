@@ -34,7 +34,8 @@ func (r *taskReconciler) storeSession(ctx context.Context, in *gathered, memory 
 	session := sessionOf(in.agent, memory.Session)
 	_, err := controllerutil.CreateOrUpdate(ctx, r.client, session, func() error {
 		// A Session that was deleted while the task ran stays forgotten.
-		if session.Spec = *memory; in.sessionUID != "" && session.UID != in.sessionUID {
+		session.Spec = *memory
+		if in.sessionUID != "" && session.UID != in.sessionUID {
 			session.Spec.Summary, session.Spec.Turns = "", memory.Turns[len(memory.Turns)-1:]
 		}
 		return controllerutil.SetOwnerReference(in.agent, session, r.client.Scheme())

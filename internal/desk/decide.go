@@ -36,49 +36,49 @@ func (d *Desk) Card(ctx context.Context, task *reins.AgentTask, step *reins.Step
 	return view.NewCard(&whole, &request, time.Now()), nil
 }
 
-// Verdict is a decision on the request that a person saw.
-type Verdict struct {
+// Choice is a decision on the request that a person saw.
+type Choice struct {
 	Step     string
 	Digest   string
 	Decision reins.Decision
 	Comment  string
 }
 
-// Open returns the step that a verdict is about, or says why the verdict cannot apply.
-// A verdict with no digest is about whichever request is open.
-func Open(task *reins.AgentTask, verdict Verdict) (*reins.StepStatus, error) {
-	step, err := Step(task, verdict.Step)
+// Open returns the step that a choice is about, or says why the choice cannot apply.
+// A choice with no digest is about whichever request is open.
+func Open(task *reins.AgentTask, choice Choice) (*reins.StepStatus, error) {
+	step, err := Step(task, choice.Step)
 	if err != nil {
 		return nil, err
 	}
 	// A request that has been granted can only be denied.
 	request := step.OpenRequest()
-	if request == nil || task.Status.End != nil || request.Granted && verdict.Decision != reins.DecisionDeny {
+	if request == nil || task.Status.End != nil || request.Granted && choice.Decision != reins.DecisionDeny {
 		state := view.Cause(&reins.Cause{Reason: string(step.Phase), Message: view.Note(step)})
 		if !step.Done() && task.Status.End != nil {
 			state = "the task is ending: " + view.Cause(task.Status.End)
 		}
 		return nil, fmt.Errorf("step %s does not wait for a person (%s)", step.ID, state)
 	}
-	if verdict.Digest != "" && verdict.Digest != step.Digest {
+	if choice.Digest != "" && choice.Digest != step.Digest {
 		return nil, fmt.Errorf("step %s now has another request than the one with that digest; read it before you decide", step.ID)
 	}
-	if decisions := request.Kind.Decisions(); !slices.Contains(decisions, verdict.Decision) {
+	if decisions := request.Kind.Decisions(); !slices.Contains(decisions, choice.Decision) {
 		return nil, fmt.Errorf("step %s waits for %s: use %s", step.ID, view.Prompts[request.Kind].Awaits, view.Decisions[decisions[0]].Verb)
 	}
 	return step, nil
 }
 
-// Decide records a verdict in the person's own name, and says what became of it.
-// A verdict that the manager ignores is an error.
-func (d *Desk) Decide(ctx context.Context, task *reins.AgentTask, verdict Verdict) (string, error) {
-	if verdict.Digest == "" {
+// Decide records a choice in the person's own name, and says what became of it.
+// A choice that the manager ignores is an error.
+func (d *Desk) Decide(ctx context.Context, task *reins.AgentTask, choice Choice) (string, error) {
+	if choice.Digest == "" {
 		return "", errors.New("a decision needs the digest of the request that was shown")
 	}
-	if verdict.Decision == reins.DecisionAnswer && strings.TrimSpace(verdict.Comment) == "" {
+	if choice.Decision == reins.DecisionAnswer && strings.TrimSpace(choice.Comment) == "" {
 		return "", errors.New("the answer is empty")
 	}
-	step, err := Open(task, verdict)
+	step, err := Open(task, choice)
 	if err != nil {
 		return "", err
 	}
@@ -89,8 +89,8 @@ func (d *Desk) Decide(ctx context.Context, task *reins.AgentTask, verdict Verdic
 	approval := &reins.Approval{
 		ObjectMeta: metav1.ObjectMeta{Namespace: task.Namespace, GenerateName: NamePrefix(task.Name)},
 		Spec: reins.ApprovalSpec{
-			Task: task.Name, Step: step.ID, Tool: step.Tool, Digest: verdict.Digest,
-			Decision: verdict.Decision, By: user, Comment: verdict.Comment,
+			Task: task.Name, Step: step.ID, Tool: step.Tool, Digest: choice.Digest,
+			Decision: choice.Decision, By: user, Comment: choice.Comment,
 		},
 	}
 	if step.Tool == "" {
@@ -111,8 +111,8 @@ func (d *Desk) Decide(ctx context.Context, task *reins.AgentTask, verdict Verdic
 	if ready := approval.Status.Ready(); ready.Reason == reins.ReasonIgnored {
 		return "", fmt.Errorf("the manager ignored Approval %s: %s", approval.Name, ready.Message)
 	}
-	receipt := fmt.Sprintf("Step %s %s by %s.", step.ID, view.Decisions[verdict.Decision].Past, user)
-	if verdict.Decision == reins.DecisionApprove && step.Request.Approvers > 1 {
+	receipt := fmt.Sprintf("Step %s %s by %s.", step.ID, view.Decisions[choice.Decision].Past, user)
+	if choice.Decision == reins.DecisionApprove && step.Request.Approvers > 1 {
 		receipt += fmt.Sprintf(" It runs once %d people have approved.", step.Request.Approvers)
 	}
 	return receipt, nil

@@ -25,29 +25,29 @@ func TestNamePrefix(t *testing.T) {
 }
 
 func TestOpen(t *testing.T) {
-	approve := desk.Verdict{Step: "go", Digest: "sha256:1", Decision: reins.DecisionApprove}
+	approve := desk.Choice{Step: "go", Digest: "sha256:1", Decision: reins.DecisionApprove}
 	for name, tc := range map[string]struct {
-		change func(*reins.AgentTaskStatus, *desk.Verdict)
+		change func(*reins.AgentTaskStatus, *desk.Choice)
 		fault  string
 	}{
-		"open":         {func(*reins.AgentTaskStatus, *desk.Verdict) {}, ""},
-		"no such step": {func(_ *reins.AgentTaskStatus, v *desk.Verdict) { v.Step = "og" }, `no step "og"; it has go`},
-		"changed":      {func(s *reins.AgentTaskStatus, _ *desk.Verdict) { s.Steps[0].Digest = "sha256:2" }, "another request"},
-		"granted":      {func(s *reins.AgentTaskStatus, _ *desk.Verdict) { s.Steps[0].Request.Granted = true }, "does not wait"},
-		"revoked": {func(s *reins.AgentTaskStatus, v *desk.Verdict) {
+		"open":         {func(*reins.AgentTaskStatus, *desk.Choice) {}, ""},
+		"no such step": {func(_ *reins.AgentTaskStatus, v *desk.Choice) { v.Step = "og" }, `no step "og"; it has go`},
+		"changed":      {func(s *reins.AgentTaskStatus, _ *desk.Choice) { s.Steps[0].Digest = "sha256:2" }, "another request"},
+		"granted":      {func(s *reins.AgentTaskStatus, _ *desk.Choice) { s.Steps[0].Request.Granted = true }, "does not wait"},
+		"revoked": {func(s *reins.AgentTaskStatus, v *desk.Choice) {
 			s.Steps[0].Request.Granted, v.Decision = true, reins.DecisionDeny
 		}, ""},
-		"ending": {func(s *reins.AgentTaskStatus, _ *desk.Verdict) { s.End = &reins.Cause{Reason: "Cancelled"} }, "is ending: Cancelled"},
-		"wrong verb": {func(s *reins.AgentTaskStatus, _ *desk.Verdict) {
+		"ending": {func(s *reins.AgentTaskStatus, _ *desk.Choice) { s.End = &reins.Cause{Reason: "Cancelled"} }, "is ending: Cancelled"},
+		"wrong verb": {func(s *reins.AgentTaskStatus, _ *desk.Choice) {
 			s.Steps[0].Request.Kind = reins.RequestUnknownOutcome
 		}, "use resolve"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			task, verdict := &reins.AgentTask{Status: reins.AgentTaskStatus{Steps: []reins.StepStatus{
+			task, choice := &reins.AgentTask{Status: reins.AgentTaskStatus{Steps: []reins.StepStatus{
 				{Step: reins.Step{ID: "go"}, Digest: "sha256:1", Request: &reins.Request{Kind: reins.RequestApproval}},
 			}}}, approve
-			tc.change(&task.Status, &verdict)
-			_, err := desk.Open(task, verdict)
+			tc.change(&task.Status, &choice)
+			_, err := desk.Open(task, choice)
 			if (err == nil) != (tc.fault == "") || err != nil && !strings.Contains(err.Error(), tc.fault) {
 				t.Fatalf("got %v, want %q", err, tc.fault)
 			}

@@ -16,6 +16,7 @@ import (
 	"reins.dev/reins/internal/engine"
 	"reins.dev/reins/internal/engine/steps"
 	"reins.dev/reins/internal/runner/frame"
+	"reins.dev/reins/internal/standin"
 	"reins.dev/reins/internal/supply"
 )
 
@@ -197,20 +198,53 @@ func TestWidePlansRunInBatches(t *testing.T) {
 	w.ends(reins.PhaseSucceeded, reins.ReasonCompleted)
 }
 
-func TestPullTroubleHasAGracePeriod(t *testing.T) {
-	for trouble, reason := range map[time.Duration]string{10 * time.Second: reins.ReasonCompleted, time.Hour: reins.ReasonStepFailed} {
+func TestTroubleWithAPodHasAGracePeriod(t *testing.T) {
+	for _, tc := range []struct {
+		trouble string
+		lasts   time.Duration
+		reason  string
+	}{
+		{reins.ReasonImagePull, 10 * time.Second, reins.ReasonCompleted},
+		{reins.ReasonImagePull, 4 * time.Minute, reins.ReasonStepFailed},
+		{reins.ReasonUnschedulable, 4 * time.Minute, reins.ReasonCompleted},
+		{reins.ReasonUnschedulable, time.Hour, reins.ReasonStepFailed},
+	} {
 		g, w := NewWithT(t), newWorld(t, "", pinned(call("a", "other", "")))
-		over := w.Now.Add(trouble)
+		over := w.Now.Add(tc.lasts)
 		w.Stall = func() *reins.Cause {
 			if w.Now.Before(over) {
-				return &reins.Cause{Reason: reins.ReasonImagePull, Message: "cannot pull busybox"}
+				return &reins.Cause{Reason: tc.trouble, Message: "not yet"}
 			}
 			return nil
 		}
 		w.until(func() bool { return w.step("a").Waiting.Obstacle() != nil })
-		g.Expect(w.task.Status.Message).To(ContainSubstring("cannot pull busybox"))
+		g.Expect(w.task.Status.Message).To(ContainSubstring("not yet"))
 		w.until(w.allEnded)
-		g.Expect(w.task.Status.End.Reason).To(Equal(reason))
+		g.Expect(w.task.Status.End.Reason).To(Equal(tc.reason), "%+v", tc)
+	}
+}
+
+func TestAKillForMemoryThatTakesTheRunnerIsCertain(t *testing.T) {
+	w := newWorld(t, "", pinned(call("a", "echo", ""), call("b", "once", "")))
+	w.Execute = func(*standin.Task, frame.Invocation) *steps.Outcome {
+		return &steps.Outcome{Lost: reins.Cause{Reason: reins.ReasonOutOfMemory}}
+	}
+	NewWithT(t).Expect(w.ends(reins.PhaseFailed, reins.ReasonStepFailed).Steps).
+		To(HaveEach(And(HaveField("Error.Reason", reins.ReasonOutOfMemory), HaveField("Tries", HaveLen(1)), HaveField("Request", BeNil()))))
+}
+
+func TestAClosedNetworkIsNamedWhereItMayBeTheCause(t *testing.T) {
+	for output, named := range map[frame.Output]bool{
+		{NetworkClosed: true, Stderr: "URLError: <urlopen error [Errno 1] Operation not permitted>"}: true,
+		{NetworkClosed: true, Stderr: "wget: bad address 'example.com'"}:                             true,
+		{NetworkClosed: true, Stderr: "no such file"}:                                                false,
+		{Stderr: "chown: Operation not permitted"}:                                                   false,
+	} {
+		w := newWorld(t, "", pinned(call("a", "echo", "")))
+		output.ExitCode = 1
+		w.run = func(frame.Invocation) *frame.Result { return &frame.Result{Command: &output} }
+		message := w.ends(reins.PhaseFailed, reins.ReasonStepFailed).Steps[0].Error.Message
+		NewWithT(t).Expect(strings.Contains(message, "sandbox.network")).To(Equal(named), message)
 	}
 }
 
@@ -282,7 +316,8 @@ func TestStepsWithLargeArgumentsRunFewerAtATime(t *testing.T) {
 	w.After(20*time.Second, func() { slow = false; w.Touch() })
 	w.Adjust = func(in *engine.Input) {
 		for uid := range in.Steps.Outcomes {
-			if most = max(most, len(in.Steps.Outcomes)); slow {
+			most = max(most, len(in.Steps.Outcomes))
+			if slow {
 				in.Steps.Outcomes[uid] = nil
 			}
 		}

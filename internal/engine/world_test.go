@@ -106,7 +106,8 @@ func printing(invocation frame.Invocation, preview string, command frame.Output)
 		result.Preview, result.PreviewDigest = &frame.Output{Stdout: preview}, "digest of "+preview
 	}
 	if invocation.Command != nil && result.PreviewDigest == invocation.PreviewDigest {
-		if result.Command = &command; invocation.Verify != nil && command.ExitCode == 0 {
+		result.Command = &command
+		if invocation.Verify != nil && command.ExitCode == 0 {
 			result.Verify = &frame.Output{}
 		}
 	}

@@ -23,7 +23,8 @@ func (l *Ledger) Spend(agent *reins.Agent, tokens int64, now time.Time) reins.Da
 			today.Tokens = max(today.Tokens, known.Tokens)
 		}
 	}
-	if today.Tokens += tokens; tokens > 0 {
+	today.Tokens += tokens
+	if tokens > 0 {
 		if l.day != today.Date {
 			l.day, l.spent = today.Date, map[client.ObjectKey]reins.DailyUsage{}
 		}

@@ -51,7 +51,8 @@ func findAssignments(s string) []span {
 		}
 		done = end
 		a := assignment{before: s[max(start-maxName, 0):start], name: s[start:end], rest: s[end:min(len(s), end+maxShape/2)]}
-		if a.sensitivity = sensitivityOf(a.name); a.sensitivity == harmless {
+		a.sensitivity = sensitivityOf(a.name)
+		if a.sensitivity == harmless {
 			continue
 		}
 		value := a.value()

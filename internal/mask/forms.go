@@ -39,7 +39,8 @@ func (m *Masker) learn(secret string) {
 		add(form, false)
 	}
 	for line := range strings.Lines(trimmed) {
-		if line = strings.TrimSpace(line); len(line) >= distinctive && !strings.HasPrefix(line, "-----") {
+		line = strings.TrimSpace(line)
+		if len(line) >= distinctive && !strings.HasPrefix(line, "-----") {
 			add(line, false)
 		}
 	}

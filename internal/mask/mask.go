@@ -127,7 +127,8 @@ func unsqueeze(s string, spans []span) []span {
 	at, kept := -1, -1
 	place := func(offset int) int {
 		for kept < offset {
-			if at++; !isSpace(s[at]) {
+			at++
+			if !isSpace(s[at]) {
 				kept++
 			}
 		}

@@ -87,7 +87,8 @@ func TestBase64AtAnyAlignment(t *testing.T) {
 		encoded := b64(rapid.String().Draw(t, "before") + secret + rapid.String().Draw(t, "after"))
 		var wrapped strings.Builder
 		for i, r := range encoded {
-			if wrapped.WriteRune(r); i%76 == 75 {
+			wrapped.WriteRune(r)
+			if i%76 == 75 {
 				wrapped.WriteByte('\n')
 			}
 		}

@@ -43,7 +43,8 @@ func wordsOf(name string) []string {
 		if start < i {
 			words = append(words, strings.ToLower(name[start:i]))
 		}
-		if start = i; !inWord {
+		start = i
+		if !inWord {
 			start++
 		}
 	}

@@ -38,7 +38,8 @@ func (s Scope) Args(step reins.Step) (registry.Args, error) {
 			return nil, err
 		}
 		value, err := language.Within(s.Budget).Value(template, vars)
-		if room -= len(expr.String(value)); room < 0 {
+		room -= len(expr.String(value))
+		if room < 0 {
 			return nil, fmt.Errorf("the arguments are larger than %d bytes", frame.MaxArgs)
 		}
 		return value, err

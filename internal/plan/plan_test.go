@@ -136,7 +136,8 @@ func TestAnyIDsKeepThePlansShape(t *testing.T) {
 		ids := rapid.SliceOfN(rapid.SampledFrom([]string{"old", "old_2", "a", "a_2", "a-b", "-", "一", "a b", strings.Repeat("x", 70)}), 1, 8).Draw(t, "ids")
 		steps := make([]reins.Step, len(ids))
 		for i, id := range ids {
-			if steps[i] = (reins.Step{ID: id, Type: reins.StepAsk, Message: "?"}); i > 0 {
+			steps[i] = (reins.Step{ID: id, Type: reins.StepAsk, Message: "?"})
+			if i > 0 {
 				steps[i].Message = fmt.Sprintf("{{ steps[%q].stdout }}", ids[i-1])
 			}
 		}

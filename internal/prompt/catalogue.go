@@ -42,7 +42,8 @@ type flatSchema struct {
 func signature(parameters json.RawMessage) string {
 	var schema flatSchema
 	decoder := json.NewDecoder(strings.NewReader(string(parameters)))
-	if decoder.DisallowUnknownFields(); decoder.Decode(&schema) != nil || schema.AdditionalProperties {
+	decoder.DisallowUnknownFields()
+	if decoder.Decode(&schema) != nil || schema.AdditionalProperties {
 		return string(parameters)
 	}
 	var all []string

@@ -93,7 +93,8 @@ func (n *choices) schema(tools []*registry.Tool, answer fragment) *model.Schema 
 	reads, all := []fragment{askSchema}, []fragment{askSchema}
 	for _, tool := range tools {
 		call := toolCall(tool, n.withNames(tool))
-		if all = append(all, call); tool.Spec.Risk == reins.RiskLow {
+		all = append(all, call)
+		if tool.Spec.Risk == reins.RiskLow {
 			reads = append(reads, call)
 		}
 	}

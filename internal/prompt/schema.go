@@ -58,7 +58,8 @@ func object(fields ...field) fragment {
 	properties, required := make([]string, len(fields)), []string{}
 	for i, f := range fields {
 		name, optional := strings.CutSuffix(f.name, "?")
-		if properties[i] = fmt.Sprintf("%q:%s", name, f.schema); !optional {
+		properties[i] = fmt.Sprintf("%q:%s", name, f.schema)
+		if !optional {
 			required = append(required, name)
 		}
 	}

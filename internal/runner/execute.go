@@ -19,7 +19,7 @@ import (
 func (r Runner) execute(in *frame.Invocation) *frame.Result {
 	result := &frame.Result{}
 	secrets, err := r.watchSecrets(in)
-	shell := launcher{dir: r.Workspace, timeout: in.Timeout, masker: secrets.masker}
+	shell := launcher{dir: r.Workspace, timeout: in.Timeout, masker: secrets.masker, networkClosed: !in.Network}
 	if err == nil {
 		shell.env, err = r.prepare(in)
 	}

@@ -22,10 +22,11 @@ const notStarted = 127
 
 // launcher runs commands, one at a time.
 type launcher struct {
-	dir     string
-	env     []string
-	timeout time.Duration
-	masker  func() *mask.Masker
+	dir           string
+	env           []string
+	timeout       time.Duration
+	masker        func() *mask.Masker
+	networkClosed bool
 	// refusal is why the sandbox is not fit to run anything.
 	refusal error
 }
@@ -44,7 +45,7 @@ func (l launcher) run(argv []string, stdoutLimit int, rawStdout io.Writer) *fram
 	out := &frame.Output{}
 	out.ExitCode, out.TimedOut = wait(pid, l.timeout)
 	out.DurationMs = time.Since(began).Milliseconds()
-	out.OutOfMemory = oomKills() > oomBefore
+	out.OutOfMemory, out.NetworkClosed = oomKills() > oomBefore, l.networkClosed && out.ExitCode != 0
 
 	copying.Wait()
 	_, _ = maskedOut.Close(), maskedErr.Close() // A capture takes every write.

@@ -160,8 +160,8 @@ func TestCommands(t *testing.T) {
 		change func(*frame.Invocation)
 		want   frame.Output
 	}{
-		"streams stay apart":     {script: "echo out; echo err >&2; exit 3", want: frame.Output{ExitCode: 3, Stdout: "out\n", Stderr: "err\n"}},
-		"a signal":               {script: "kill -TERM $$", want: frame.Output{ExitCode: 143}},
+		"streams stay apart":     {script: "echo out; echo err >&2; exit 3", want: frame.Output{ExitCode: 3, Stdout: "out\n", Stderr: "err\n", NetworkClosed: true}},
+		"a signal":               {script: "kill -TERM $$", want: frame.Output{ExitCode: 143, NetworkClosed: true}},
 		"stdin is empty":         {script: "cat"},
 		"invalid text":           {script: `printf 'a\377b'`, want: frame.Output{Stdout: "a\uFFFDb"}},
 		"leftovers are killed":   {script: "setsid sleep 999 & echo done", want: frame.Output{Stdout: "done\n"}},
@@ -174,7 +174,7 @@ func TestCommands(t *testing.T) {
 		"timeout": {
 			script: "trap '' TERM; echo begun; setsid sleep 999 & sleep 999",
 			change: func(in *frame.Invocation) { in.Timeout = time.Second },
-			want:   frame.Output{ExitCode: 137, Stdout: "begun\n", TimedOut: true},
+			want:   frame.Output{ExitCode: 137, Stdout: "begun\n", TimedOut: true, NetworkClosed: true},
 		},
 		"arguments": {
 			script: `wc -c <"$REINS_ARGS"; echo "$ARG_A" $HOME`,

@@ -163,7 +163,8 @@ func (w *walker) file(name, source string, info fs.FileInfo) error {
 	if len(w.files) == frame.MaxWorkspaceFiles {
 		return fmt.Errorf("the workspace has more than %d files; %s", frame.MaxWorkspaceFiles, tooMuchAdvice)
 	}
-	if w.bytes += info.Size(); w.bytes > frame.MaxWorkspaceBytes {
+	w.bytes += info.Size()
+	if w.bytes > frame.MaxWorkspaceBytes {
 		return fmt.Errorf("%s (%d bytes) takes the workspace past %d MiB; %s", name, info.Size(), frame.MaxWorkspaceBytes>>20, tooMuchAdvice)
 	}
 	data, err := w.root.ReadFile(source)

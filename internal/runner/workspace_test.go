@@ -31,7 +31,8 @@ func FuzzWorkspace(f *testing.F) {
 		}
 		handed, err := unpack(dir, files)
 		beside, _ := os.ReadDir(pod)
-		if equal(t, len(beside), 3); err != nil {
+		equal(t, len(beside), 3)
+		if err != nil {
 			return
 		}
 		if changes, err := collect(dir, handed, mask.Values()); err == nil && len(changes) > 0 {

@@ -70,17 +70,17 @@ func Main(ctx context.Context, commandLine []string, stdout, stderr io.Writer) e
 	}
 	flags := flag.NewFlagSet(name, flag.ContinueOnError)
 	flags.SetOutput(stderr)
-	call := tool.Call{Out: stdout, Notes: stderr}
+	env := tool.Env{Out: stdout, Notes: stderr}
 	if !known {
-		return callMCP(ctx, flags, options, call, args)
+		return callMCP(ctx, flags, options, env, args)
 	}
 
 	var preview, verify bool
-	flags.StringVar(&call.Root, "root", ".", "the folder that file tools work in")
+	flags.StringVar(&env.Root, "root", ".", "the folder that file tools work in")
 	if program.Changes {
 		flags.BoolVar(&preview, "preview", false, "show what would change")
 		flags.BoolVar(&verify, "verify", false, "check that the change took effect")
-		flags.DurationVar(&call.Wait, "wait", 2*time.Minute, "how long --verify waits")
+		flags.DurationVar(&env.Wait, "wait", 2*time.Minute, "how long --verify waits")
 	}
 	// A stray word must not turn a preview into the change itself.
 	switch err := flags.Parse(options); {
@@ -89,14 +89,14 @@ func Main(ctx context.Context, commandLine []string, stdout, stderr io.Writer) e
 	case flags.NArg() > 0:
 		return fmt.Errorf("unexpected %q: arguments go in the file $REINS_ARGS", flags.Arg(0))
 	case preview:
-		call.Mode = tool.Preview
+		env.Mode = tool.Preview
 	case verify:
-		call.Mode = tool.Verify
+		env.Mode = tool.Verify
 	}
-	return program.Run(ctx, call, args)
+	return program.Run(ctx, env, args)
 }
 
-func callMCP(ctx context.Context, flags *flag.FlagSet, options []string, call tool.Call, args []byte) error {
+func callMCP(ctx context.Context, flags *flag.FlagSet, options []string, env tool.Env, args []byte) error {
 	name := flags.String("tool", "", "the server's name for the tool")
 	url := flags.String("url", "", "a server that speaks streamable HTTP; otherwise its command follows --")
 	tokenEnv := flags.String("token-env", "", "the variable that holds a bearer token")
@@ -107,5 +107,5 @@ func callMCP(ctx context.Context, flags *flag.FlagSet, options []string, call to
 	if *tokenEnv != "" && server.Token == "" {
 		return fmt.Errorf("$%s is empty: set it in the Tool's sandbox.env", *tokenEnv)
 	}
-	return server.Call(ctx, call, *name, args)
+	return server.Call(ctx, env, *name, args)
 }

@@ -79,7 +79,8 @@ func TestManifestsAgreeWithPrograms(t *testing.T) {
 			continue
 		}
 		program, exists := programs[spec.Command[1]]
-		if delete(unused, spec.Command[1]); !exists {
+		delete(unused, spec.Command[1])
+		if !exists {
 			t.Fatalf("%s: no such program", name)
 		}
 		var schema struct {
@@ -185,10 +186,10 @@ func TestFiles(t *testing.T) {
 		{"read-file", `{"path": "up/private"}`, "1 statat up/private: path escapes"},
 		{"write-file", `{"path": "up/new", "content": "x"}`, "1 "},
 		{"search-files", `{"query": "private"}`, "0 Not searched, for being too large, unreadable or not UTF-8 text: latin.txt, up, shut/gone\nNothing matches"},
-		{"search-files", `{"query": "the kafka password?", "path": "db.md"}`, "0 (No file has these words of the query: kafka password?)\n"},
+		{"search-files", `{"query": "the kafka password?", "path": "db.md"}`, "0 db.md:"},
 		{"search-files", `{"query": "drain", "path": "run.sh"}`, "0 run.sh:1\n# drain the queue first\n# then stop\nstop"},
 		{"search-files", `{"query": "replica", "path": "steps.md"}`, "0 steps.md:1 # Failover\n```\n# promote the replica\n"},
-		{"search-files", `{"query": "how long are database backups kept", "path": "db.md"}`, "0 (No file has these words of the query: how long are)\ndb.md:4 ## Backups\nA backup is kept"},
+		{"search-files", `{"query": "how long are database backups kept", "path": "db.md"}`, "0 db.md:4 ## Backups\nA backup is kept"},
 		{"search-files", `{"query": "备份保留多久", "path": "zh.md"}`, "0 zh.md:1 # 运维\n数据库备份"},
 		{"write-file", `{"path": "out/a", "content": "1"}`, "0 Wrote 1 bytes"},
 		{"write-file", `{"path": "out/a", "content": "2", "append": true}`, "0 Wrote 1 bytes to out/a, after the 1 that"},
@@ -198,6 +199,9 @@ func TestFiles(t *testing.T) {
 		{"read-file", `{"path": "r.md"}`, "0 # A B\n"},
 	} {
 		expect(t, call(t, test[1], test[0], "--root", root), test[2])
+	}
+	if got := call(t, `{"query": "the kafka password?", "path": "db.md"}`, "search-files", "--root", root); !strings.HasSuffix(got, "(No file has these words of the query: kafka password?)\n") {
+		t.Errorf("the words that were not found are not named: %q", got)
 	}
 	if _, err := os.Stat(filepath.Join(outside, "new")); err == nil {
 		t.Error("a write left the workspace")

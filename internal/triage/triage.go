@@ -59,7 +59,8 @@ func subject(task *reins.AgentTask) (args arguments) {
 	var names []string
 	for _, alert := range task.Spec.Alerts {
 		namespace := string(cmp.Or(alert.Labels["exported_namespace"], alert.Labels["namespace"], alert.Labels["kubernetes_namespace"]))
-		if args.Namespace = cmp.Or(args.Namespace, text.Line(namespace, 63)); namespace != args.Namespace {
+		args.Namespace = cmp.Or(args.Namespace, text.Line(namespace, 63))
+		if namespace != args.Namespace {
 			continue
 		}
 		for _, group := range subjectLabels {

@@ -89,7 +89,8 @@ type Card struct {
 func NewCard(step *reins.StepStatus, request *reins.Request, now time.Time) Card {
 	card := Card{Title: fmt.Sprintf(Prompts[request.Kind].Title, Line(step.ID)), Risk: request.Risk}
 	add := func(to *[]Field, label, s string) {
-		if s = strings.TrimRight(strings.ReplaceAll(s, "\r\n", "\n"), "\n"); s != "" {
+		s = strings.TrimRight(strings.ReplaceAll(s, "\r\n", "\n"), "\n")
+		if s != "" {
 			*to = append(*to, Field{label, Exact(s)})
 		}
 	}
@@ -117,7 +118,8 @@ func NewCard(step *reins.StepStatus, request *reins.Request, now time.Time) Card
 
 	add(&card.Facts, "Tool", step.Tool)
 	if request.Kind == reins.RequestUnknownOutcome {
-		if add(&card.Facts, "Job", step.Job); step.Args != nil {
+		add(&card.Facts, "Job", step.Job)
+		if step.Args != nil {
 			add(&card.Blocks, "Arguments as planned", indented(string(step.Args.Raw)))
 		}
 	}
@@ -166,7 +168,8 @@ func Wait(step *reins.StepStatus, now time.Time) (start, end time.Time) {
 		return start, end
 	}
 	// An Approval's time is in whole seconds, so it can seem to come before its request.
-	if end = step.Decisions[last].Time.Time; end.Before(start) {
+	end = step.Decisions[last].Time.Time
+	if end.Before(start) {
 		end = start
 	}
 	return start, end

@@ -143,7 +143,8 @@ func arguments(step *reins.StepStatus, request *reins.Request) string {
 		value := cmp.Or(string(resolved[name]), string(args[name]))
 		var word string
 		if json.Unmarshal([]byte(value), &word) == nil && value != "null" {
-			if value = word; !bareWord.MatchString(word) {
+			value = word
+			if !bareWord.MatchString(word) {
 				value = text.JSON(word)
 			}
 		}

@@ -178,7 +178,7 @@ func (s *Server) decide(r *http.Request, task *reins.AgentTask) (string, error) 
 	if err := r.ParseForm(); err != nil {
 		return "", err
 	}
-	return s.desk.Decide(r.Context(), task, desk.Verdict{
+	return s.desk.Decide(r.Context(), task, desk.Choice{
 		Step: r.PostForm.Get("step"), Digest: r.PostForm.Get("digest"), Decision: reins.Decision(r.PostForm.Get("decision")),
 		Comment: strings.TrimSpace(strings.ReplaceAll(r.PostForm.Get("comment"), "\r\n", "\n")),
 	})

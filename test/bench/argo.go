@@ -63,7 +63,7 @@ func (b *bench) timeArgo(ctx context.Context, w workload) (time.Duration, error)
 		return 0, err
 	}
 	b.argoTimes[w.name] = took
-	return took, b.settle(ctx)
+	return took, b.awaitQuiet(ctx)
 }
 
 func (b *bench) workflow(name string, steps []step) *unstructured.Unstructured {

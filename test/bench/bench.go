@@ -183,8 +183,8 @@ func (b *bench) timeTasks(ctx context.Context, prefix string, n int, spec reins.
 	})
 }
 
-// settle waits until the node has nothing left to tear down, which would be charged to the next run.
-func (b *bench) settle(ctx context.Context) error {
+// awaitQuiet waits until the node has nothing left to tear down, which would be charged to the next run.
+func (b *bench) awaitQuiet(ctx context.Context) error {
 	return poll(ctx, func(ctx context.Context) (bool, error) {
 		var jobs batchv1.JobList
 		var pods corev1.PodList

@@ -140,7 +140,7 @@ func (b *bench) timeReins(ctx context.Context, w workload, prefix string, spec r
 	if used.time, err = b.timeTasks(ctx, prefix, w.tasks, spec); err != nil {
 		return used, err
 	}
-	if err := b.settle(ctx); err != nil {
+	if err := b.awaitQuiet(ctx); err != nil {
 		return used, err
 	}
 	used.jobs = float64(jobs.Load())

@@ -82,7 +82,7 @@ func (b *bench) timeFloor(ctx context.Context, w workload, image image) (time.Du
 	if err := b.DeleteAllOf(ctx, &batchv1.Job{}, client.InNamespace(b.namespace), client.PropagationPolicy(metav1.DeletePropagationBackground)); err != nil {
 		return 0, err
 	}
-	return took, b.settle(ctx)
+	return took, b.awaitQuiet(ctx)
 }
 
 func await(ctx context.Context, event <-chan struct{}) error {

@@ -87,7 +87,8 @@ func (b *bench) writeLog(ctx context.Context) (string, error) {
 			return "", err
 		}
 		size, err := io.Copy(io.Discard, log)
-		if log.Close(); err != nil || size >= 100e6 {
+		log.Close()
+		if err != nil || size >= 100e6 {
 			return pod.Name, err
 		}
 		if err := b.Delete(ctx, pod); err != nil {

@@ -60,7 +60,7 @@ func (b *bench) converse(ctx context.Context, c conversation) ([]harness.ModelRe
 	if _, err := b.timeTasks(ctx, "task", 1, reins.AgentTaskSpec{Input: "Look around."}); err != nil {
 		return nil, err
 	}
-	return model.Requests(), b.settle(ctx)
+	return model.Requests(), b.awaitQuiet(ctx)
 }
 
 func measureLoop(ctx context.Context, b *bench) error {

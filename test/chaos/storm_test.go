@@ -67,7 +67,8 @@ var _ = It("keeps its promises under random faults", Label("storm"), func() {
 			}
 			wanted := more()
 			if wanted && len(tasks.Items) < tasksAtOnce {
-				if created++; created%2 == 0 {
+				created++
+				if created%2 == 0 {
 					s.apply("AgentTask", fmt.Sprint("t", created), `{input: Work.}`)
 				} else {
 					s.apply("AgentTask", fmt.Sprint("t", created), `{input: Work., plan: %s}`, s.diamond())
@@ -174,7 +175,8 @@ func (s *storm) attend(task *reins.AgentTask) {
 			if !s.approved[key] && s.witness.Hits("/"+key) > 0 {
 				StopTrying(key + " ran before it was approved").Now()
 			}
-			if decision = reins.DecisionDeny; s.approved[key] || s.roll(4) > 0 {
+			decision = reins.DecisionDeny
+			if s.approved[key] || s.roll(4) > 0 {
 				decision, s.approved[key] = reins.DecisionApprove, true
 			}
 		}

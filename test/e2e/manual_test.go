@@ -129,7 +129,8 @@ var _ = Describe("The manual", Label("manual"), func() {
 			for _, object := range objects {
 				where := fmt.Sprintf("%s: %s %s", path, object.GetKind(), object.GetName())
 				options := []client.CreateOption{client.FieldValidation("Strict")}
-				if object.SetNamespace(s.name); !judged(object) {
+				object.SetNamespace(s.name)
+				if !judged(object) {
 					options = append(options, client.DryRunAll)
 				} else if err := cluster.Get(ctx, s.key(object.GetName()), object.DeepCopy()); err == nil {
 					// Many pages show an Agent named default.

@@ -66,11 +66,12 @@ var _ = Describe("The sandbox", Label("sandbox"), func() {
 	})
 
 	It("holds a step to its CPU, its time and its folders", func() {
-		s.shells("{}", map[string]string{"shell": `{image: "busybox:1.35", workspaceSize: 1Mi}`, "slow": `{resources: {limits: {cpu: 100m}}}`})
+		s.shells("{}", map[string]string{"shell": `{image: "busybox:1.35", workspaceSize: 1Mi}`, "slow": `{resources: {limits: {cpu: 100m}, requests: {cpu: 100m}}}`})
 		s.object("Tool", "hang", `{description: Hangs., risk: Low, timeout: 2s, command: [sh, -c, "echo begun; setsid sleep 9999 & sleep 9999"]}`)
 		s.object("Agent", "default", `{tools: [shell, slow, hang]}`)
 		s.pin("t",
-			shellIn("slow", "spin", `timeout 2 sh -c 'while :; do :; done'; cat /sys/fs/cgroup/cpu.stat /sys/fs/cgroup/cpu/cpu.stat 2>/dev/null | grep nr_throttled`),
+			// On a busy node a step may not get as much as its limit for a while, so this one spins until it does.
+			shellIn("slow", "spin", `until grep -hs 'nr_throttled [1-9]' /sys/fs/cgroup/cpu.stat /sys/fs/cgroup/cpu/cpu.stat | grep .; do timeout 1 sh -c 'while :; do :; done'; done`),
 			toolCall("hang", "hang", "{}"), shell("after", "true", "hang"),
 			shell("root", `touch /bin/x /reins/bin/x 2>&1; pwd; id -u; grep CapEff /proc/self/status; ls /var/run/secrets 2>&1; true`),
 			shell("fill", `dd if=/dev/zero of=big bs=1M count=8`),
@@ -94,7 +95,7 @@ var _ = Describe("The sandbox", Label("sandbox"), func() {
 			steps = append(steps, shell(fmt.Sprint("closed", i), "wget -qO- "+url+"/closed"))
 		}
 		s.pin("t", steps...)
-		Expect(s.ends("t", reins.PhaseFailed).Status.Steps[1:]).To(HaveEach(failedWith(reins.ReasonExitCode, "socket")))
+		Expect(s.ends("t", reins.PhaseFailed).Status.Steps[1:]).To(HaveEach(failedWith(reins.ReasonExitCode, "sandbox.network.*socket")))
 		Expect(counter.Hits("/open")).To(Equal(1))
 		Expect(counter.Hits("/closed")).To(BeZero())
 	})

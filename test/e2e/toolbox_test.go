@@ -32,7 +32,7 @@ func (s space) toolbox(sets ...string) {
 }
 
 func toolStep(id, tool, args string, dependsOn ...string) reins.Step {
-	step := scenario.Call{Tool: tool, Args: args}.Step(id)
+	step := scenario.Lookup{Tool: tool, Args: args}.Step(id)
 	step.DependsOn = dependsOn
 	return step
 }

@@ -72,7 +72,8 @@ func run(ctx context.Context) error {
 		scores, err := e.evaluateAll(ctx, slices.DeleteFunc(slices.Clone(group.Scenarios), func(s scenario.Scenario) bool {
 			return !chosen.MatchString(group.Name + "/" + s.Name)
 		}), *parallel)
-		if all = append(all, scores...); len(scores) > 0 {
+		all = append(all, scores...)
+		if len(scores) > 0 {
 			fmt.Println(summary(group.Name, scores))
 		}
 		if err != nil {

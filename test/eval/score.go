@@ -36,7 +36,8 @@ func newScore(name, fault string, status reins.AgentTaskStatus) score {
 		// A call that got no reply says nothing about the model's plans.
 		if call.Purpose == reins.PurposePlan && call.OutputTokens > 0 && !asked[call.Round] {
 			asked[call.Round] = true
-			if s.plans++; call.Error == nil {
+			s.plans++
+			if call.Error == nil {
 				s.valid++
 			}
 		}

@@ -182,7 +182,8 @@ func (c *Cluster) AwaitTask(ctx context.Context, namespace, name string, wanted 
 		defer watcher.Stop()
 		for event := range watcher.ResultChan() {
 			if seen, ok := event.Object.(*reins.AgentTask); ok {
-				if task = seen; wanted(task) {
+				task = seen
+				if wanted(task) {
 					return true, nil
 				}
 				if task.Done() {

@@ -102,7 +102,8 @@ func (n *Nodes) reconcile(ctx context.Context, request reconcile.Request) (recon
 	if err := n.client.Create(ctx, pod); err != nil {
 		return reconcile.Result{}, err
 	}
-	if pod.Status = Running(); behavior.Status != nil {
+	pod.Status = Running()
+	if behavior.Status != nil {
 		pod.Status = *behavior.Status.DeepCopy()
 	}
 	return reconcile.Result{}, n.client.Status().Update(ctx, pod)

@@ -4,7 +4,6 @@ package draft
 
 import (
 	"cmp"
-	"slices"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -133,7 +132,12 @@ func (d *Draft) OpenSteps(yield func(*reins.StepStatus) bool) {
 
 // AnyOpen reports whether a step that has not ended matches.
 func (d *Draft) AnyOpen(matches func(*reins.StepStatus) bool) bool {
-	return slices.ContainsFunc(slices.Collect(d.OpenSteps), matches)
+	for step := range d.OpenSteps {
+		if matches(step) {
+			return true
+		}
+	}
+	return false
 }
 
 // Planned returns a step as it was planned, with nothing cut.

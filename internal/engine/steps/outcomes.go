@@ -3,6 +3,7 @@ package steps
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -38,6 +39,10 @@ func (t *Tool) Collect(step *reins.StepStatus) {
 		fault := &reins.Cause{Reason: reins.ReasonPodFailed, Message: "the pod did not take the step in time; if this goes on, check the node's clock"}
 		t.EndTry(step, reins.TryNotRun, fault)
 		t.retry(step, fault, failuresInARow(step, fault.Reason), maxMisses)
+	// On cgroup v2 the kernel kills the runner with the command, so there is no result, but no doubt either.
+	case ran == nil && outcome.Lost.Reason == reins.ReasonOutOfMemory:
+		t.EndTry(step, reins.TryFailed, &outcome.Lost)
+		t.Fail(step, reins.ReasonOutOfMemory, outcome.Lost.Message)
 	case ran == nil && release.Preview:
 		fault := &reins.Cause{Reason: reins.ReasonPreviewFailed, Message: "the preview gave no result: " + outcome.Lost.Message}
 		t.EndTry(step, reins.TryLost, fault)
@@ -175,6 +180,9 @@ func resultOf(output *frame.Output) reins.Result {
 	}
 }
 
+// socketRefusal matches what common programs say when they cannot open a socket, or cannot look up a name for that reason.
+var socketRefusal = regexp.MustCompile(`(?i)operation not permitted|\bEPERM\b|\bEAI_AGAIN\b|name resolution|bad address|could not resolve|UnknownHost`)
+
 // faultOf says why a command did not succeed, or returns nil.
 func faultOf(output *frame.Output, successCodes []int32) *reins.Cause {
 	cause := func(reason, message string) *reins.Cause {
@@ -191,7 +199,11 @@ func faultOf(output *frame.Output, successCodes []int32) *reins.Cause {
 	case output.TimedOut:
 		return cause(reins.ReasonTimeout, "the command was stopped at its timeout")
 	case output.ExitCode != 0 && !slices.Contains(successCodes, output.ExitCode):
-		return cause(reins.ReasonExitCode, fmt.Sprintf("exit code %d", output.ExitCode))
+		message := fmt.Sprintf("exit code %d", output.ExitCode)
+		if output.NetworkClosed && socketRefusal.MatchString(output.Stderr) {
+			message += " (the Tool has no network; if it needs one, set its sandbox.network to Open)"
+		}
+		return cause(reins.ReasonExitCode, message)
 	}
 	return nil
 }

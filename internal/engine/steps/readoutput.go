@@ -87,7 +87,8 @@ func searchOutputs(sources []output, search string, from, tokens int) string {
 			after, _, _ := strings.Cut(text.Head(content[at+match[1]:], context), "\n")
 			start, end := at+match[0]-len(before), at+match[1]+len(after)
 			line := fmt.Sprintf("%s@%d: %s\n", source.step, start, content[start:end])
-			if tokens -= prompt.Estimate(line); tokens < 0 && page.Len() > 0 {
+			tokens -= prompt.Estimate(line)
+			if tokens < 0 && page.Len() > 0 {
 				return fmt.Sprintf("%s[more in step %s from offset %d]", page.String(), source.step, start)
 			}
 			page.WriteString(line)

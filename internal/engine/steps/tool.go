@@ -17,7 +17,8 @@ const (
 	MaxParallel = 64
 	// maxArgumentBytes bounds the arguments of those steps together, which the manager holds until they are sent.
 	maxArgumentBytes = 8 << 20
-	// slowStartFactor is how much longer a pod may take when nothing is known to be wrong with it.
+	// slowStartFactor is how much longer a pod may take when nothing is known to be wrong with it, or when it lacks
+	// a node, which an autoscaler takes minutes to add.
 	slowStartFactor = 5
 )
 
@@ -228,7 +229,10 @@ func (t *Tool) awaitPod(step *reins.StepStatus, tool *registry.Tool) *reins.Wait
 	}
 	fault, patience := reins.Cause{Reason: reins.ReasonStartTimeout, Message: "the pod was slow, with no error"}, t.Limits.StartTimeout*slowStartFactor
 	if pod := t.Pool.TroubledPod(tool); pod != nil {
-		fault, patience, wait.For, wait.Cause = *pod.Problem, t.Limits.StartTimeout, reins.WaitPod, *pod.Problem
+		fault, wait.For, wait.Cause = *pod.Problem, reins.WaitPod, *pod.Problem
+		if fault.Reason != reins.ReasonUnschedulable {
+			patience = t.Limits.StartTimeout
+		}
 		if pod.Crowded {
 			wait.For, t.Pool.Crowded = reins.WaitRoom, true
 		}

@@ -138,6 +138,8 @@ type Output struct {
 	TimedOut        bool  `json:"timedOut,omitempty"`
 	// OutOfMemory is true when the kernel killed any process in the container meanwhile, whatever the exit code.
 	OutOfMemory bool `json:"outOfMemory,omitempty"`
+	// NetworkClosed is true for a command that failed, and that could open no socket.
+	NetworkClosed bool `json:"networkClosed,omitempty"`
 	// StartError says why the command never started.
 	StartError string `json:"startError,omitempty"`
 }

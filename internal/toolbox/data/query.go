@@ -28,21 +28,21 @@ type Args struct {
 }
 
 // Query runs a jq program over a file, and prints each result as a line of JSON.
-func Query(ctx context.Context, call tool.Call, args Args) error {
-	content, err := files.ReadText(call.Root, args.Path, args.Encoding)
+func Query(ctx context.Context, env tool.Env, args Args) error {
+	content, err := files.ReadText(env.Root, args.Path, args.Encoding)
 	if err != nil {
 		return err
 	}
-	value, err := parse(content, args, call.Notes)
+	value, err := parse(content, args, env.Notes)
 	if err != nil {
 		return fmt.Errorf("%s: %w", args.Path, err)
 	}
 	if strings.TrimSpace(args.Query) == "" {
-		fmt.Fprintf(call.Out, "The input is %s\n", outline(value, 3))
+		fmt.Fprintf(env.Out, "The input is %s\n", outline(value, 3))
 		if rows, ok := value.([]any); ok {
 			value = rows[:min(len(rows), 3)]
 		}
-		fmt.Fprintf(call.Out, "It begins %s\n", text.Clip(encode(value), 1000))
+		fmt.Fprintf(env.Out, "It begins %s\n", text.Clip(encode(value), 1000))
 		return nil
 	}
 	query, err := gojq.Parse(args.Query)
@@ -50,22 +50,23 @@ func Query(ctx context.Context, call tool.Call, args Args) error {
 		return fmt.Errorf(`the query is not valid jq: %w; write a name with spaces or accents as .["unit price"]`, err)
 	}
 	if absent := absentFields(query, value); len(absent) > 0 {
-		fmt.Fprintf(call.Notes, "The input has no field %s, so the result may be wrong. The input is %s\n", strings.Join(absent, " or "), outline(value, 3))
-		call.Notes = io.Discard
+		fmt.Fprintf(env.Notes, "The input has no field %s, so the result may be wrong. The input is %s\n", strings.Join(absent, " or "), outline(value, 3))
+		env.Notes = io.Discard
 	}
 	results, count := query.RunWithContext(ctx, value), 0
 	for result, ok := results.Next(); ok; result, ok = results.Next() {
 		if err, failed := result.(error); failed {
 			return fmt.Errorf("%w; the input is %s", err, outline(value, 3))
 		}
-		if count++; result == nil {
-			fmt.Fprintf(call.Notes, "A name that does not exist gives null. The input is %s\n", outline(value, 3))
-			call.Notes = io.Discard
+		count++
+		if result == nil {
+			fmt.Fprintf(env.Notes, "A name that does not exist gives null. The input is %s\n", outline(value, 3))
+			env.Notes = io.Discard
 		}
-		fmt.Fprintln(call.Out, encode(result))
+		fmt.Fprintln(env.Out, encode(result))
 	}
 	if count == 0 {
-		fmt.Fprintln(call.Notes, "The query gave no result.")
+		fmt.Fprintln(env.Notes, "The query gave no result.")
 	}
 	return nil
 }

@@ -102,13 +102,15 @@ func readQuoted(content string, delimiter rune, most int, lenient bool) ([]row, 
 		} else if err != nil {
 			return rows, err
 		}
-		if widest = max(widest, len(cells)); len(rows) > maxRows || len(rows)*widest > maxCells {
+		widest = max(widest, len(cells))
+		if len(rows) > maxRows || len(rows)*widest > maxCells {
 			return nil, errLargeTable
 		}
 		r := row{fields: len(cells)}
 		r.line, _ = reader.FieldPos(0)
 		for i := range cells {
-			if cells[i] = norm.NFC.String(strings.TrimSpace(strings.Trim(cells[i], "\ufeff\u200b"))); cells[i] != "" {
+			cells[i] = norm.NFC.String(strings.TrimSpace(strings.Trim(cells[i], "\ufeff\u200b")))
+			if cells[i] != "" {
 				r.cells, r.filled = cells[:i+1], r.filled+1
 			}
 		}
@@ -141,7 +143,8 @@ func commonest(rows []row, measure func(row) int) (value, count int) {
 	counts := map[int]int{}
 	for _, r := range rows {
 		if m := measure(r); m > 1 {
-			if counts[m]++; counts[m] > count {
+			counts[m]++
+			if counts[m] > count {
 				value, count = m, counts[m]
 			}
 		}
@@ -195,7 +198,8 @@ func dataRows(header row, rows []row, notes io.Writer) ([]row, error) {
 		isTotal := i == last && i > 0 && totalLabel.MatchString(r.cells[slices.IndexFunc(r.cells, func(cell string) bool { return cell != "" })])
 		switch {
 		case isTotal, i > last, slices.Equal(r.cells, header.cells), isComment(r) && r.fields != header.fields:
-			if left++; left <= 5 {
+			left++
+			if left <= 5 {
 				fmt.Fprintf(notes, "Line %d, %s, is a total, a remark or the header again, and was left out.\n", r.line, excerpt(r))
 			}
 		case len(r.cells) > header.fields:

@@ -21,22 +21,23 @@ type ListArgs struct {
 }
 
 // List prints the files under a path with their sizes, the shallowest first.
-func List(_ context.Context, call tool.Call, args ListArgs) error {
+func List(_ context.Context, env tool.Env, args ListArgs) error {
 	const most = 200
-	return within(call.Root, args.Path, func(f folder, path string) error {
+	return within(env.Root, args.Path, func(f folder, path string) error {
 		count := 0
 		unread, err := f.walk(path, func(name string, info fs.FileInfo) {
-			if count++; count <= most {
-				fmt.Fprintf(call.Out, "%s (%d bytes)\n", name, info.Size())
+			count++
+			if count <= most {
+				fmt.Fprintf(env.Out, "%s (%d bytes)\n", name, info.Size())
 			}
 		})
 		if count > most {
-			fmt.Fprintf(call.Out, "(%d more; give the path of a folder)\n", count-most)
+			fmt.Fprintf(env.Out, "(%d more; give the path of a folder)\n", count-most)
 		} else if count == 0 && len(unread) == 0 && err == nil {
-			fmt.Fprintln(call.Out, "No files.")
+			fmt.Fprintln(env.Out, "No files.")
 		}
 		if len(unread) > 0 {
-			fmt.Fprintf(call.Notes, "These cannot be read, or are links that lead out: %s\n", text.Clip(strings.Join(unread, ", "), 300))
+			fmt.Fprintf(env.Notes, "These cannot be read, or are links that lead out: %s\n", text.Clip(strings.Join(unread, ", "), 300))
 		}
 		return err
 	})
@@ -51,15 +52,16 @@ type ReadArgs struct {
 }
 
 // Read prints a text file, or a range of its lines.
-func Read(_ context.Context, call tool.Call, args ReadArgs) error {
-	content, err := ReadText(call.Root, args.Path, args.Encoding)
+func Read(_ context.Context, env tool.Env, args ReadArgs) error {
+	content, err := ReadText(env.Root, args.Path, args.Encoding)
 	if err != nil {
 		return err
 	}
 	from, count := max(args.From, 1), 0
 	var page strings.Builder
 	for line := range strings.Lines(content) {
-		if count++; count >= from && (args.Lines == 0 || count-from < args.Lines) {
+		count++
+		if count >= from && (args.Lines == 0 || count-from < args.Lines) {
 			page.WriteString(line)
 		}
 	}
@@ -67,11 +69,11 @@ func Read(_ context.Context, call tool.Call, args ReadArgs) error {
 		return fmt.Errorf("%s has only %d lines", args.Path, count)
 	}
 	if content == "" {
-		fmt.Fprintln(call.Notes, "The file is empty.")
+		fmt.Fprintln(env.Notes, "The file is empty.")
 	} else if page.Len() < len(content) {
-		fmt.Fprintf(call.Notes, "These are lines %d to %d of %d.\n", from, from-1+min(cmp.Or(args.Lines, count), count-from+1), count)
+		fmt.Fprintf(env.Notes, "These are lines %d to %d of %d.\n", from, from-1+min(cmp.Or(args.Lines, count), count-from+1), count)
 	}
-	_, err = fmt.Fprint(call.Out, page.String())
+	_, err = fmt.Fprint(env.Out, page.String())
 	return err
 }
 
@@ -83,17 +85,17 @@ type WriteArgs struct {
 }
 
 // Write makes, replaces or extends a file.
-func Write(_ context.Context, call tool.Call, args WriteArgs) error {
-	had, err := write(call.Root, args)
+func Write(_ context.Context, env tool.Env, args WriteArgs) error {
+	had, err := write(env.Root, args)
 	switch {
 	case err != nil:
 		return err
 	case had > 0 && args.Append:
-		fmt.Fprintf(call.Out, "Wrote %d bytes to %s, after the %d that it had.\n", len(args.Content), args.Path, had)
+		fmt.Fprintf(env.Out, "Wrote %d bytes to %s, after the %d that it had.\n", len(args.Content), args.Path, had)
 	case had > 0:
-		fmt.Fprintf(call.Out, "Wrote %d bytes to %s, in place of the %d that it had.\n", len(args.Content), args.Path, had)
+		fmt.Fprintf(env.Out, "Wrote %d bytes to %s, in place of the %d that it had.\n", len(args.Content), args.Path, had)
 	default:
-		fmt.Fprintf(call.Out, "Wrote %d bytes to %s.\n", len(args.Content), args.Path)
+		fmt.Fprintf(env.Out, "Wrote %d bytes to %s.\n", len(args.Content), args.Path)
 	}
 	return nil
 }
@@ -130,15 +132,15 @@ type ReportArgs struct {
 }
 
 // Report writes a Markdown report, and prints it so that it can be the task's answer.
-func Report(_ context.Context, call tool.Call, args ReportArgs) error {
+func Report(_ context.Context, env tool.Env, args ReportArgs) error {
 	report := fmt.Sprintf("# %s\n\n%s\n", text.Line(args.Title, 200), strings.TrimSpace(args.Content))
 	if evidence := strings.Trim(lineEnds.Replace(args.Evidence), "\n"); evidence != "" {
 		// An indented block has no fence that a line of a log could close.
 		report += "\n## Evidence\n\n    " + strings.Join(slices.Collect(strings.Lines(evidence)), "    ") + "\n"
 	}
-	if _, err := write(call.Root, WriteArgs{Path: args.Path, Content: report}); err != nil {
+	if _, err := write(env.Root, WriteArgs{Path: args.Path, Content: report}); err != nil {
 		return err
 	}
-	_, err := fmt.Fprint(call.Out, report)
+	_, err := fmt.Fprint(env.Out, report)
 	return err
 }

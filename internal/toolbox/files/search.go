@@ -43,14 +43,14 @@ type passage struct {
 }
 
 // Search prints the passages that best match the words of a query, ranked by BM25.
-func Search(_ context.Context, call tool.Call, args SearchArgs) error {
+func Search(_ context.Context, env tool.Env, args SearchArgs) error {
 	r := ranking{terms: slices.Compact(slices.Sorted(terms(args.Query)))}
 	if len(r.terms) == 0 || len(r.terms) > maxTerms {
 		return errors.New("the query needs at least one word, and at most 64")
 	}
 	r.holding = make([]int, len(r.terms))
 	var searched, skipped []string
-	err := within(call.Root, args.Path, func(f folder, path string) error {
+	err := within(env.Root, args.Path, func(f folder, path string) error {
 		unread, err := f.walk(path, func(name string, _ fs.FileInfo) {
 			content, err := f.text(name, "")
 			if err != nil {
@@ -69,25 +69,25 @@ func Search(_ context.Context, call tool.Call, args SearchArgs) error {
 		return err
 	}
 	if len(skipped) > 0 {
-		fmt.Fprintf(call.Notes, "Not searched, for being too large, unreadable or not UTF-8 text: %s\n", text.Clip(strings.Join(skipped, ", "), 300))
+		fmt.Fprintf(env.Notes, "Not searched, for being too large, unreadable or not UTF-8 text: %s\n", text.Clip(strings.Join(skipped, ", "), 300))
 	}
 	r.keep(maxPassages)
 	switch {
 	case len(searched) == 0:
 		return errors.New("there is no text file to search")
 	case len(r.found) == 0:
-		fmt.Fprintf(call.Out, "Nothing matches; try other words, in the language of the %d files: %s\n", len(searched), text.Clip(strings.Join(searched, ", "), 600))
+		fmt.Fprintf(env.Out, "Nothing matches; try other words, in the language of the %d files: %s\n", len(searched), text.Clip(strings.Join(searched, ", "), 600))
 		return nil
 	}
 	if r.matched > len(r.found) {
-		fmt.Fprintf(call.Out, "(The best %d of %d passages that have a word of the query.)\n", len(r.found), r.matched)
+		fmt.Fprintf(env.Out, "(The best %d of %d passages that have a word of the query.)\n", len(r.found), r.matched)
 	}
 	for _, p := range r.found {
-		fmt.Fprintf(call.Out, "%s\n%s\n\n", strings.TrimSpace(fmt.Sprintf("%s:%d %s", p.file, p.line, p.heading)), strings.TrimSpace(p.body))
+		fmt.Fprintf(env.Out, "%s\n%s\n\n", strings.TrimSpace(fmt.Sprintf("%s:%d %s", p.file, p.line, p.heading)), strings.TrimSpace(p.body))
 	}
 	// Without this, a passage that shares only "the" with the query passes for its answer.
 	if absent := slices.DeleteFunc(strings.Fields(args.Query), r.holds); len(absent) > 0 {
-		fmt.Fprintf(call.Out, "(No file has these words of the query: %s)\n", strings.Join(absent, " "))
+		fmt.Fprintf(env.Out, "(No file has these words of the query: %s)\n", strings.Join(absent, " "))
 	}
 	return nil
 }
@@ -113,7 +113,8 @@ func (r *ranking) add(p passage) {
 			if p.hits == nil {
 				p.hits = make([]int, len(r.terms))
 			}
-			if p.hits[i]++; p.hits[i] == 1 {
+			p.hits[i]++
+			if p.hits[i] == 1 {
 				r.holding[i]++
 			}
 		}
@@ -123,7 +124,8 @@ func (r *ranking) add(p passage) {
 		r.matched++
 		// Cloning lets go of the rest of the file.
 		p.heading, p.body = strings.Clone(p.heading), strings.Clone(p.body)
-		if r.found = append(r.found, p); len(r.found) > maxCandidates {
+		r.found = append(r.found, p)
+		if len(r.found) > maxCandidates {
 			r.keep(maxCandidates / 10)
 		}
 	}
@@ -200,7 +202,8 @@ func terms(s string) iter.Seq[string] {
 				spaceless && (!yield(string(r)) || previous != 0 && !yield(string([]rune{previous, r}))) {
 				return
 			}
-			if word, previous = word[:0], 0; spaceless {
+			word, previous = word[:0], 0
+			if spaceless {
 				previous = r
 			}
 		}

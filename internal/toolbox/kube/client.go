@@ -36,7 +36,7 @@ func (s scope) namespace() string { return s.Namespace }
 
 // client is the cluster, as the step's service account sees one namespace of it.
 type client struct {
-	tool.Call
+	tool.Env
 	kubernetes.Interface
 	config   *rest.Config
 	dynamic  dynamic.Interface
@@ -59,8 +59,8 @@ func program[Args interface{ namespace() string }](run func(*client, context.Con
 
 // reading makes a tool that also takes "*" for its namespace.
 func reading[Args interface{ namespace() string }](run func(*client, context.Context, Args) error) tool.Program {
-	return tool.New(func(ctx context.Context, call tool.Call, args Args) error {
-		c, err := connect(call, strings.ToLower(strings.TrimSpace(args.namespace())))
+	return tool.New(func(ctx context.Context, env tool.Env, args Args) error {
+		c, err := connect(env, strings.ToLower(strings.TrimSpace(args.namespace())))
 		if err != nil {
 			return err
 		}
@@ -71,7 +71,7 @@ func reading[Args interface{ namespace() string }](run func(*client, context.Con
 	})
 }
 
-func connect(call tool.Call, namespace string) (*client, error) {
+func connect(env tool.Env, namespace string) (*client, error) {
 	loader := clientcmd.NewNonInteractiveDeferredLoadingClientConfig(clientcmd.NewDefaultClientConfigLoadingRules(), nil)
 	config, err := loader.ClientConfig()
 	if clientcmd.IsEmptyConfig(err) {
@@ -84,7 +84,7 @@ func connect(call tool.Call, namespace string) (*client, error) {
 		return nil, err
 	}
 	config.QPS, config.Timeout, config.WarningHandler = -1, 20*time.Second, rest.NoWarnings{}
-	c := &client{Call: call, config: config, home: home, namespace: cmp.Or(namespace, home)}
+	c := &client{Call: env, config: config, home: home, namespace: cmp.Or(namespace, home)}
 	c.exploring = c.namespace != home
 	if c.Interface, err = kubernetes.NewForConfig(config); err != nil {
 		return nil, err

@@ -58,7 +58,8 @@ func (s *survey) readCluster(ctx context.Context, whole bool) bool {
 		{otherNamespaces, func() error {
 			known := map[string]labels.Set{}
 			err := each(ctx, s.dynamic.Resource(corev1.SchemeGroupVersion.WithResource("namespaces")).List, all, func(n *unstructured.Unstructured) {
-				if known[n.GetName()] = n.GetLabels(); whole && n.GetDeletionTimestamp() != nil {
+				known[n.GetName()] = n.GetLabels()
+				if whole && n.GetDeletionTimestamp() != nil {
 					namespaces = append(namespaces, otherOf(n))
 				}
 			})

@@ -123,7 +123,8 @@ func try(ctx context.Context, service diagnosis.Ref, probes []diagnosis.Probe) [
 	group.Go(func() {
 		name := service.Name + "." + service.Namespace + ".svc"
 		addresses, err := net.DefaultResolver.LookupHost(ctx, name)
-		if lines[0] = "DNS: " + name + " is " + strings.Join(first(addresses, 4), ", "); err != nil {
+		lines[0] = "DNS: " + name + " is " + strings.Join(first(addresses, 4), ", ")
+		if err != nil {
 			lines[0] = "DNS FAILED: " + mask.Line(err.Error(), maxMessage)
 		}
 	})

@@ -85,7 +85,8 @@ func (c *client) verifyDeletion(ctx context.Context, name string) error {
 		if err == nil && pod.GetUID() == record.UID || err != nil && !apierrors.IsNotFound(err) {
 			return false, err
 		}
-		if state = "the pod is gone"; record.Owner == nil {
+		state = "the pod is gone"
+		if record.Owner == nil {
 			return true, nil
 		}
 		k, replaces := among([]kind{replicaSets, statefulSets, daemonSets}, record.Owner.Kind)

@@ -154,7 +154,8 @@ func (c *client) foreseeNodes(ctx context.Context, f *forecast, old, spec corev1
 	defer settle()
 	furthest := wrongLabels
 	err := each(ctx, c.CoreV1().Nodes().List, metav1.ListOptions{}, func(node *corev1.Node) {
-		if furthest = max(furthest, fitOf(spec, node, onEveryNode)); furthest == fits {
+		furthest = max(furthest, fitOf(spec, node, onEveryNode))
+		if furthest == fits {
 			settle()
 		}
 	})

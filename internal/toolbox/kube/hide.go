@@ -83,7 +83,8 @@ func replaceStrings(value any, replace func(name, s string) any) {
 			if isString {
 				value[i] = replace(flag, s)
 			}
-			if flag = ""; isFlag && !strings.ContainsAny(s, "= ") {
+			flag = ""
+			if isFlag && !strings.ContainsAny(s, "= ") {
 				flag = s
 			}
 		}
@@ -112,7 +113,8 @@ func unmask(edited, original string) (string, bool) {
 	}
 	lines, places := strings.Split(edited, "\n"), map[string][]int{}
 	for i, line := range lines {
-		if line = strings.TrimSuffix(line, "\r"); strings.Contains(line, mask.Marker) {
+		line = strings.TrimSuffix(line, "\r")
+		if strings.Contains(line, mask.Marker) {
 			places[line] = append(places[line], i)
 		}
 	}

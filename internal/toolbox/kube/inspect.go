@@ -184,7 +184,8 @@ func (s *survey) inspectPod(ctx context.Context, w *diagnosis.Workload, slim *co
 			s.gap("the log of "+w.Name+"/"+status.Name, err)
 			continue
 		}
-		if d.Logs[status.Name] = log; log.Partial && !log.Ended {
+		d.Logs[status.Name] = log
+		if log.Partial && !log.Ended {
 			s.gap("the older part of the log of "+w.Name+"/"+status.Name, nil)
 		}
 	}

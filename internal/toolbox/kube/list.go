@@ -128,7 +128,8 @@ func (c *client) list(ctx context.Context, k kind, namespace string, l *listing)
 		if err := l.add(table); err != nil {
 			return err
 		}
-		if next = table.Continue; next == "" {
+		next = table.Continue
+		if next == "" {
 			return nil
 		}
 	}
@@ -168,7 +169,8 @@ func (l *listing) add(table metav1.Table) error {
 		// The filter sees each value whole, however much of it is shown.
 		l.seen++
 		whole := strings.Join(cells, " | ")
-		if l.sample = cmp.Or(l.sample, text.Clip(whole, maxMessage)); !l.filter.MatchString(whole) {
+		l.sample = cmp.Or(l.sample, text.Clip(whole, maxMessage))
+		if !l.filter.MatchString(whole) {
 			continue
 		}
 		l.matched++

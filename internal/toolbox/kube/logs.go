@@ -233,7 +233,8 @@ func (c *client) readLog(ctx context.Context, run containerRun, source *logs.Sou
 	defer cancel(nil)
 	silence := time.AfterFunc(silentNode, func() { cancel(errors.New("the pod's node does not answer")) })
 	stream, err := patient.CoreV1().Pods(run.pod.Namespace).GetLogs(run.pod.Name, options).Stream(ctx)
-	if silence.Stop(); err != nil {
+	silence.Stop()
+	if err != nil {
 		return logResult{err: err}
 	}
 	defer stream.Close()

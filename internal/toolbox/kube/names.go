@@ -69,7 +69,8 @@ func (c *client) lookUp(ctx context.Context, name string, kinds []kind) (*unstru
 // allNamed returns the objects that have a name, in the order of their kinds, or an error that says what to try.
 // If every namespace was asked about, the client is from then on in the one that has the name.
 func (c *client) allNamed(ctx context.Context, name string, kinds []kind) (objects []*unstructured.Unstructured, err error) {
-	if name = strings.TrimSpace(name); name == "" {
+	name = strings.TrimSpace(name)
+	if name == "" {
 		return nil, errors.New("name is empty")
 	}
 	if c.namespace == everywhere && kinds[0].namespaced() {

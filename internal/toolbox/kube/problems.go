@@ -86,7 +86,8 @@ func (s *survey) readSubjects(ctx context.Context, args problemArgs) ([]diagnosi
 		return s.readNamed(ctx, args.Name)
 	}
 	err := s.readScope(ctx)
-	if <-cluster; err != nil || args.About == "" {
+	<-cluster
+	if err != nil || args.About == "" {
 		return nil, err
 	}
 	return s.readAbout(ctx, diagnosis.NewQuestion(args.About), args.Namespace == ""), nil
@@ -204,7 +205,8 @@ func (s *survey) readNamespacesWith(ctx context.Context, question diagnosis.Ques
 	if err != nil && !apierrors.IsForbidden(err) {
 		s.gap("other namespaces", err)
 	}
-	if slices.Sort(namespaces); len(namespaces) > 1 {
+	slices.Sort(namespaces)
+	if len(namespaces) > 1 {
 		s.printf("The question fits objects in several namespaces: %s.", strings.Join(first(namespaces, 8), ", "))
 	}
 	namespaces = namespaces[:min(len(namespaces), 3)]

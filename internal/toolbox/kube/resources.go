@@ -106,7 +106,8 @@ func tighten(description string) string {
 		if name, value, ok := strings.Cut(line, ":"); ok && sensitiveName.MatchString(name[indent:]) {
 			hiddenBeyond, line = indent, name+": "+hideSensitive(name[indent:], strings.TrimSpace(value))+"\n"
 		}
-		if line = padded.ReplaceAllString(line, "$1 "); indent == 0 && strings.HasSuffix(line, ": \n") {
+		line = padded.ReplaceAllString(line, "$1 ")
+		if indent == 0 && strings.HasSuffix(line, ": \n") {
 			line = strings.TrimSuffix(line, "\n") + "<none>\n"
 		}
 		if !dull.MatchString(line) {

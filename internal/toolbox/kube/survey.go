@@ -133,7 +133,8 @@ func (s *survey) read(ctx context.Context, namespace string) error {
 	group.SetLimit(parallelReads)
 	for i, source := range sources {
 		group.Go(func() error {
-			if faults[i] = source.read(); i == 0 && faults[i] != nil {
+			faults[i] = source.read()
+			if i == 0 && faults[i] != nil {
 				cancel(faults[i])
 			}
 			return nil
@@ -165,7 +166,8 @@ func (s *survey) sources(ctx context.Context, g *diagnosis.Graph, in string, giv
 	core, apps := s.CoreV1(), s.AppsV1()
 	return []source{
 		into(ctx, s, g, "pods", core.Pods(in).List, func(n *diagnosis.Namespace, pod *corev1.Pod) {
-			if s.pods++; s.pods > maxPods {
+			s.pods++
+			if s.pods > maxPods {
 				giveUp(fmt.Errorf("there are more than %d pods, which is more than one step can judge; name a namespace that has fewer", maxPods))
 			}
 			n.Pods = append(n.Pods, diagnosis.SlimPod(pod))

@@ -68,7 +68,8 @@ func (c *client) targetOf(ctx context.Context, object *unstructured.Unstructured
 		return nil, err
 	}
 	// A CronJob is as its latest run is, whatever came before.
-	if diagnosis.SortPods(list); object.GetKind() == "CronJob" {
+	diagnosis.SortPods(list)
+	if object.GetKind() == "CronJob" {
 		slices.SortStableFunc(list, func(a, b *corev1.Pod) int { return b.CreationTimestamp.Compare(a.CreationTimestamp.Time) })
 	}
 	for _, pod := range list {

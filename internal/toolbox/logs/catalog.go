@@ -65,7 +65,8 @@ func (c *catalog) add(e *entry) level {
 	}
 	c.bytes -= p.size()
 	p.add(e, c.shape.numbers)
-	if c.bytes += p.size(); len(c.patterns) > maxPatterns || c.bytes > maxPatternBytes {
+	c.bytes += p.size()
+	if len(c.patterns) > maxPatterns || c.bytes > maxPatternBytes {
 		c.forget()
 	}
 	return l
@@ -76,7 +77,8 @@ func (c *catalog) place(key string, l level, oneLine bool) *pattern {
 	var f *family
 	if oneLine && c.shape.words <= maxFamilyWords {
 		words := strings.Split(key, " ")
-		if f = c.familyOf(words, l); f != nil {
+		f = c.familyOf(words, l)
+		if f != nil {
 			if f.learn(words, l) {
 				c.regroup(f)
 			}
@@ -138,7 +140,8 @@ func (f *family) learn(words []string, l level) (changed bool) {
 		} else if l == failure {
 			most = maxErrorVariants
 		}
-		if f.variants[i] = append(f.variants[i], strings.Clone(word)); len(f.variants[i]) > most {
+		f.variants[i] = append(f.variants[i], strings.Clone(word))
+		if len(f.variants[i]) > most {
 			f.variants[i], changed = nil, true
 		}
 	}

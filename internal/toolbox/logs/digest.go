@@ -55,7 +55,8 @@ func Share(lines int, digests []*Digest) {
 func (d *Digest) Empty() bool { return d.read == 0 }
 
 func (d *Digest) count(at time.Time) {
-	if d.read++; d.read == 1 || at.Before(d.from) {
+	d.read++
+	if d.read == 1 || at.Before(d.from) {
 		d.from = at
 	}
 	if at.After(d.to) {

@@ -75,7 +75,8 @@ func (e *entry) headline() string {
 // abridge keeps the most telling lines of an entry in their order: its two ends, the matches of the filter,
 // the exceptions, and then the frames that are nearest to those.
 func abridge(lines []line, most int) []line {
-	if most = max(most, 2); len(lines) <= most {
+	most = max(most, 2)
+	if len(lines) <= most {
 		return lines
 	}
 	last := len(lines) - 1

@@ -180,7 +180,8 @@ func TestSeveralPods(t *testing.T) {
 
 func TestAShortLogLeavesItsRoomToALongOne(t *testing.T) {
 	long, short := digest(t, Args{}, numbered("n %d", 45)), digest(t, Args{}, "ready\n")
-	if Share(50, []*Digest{long, short}); len(long.Lines(start)) != 45 {
+	Share(50, []*Digest{long, short})
+	if len(long.Lines(start)) != 45 {
 		t.Error(long.Lines(start))
 	}
 }

@@ -57,7 +57,8 @@ func (p *pattern) cover(first, last *entry, count int) {
 func (p *pattern) widen(by spread) {
 	for i := range p.spreads {
 		if s := &p.spreads[i]; s.low.word == by.low.word && s.low.nth == by.low.nth {
-			if s.sum += by.sum; by.low.value < s.low.value {
+			s.sum += by.sum
+			if by.low.value < s.low.value {
 				s.low = by.low.detached()
 			}
 			if by.high.value > s.high.value {

@@ -151,7 +151,8 @@ func (s *Source) before(e *entry, most int) []entry {
 
 // hide masks credentials, and the body of a private key that is printed over several lines.
 func (s *Source) hide(line string) string {
-	if s.inKey = s.inKey && keyLine.MatchString(line); s.inKey {
+	s.inKey = s.inKey && keyLine.MatchString(line)
+	if s.inKey {
 		return mask.Marker
 	}
 	s.inKey = strings.HasSuffix(line, "PRIVATE KEY-----") && strings.Contains(line, "BEGIN")

@@ -48,7 +48,8 @@ func list(ctx context.Context, session *sdk.ClientSession) ([]*sdk.Tool, error) 
 		if err != nil {
 			return nil, fmt.Errorf("listing the server's tools: %w", err)
 		}
-		if tools = append(tools, offered); len(tools) > maxTools {
+		tools = append(tools, offered)
+		if len(tools) > maxTools {
 			return nil, fmt.Errorf("the server lists more than %d tools", maxTools)
 		}
 	}
@@ -56,7 +57,7 @@ func list(ctx context.Context, session *sdk.ClientSession) ([]*sdk.Tool, error) 
 }
 
 // Call runs one tool once, and prints its result.
-func (s Server) Call(ctx context.Context, call tool.Call, name string, args json.RawMessage) error {
+func (s Server) Call(ctx context.Context, env tool.Env, name string, args json.RawMessage) error {
 	session, err := s.connect(ctx)
 	if err != nil {
 		return err
@@ -77,7 +78,7 @@ func (s Server) Call(ctx context.Context, call tool.Call, name string, args json
 	if result.IsError {
 		return errors.New("the tool failed: " + render(result))
 	}
-	_, err = io.WriteString(call.Out, render(result))
+	_, err = io.WriteString(env.Out, render(result))
 	return err
 }
 

@@ -28,7 +28,7 @@ type GetArgs struct {
 }
 
 // Get prints the body at a URL whose host is in $ALLOWED_HOSTS. An error status is a finding, and not a failure.
-func Get(ctx context.Context, call tool.Call, args GetArgs) error {
+func Get(ctx context.Context, env tool.Env, args GetArgs) error {
 	address, err := url.Parse(strings.TrimSpace(args.URL))
 	if err != nil || address.Scheme != "http" && address.Scheme != "https" {
 		return fmt.Errorf("%q is not a URL that starts with http:// or https://", args.URL)
@@ -48,13 +48,13 @@ func Get(ctx context.Context, call tool.Call, args GetArgs) error {
 		return err
 	}
 	if reply.code >= http.StatusMultipleChoices {
-		fmt.Fprintln(call.Out, "HTTP", reply.status)
+		fmt.Fprintln(env.Out, "HTTP", reply.status)
 	} else {
-		fmt.Fprintln(call.Notes, "HTTP", reply.status)
+		fmt.Fprintln(env.Notes, "HTTP", reply.status)
 	}
 	// A page to sign in answers 200 too.
 	if reply.url != address.String() {
-		fmt.Fprintln(call.Out, "(This is the answer of", reply.url+", to which the server redirected.)")
+		fmt.Fprintln(env.Out, "(This is the answer of", reply.url+", to which the server redirected.)")
 	}
 	body := reply.body
 	if strings.Contains(reply.contentType, "charset=") && len(body) > 0 {
@@ -73,11 +73,11 @@ func Get(ctx context.Context, call tool.Call, args GetArgs) error {
 		body = visibleText(body)
 	}
 	if len(body) == 0 && len(reply.body) > 0 {
-		fmt.Fprintln(call.Notes, "The page has no text. A browser may fill it in with scripts, which were not run.")
+		fmt.Fprintln(env.Notes, "The page has no text. A browser may fill it in with scripts, which were not run.")
 	} else if len(body) == 0 {
-		fmt.Fprintln(call.Notes, "The body is empty.")
+		fmt.Fprintln(env.Notes, "The body is empty.")
 	}
-	_, err = call.Out.Write(body)
+	_, err = env.Out.Write(body)
 	return err
 }
 

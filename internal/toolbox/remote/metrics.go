@@ -23,12 +23,12 @@ const (
 )
 
 // askPrometheus calls an endpoint of the API, and prints the server's warnings, which tell of a partial answer.
-func askPrometheus[Data any](ctx context.Context, call tool.Call, path string, query url.Values) (data Data, err error) {
+func askPrometheus[Data any](ctx context.Context, env tool.Env, path string, query url.Values) (data Data, err error) {
 	prometheus, err := serverFor("PROMETHEUS")
 	if err != nil {
 		return data, err
 	}
-	body, err := prometheus.call(ctx, "/api/v1/"+path, query, nil)
+	body, err := prometheus.env(ctx, "/api/v1/"+path, query, nil)
 	if err != nil {
 		return data, err
 	}
@@ -41,7 +41,7 @@ func askPrometheus[Data any](ctx context.Context, call tool.Call, path string, q
 		return data, unexpected("Prometheus", body)
 	}
 	for _, warning := range answer.Warnings {
-		fmt.Fprintln(call.Out, "The server warns:", mask.Line(warning, 300))
+		fmt.Fprintln(env.Out, "The server warns:", mask.Line(warning, 300))
 	}
 	return answer.Data, nil
 }
@@ -58,16 +58,16 @@ type queryResult struct {
 }
 
 // QueryMetrics runs PromQL, now or over a range.
-func QueryMetrics(ctx context.Context, call tool.Call, args MetricsArgs) error {
+func QueryMetrics(ctx context.Context, env tool.Env, args MetricsArgs) error {
 	var (
 		result queryResult
 		span   timeRange
 		err    error
 	)
 	if args.Since == "" {
-		result, err = askPrometheus[queryResult](ctx, call, "query", url.Values{"query": {args.Query}})
+		result, err = askPrometheus[queryResult](ctx, env, "query", url.Values{"query": {args.Query}})
 	} else {
-		result, span, err = queryRange(ctx, call, args)
+		result, span, err = queryRange(ctx, env, args)
 	}
 	if err != nil {
 		return err
@@ -76,12 +76,12 @@ func QueryMetrics(ctx context.Context, call tool.Call, args MetricsArgs) error {
 	if err != nil {
 		return fmt.Errorf("reading the server's answer: %w", err)
 	}
-	fmt.Fprint(call.Out, summarise(series, span))
+	fmt.Fprint(env.Out, summarise(series, span))
 	return nil
 }
 
 // queryRange asks in the finest steps that the server and this program can bear, so that a short outage is seen.
-func queryRange(ctx context.Context, call tool.Call, args MetricsArgs) (queryResult, timeRange, error) {
+func queryRange(ctx context.Context, env tool.Env, args MetricsArgs) (queryResult, timeRange, error) {
 	now := time.Now().Truncate(time.Second)
 	start, err := tool.Time(args.Since, now)
 	if err != nil {
@@ -94,7 +94,7 @@ func queryRange(ctx context.Context, call tool.Call, args MetricsArgs) (queryRes
 	for step := max(min(usualScrape, length/minSteps), length/maxSteps+time.Second).Truncate(time.Second); ; step *= 4 {
 		// The last step falls on the present.
 		span := timeRange{start: now.Add(-length.Truncate(step)), end: now, step: step}
-		result, err := askPrometheus[queryResult](ctx, call, "query_range", url.Values{
+		result, err := askPrometheus[queryResult](ctx, env, "query_range", url.Values{
 			"query": {args.Query}, "start": {fmt.Sprint(span.start.Unix())}, "end": {fmt.Sprint(now.Unix())}, "step": {fmt.Sprint(int64(step.Seconds()))},
 		})
 		if !errors.Is(err, errTooLarge) || length/step < minSteps {

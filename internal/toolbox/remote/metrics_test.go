@@ -17,9 +17,9 @@ import (
 )
 
 // run returns a tool's exit code, and its output or error.
-func run[Args any](t *testing.T, program func(context.Context, tool.Call, Args) error, args Args) string {
+func run[Args any](t *testing.T, program func(context.Context, tool.Env, Args) error, args Args) string {
 	var out strings.Builder
-	err := program(t.Context(), tool.Call{Out: &out, Notes: &out}, args)
+	err := program(t.Context(), tool.Env{Out: &out, Notes: &out}, args)
 	if err != nil {
 		out.WriteString(err.Error())
 	}

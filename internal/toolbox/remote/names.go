@@ -27,9 +27,9 @@ type ListMetricsArgs struct {
 }
 
 // ListMetrics prints the names of the last day's metrics that have all the given words, and the labels of the one that is meant.
-func ListMetrics(ctx context.Context, call tool.Call, args ListMetricsArgs) error {
+func ListMetrics(ctx context.Context, env tool.Env, args ListMetricsArgs) error {
 	recent := url.Values{"start": {fmt.Sprint(time.Now().Add(-24 * time.Hour).Unix())}}
-	all, err := askPrometheus[[]string](ctx, call, "label/__name__/values", recent)
+	all, err := askPrometheus[[]string](ctx, env, "label/__name__/values", recent)
 	if err != nil {
 		return err
 	}
@@ -39,13 +39,13 @@ func ListMetrics(ctx context.Context, call tool.Call, args ListMetricsArgs) erro
 	case len(names) == 0:
 		return tool.NotFound("metric", wanted, all)
 	case len(names) == 1:
-		return describeMetric(ctx, call, names[0], recent)
+		return describeMetric(ctx, env, names[0], recent)
 	case slices.Contains(names, wanted):
-		return describeMetric(ctx, call, wanted, recent)
+		return describeMetric(ctx, env, wanted, recent)
 	case len(names) > maxNames:
-		fmt.Fprintf(call.Out, "%d metrics. Give words of a name to see fewer. They begin: %s\n", len(names), some(beginnings(names), maxNames))
+		fmt.Fprintf(env.Out, "%d metrics. Give words of a name to see fewer. They begin: %s\n", len(names), some(beginnings(names), maxNames))
 	default:
-		fmt.Fprintf(call.Out, "%d metrics. Give a whole name to see its labels.\n%s\n", len(names), strings.Join(names, "\n"))
+		fmt.Fprintf(env.Out, "%d metrics. Give a whole name to see its labels.\n%s\n", len(names), strings.Join(names, "\n"))
 	}
 	return nil
 }
@@ -81,8 +81,8 @@ func beginnings(names []string) (groups []string) {
 	return groups
 }
 
-func describeMetric(ctx context.Context, call tool.Call, name string, recent url.Values) error {
-	series, err := askPrometheus[[]model.Metric](ctx, call, "series", url.Values{
+func describeMetric(ctx context.Context, env tool.Env, name string, recent url.Values) error {
+	series, err := askPrometheus[[]model.Metric](ctx, env, "series", url.Values{
 		"match[]": {fmt.Sprintf("{__name__=%q}", name)}, "start": recent["start"], "limit": {fmt.Sprint(sampledSeries)},
 	})
 	if err != nil {
@@ -93,11 +93,11 @@ func describeMetric(ctx context.Context, call tool.Call, name string, recent url
 		heading += " were read, and there may be more"
 	}
 	// Not every server keeps help texts, and the labels are worth having without one.
-	metadata, _ := askPrometheus[map[string][]struct{ Type, Help string }](ctx, call, "metadata", url.Values{"metric": {name}})
+	metadata, _ := askPrometheus[map[string][]struct{ Type, Help string }](ctx, env, "metadata", url.Values{"metric": {name}})
 	if about := metadata[name]; len(about) > 0 {
 		heading += "; " + mask.Line(about[0].Type+": "+about[0].Help, 200)
 	}
-	fmt.Fprintln(call.Out, heading)
+	fmt.Fprintln(env.Out, heading)
 	values := map[model.LabelName][]string{}
 	for _, labels := range series {
 		for label, value := range labels {
@@ -106,7 +106,7 @@ func describeMetric(ctx context.Context, call tool.Call, name string, recent url
 	}
 	delete(values, model.MetricNameLabel)
 	for _, label := range slices.Sorted(maps.Keys(values)) {
-		fmt.Fprintf(call.Out, "  %s: %s\n", label, some(slices.Compact(slices.Sorted(slices.Values(values[label]))), maxLabelValues))
+		fmt.Fprintf(env.Out, "  %s: %s\n", label, some(slices.Compact(slices.Sorted(slices.Values(values[label]))), maxLabelValues))
 	}
 	return nil
 }

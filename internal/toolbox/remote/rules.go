@@ -38,8 +38,8 @@ type alertRule struct {
 }
 
 // GetAlertRule prints the rules of one name with their alerts, or with no name, which rules have alerts.
-func GetAlertRule(ctx context.Context, call tool.Call, args AlertRuleArgs) error {
-	data, err := askPrometheus[struct{ Groups []struct{ Rules []alertRule } }](ctx, call, "rules", url.Values{"type": {"alert"}})
+func GetAlertRule(ctx context.Context, env tool.Env, args AlertRuleArgs) error {
+	data, err := askPrometheus[struct{ Groups []struct{ Rules []alertRule } }](ctx, env, "rules", url.Values{"type": {"alert"}})
 	if err != nil {
 		return err
 	}
@@ -54,7 +54,7 @@ func GetAlertRule(ctx context.Context, call tool.Call, args AlertRuleArgs) error
 				active = append(active, fmt.Sprintf("%s (%d %s)", rule.Name, len(rule.Alerts), rule.State))
 			}
 			if strings.EqualFold(rule.Name, wanted) {
-				rule.print(call.Out)
+				rule.print(env.Out)
 				found = true
 			}
 		}
@@ -64,9 +64,9 @@ func GetAlertRule(ctx context.Context, call tool.Call, args AlertRuleArgs) error
 	case wanted != "" || len(names) == 0:
 		return fmt.Errorf("%w. A rule that Grafana or another server evaluates is not listed here", tool.NotFound("alerting rule", wanted, names))
 	case len(active) == 0:
-		fmt.Fprintf(call.Out, "None of this server's %d alerting rules is firing or pending.\n", len(names))
+		fmt.Fprintf(env.Out, "None of this server's %d alerting rules is firing or pending.\n", len(names))
 	default:
-		fmt.Fprintf(call.Out, "Of %d alerting rules: %s\n", len(names), some(active, maxNames))
+		fmt.Fprintf(env.Out, "Of %d alerting rules: %s\n", len(names), some(active, maxNames))
 	}
 	return nil
 }

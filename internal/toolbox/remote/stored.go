@@ -61,27 +61,27 @@ type page struct {
 type store func(context.Context, selection) (page, error)
 
 // QueryStoredLogs reads the logs of pods, whether or not they still exist, from the store at $LOGS_URL.
-func QueryStoredLogs(ctx context.Context, call tool.Call, args StoredLogsArgs) error {
+func QueryStoredLogs(ctx context.Context, env tool.Env, args StoredLogsArgs) error {
 	ctx, cancel := context.WithTimeout(ctx, storeTime)
 	defer cancel()
 	if strings.TrimSpace(args.Namespace) != "*" {
-		return queryNamespace(ctx, call, args)
+		return queryNamespace(ctx, env, args)
 	}
 	for _, namespace := range slices.Compact(slices.Sorted(slices.Values(append(listSetting("LOGS_NAMESPACES"), setting("POD_NAMESPACE"))))) {
 		if namespace == "*" {
-			fmt.Fprintln(call.Out, "(A store cannot list its namespaces, so only these were read. Name another to read it.)")
+			fmt.Fprintln(env.Out, "(A store cannot list its namespaces, so only these were read. Name another to read it.)")
 			continue
 		}
-		fmt.Fprintf(call.Out, "In namespace %s:\n", namespace)
+		fmt.Fprintf(env.Out, "In namespace %s:\n", namespace)
 		args.Namespace = namespace
-		if err := queryNamespace(ctx, call, args); err != nil {
+		if err := queryNamespace(ctx, env, args); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func queryNamespace(ctx context.Context, call tool.Call, args StoredLogsArgs) error {
+func queryNamespace(ctx context.Context, env tool.Env, args StoredLogsArgs) error {
 	now := time.Now()
 	query, err := args.Query(now)
 	if err != nil {
@@ -106,12 +106,12 @@ func queryNamespace(ctx context.Context, call tool.Call, args StoredLogsArgs) er
 		return err
 	}
 	for _, note := range notes {
-		fmt.Fprintln(call.Out, "("+note+")")
+		fmt.Fprintln(env.Out, "("+note+")")
 	}
 	if len(records) == 0 {
-		return explainAbsence(ctx, call.Out, read, name, wanted)
+		return explainAbsence(ctx, env.Out, read, name, wanted)
 	}
-	printStored(call.Out, records, query, now)
+	printStored(env.Out, records, query, now)
 	return nil
 }
 
@@ -174,7 +174,8 @@ func readAll(ctx context.Context, read store, wanted selection) (records []recor
 		}
 		slices.SortStableFunc(p.records, func(a, b record) int { return direction * a.at.Compare(b.at) })
 		full := len(p.records) >= wanted.limit
-		if fetched += len(p.records); full {
+		fetched += len(p.records)
+		if full {
 			// The page may end among lines of one time, so those are left for the next page.
 			*edge = p.records[len(p.records)-1].at
 			if whole := slices.IndexFunc(p.records, func(r record) bool { return r.at.Equal(*edge) }); whole > 0 {

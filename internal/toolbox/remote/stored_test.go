@@ -40,7 +40,8 @@ func TestPagesLoseAndRepeatNothing(t *testing.T) {
 	}
 	calls, failAt := 0, -1
 	read := func(_ context.Context, wanted selection) (page, error) {
-		if calls++; calls == failAt {
+		calls++
+		if calls == failAt {
 			return page{}, errors.New("busy")
 		}
 		found := slices.DeleteFunc(slices.Clone(all), func(r record) bool { return r.at.Before(wanted.from) || r.at.After(wanted.to) })

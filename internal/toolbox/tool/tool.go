@@ -25,8 +25,8 @@ const (
 	Verify
 )
 
-// Call is what a tool is given besides its arguments.
-type Call struct {
+// Env is what a tool is given besides its arguments.
+type Env struct {
 	Mode Mode
 	// Root is the folder that file tools work in.
 	Root string
@@ -42,19 +42,19 @@ type Program struct {
 	Args reflect.Type
 	// Changes is true for a tool with a preview and a check.
 	Changes bool
-	Run     func(ctx context.Context, call Call, args []byte) error
+	Run     func(ctx context.Context, env Env, args []byte) error
 }
 
 // New makes a Program of a function. The manager has checked the arguments and applied their defaults.
-func New[Args any](run func(context.Context, Call, Args) error) Program {
-	return Program{Args: reflect.TypeFor[Args](), Run: func(ctx context.Context, call Call, encoded []byte) error {
+func New[Args any](run func(context.Context, Env, Args) error) Program {
+	return Program{Args: reflect.TypeFor[Args](), Run: func(ctx context.Context, env Env, encoded []byte) error {
 		var args Args
 		decoder := json.NewDecoder(bytes.NewReader(encoded))
 		decoder.DisallowUnknownFields()
 		if err := decoder.Decode(&args); err != nil {
 			return fmt.Errorf("arguments: %w", err)
 		}
-		return run(ctx, call, args)
+		return run(ctx, env, args)
 	}}
 }
 

@@ -38,7 +38,7 @@ type Scenario struct {
 	Plan []reins.Step
 
 	// Evidence is the calls whose output has all of Facts.
-	Evidence []Call
+	Evidence []Lookup
 	Facts    Patterns
 
 	// Cause is what one of the first three findings of triage must have. It is unset where no fault is to be found.
@@ -63,11 +63,11 @@ type Stage struct {
 	Delete bool
 }
 
-// Call is a Tool with its arguments as JSON.
-type Call struct{ Tool, Args string }
+// Lookup is a Tool with its arguments as JSON.
+type Lookup struct{ Tool, Args string }
 
 // Step is the call as a step of a plan.
-func (c Call) Step(id string) reins.Step {
+func (c Lookup) Step(id string) reins.Step {
 	return reins.Step{ID: id, Type: reins.StepToolCall, Tool: c.Tool, Args: &runtime.RawExtension{Raw: []byte(c.Args)}}
 }
 

@@ -41,7 +41,8 @@ func shadowedVariable(_ *Graph, w *Workload) (findings []Finding) {
 		earlier := map[string]variable{}
 		for _, v := range w.Detail.variables(container) {
 			lost, defined := earlier[v.name]
-			if earlier[v.name] = v; !defined || lost.hidden || v.hidden || lost.value == v.value {
+			earlier[v.name] = v
+			if !defined || lost.hidden || v.hidden || lost.value == v.value {
 				continue
 			}
 			findings = append(findings, found(suspicion(w.blames(v)), time.Time{}, "its variable %s is set twice: the value %q from %s overrides %q from %s",

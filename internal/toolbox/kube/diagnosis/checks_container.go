@@ -53,7 +53,8 @@ func eachContainer(w *Workload, check func(container) []Finding) (first []Findin
 		if len(findings) == 0 {
 			continue
 		}
-		if affected++; first == nil {
+		affected++
+		if first == nil {
 			first = findings
 			first[0].Evidence = append(first[0].Evidence, "Pod: "+pod.Name)
 		}

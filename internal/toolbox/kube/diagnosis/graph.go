@@ -226,7 +226,8 @@ func (n *Namespace) Link() {
 	}
 	n.Workloads = slices.DeleteFunc(n.Workloads, func(w *Workload) bool {
 		owner := byUID[w.owner]
-		if n.byRef[w.Ref] = cmp.Or(owner, w); owner != nil {
+		n.byRef[w.Ref] = cmp.Or(owner, w)
+		if owner != nil {
 			owner.children = append(owner.children, w)
 		}
 		return owner != nil
