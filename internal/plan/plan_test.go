@@ -183,3 +183,27 @@ func FuzzReply(f *testing.F) {
 		}
 	})
 }
+
+func TestOnlyThePlanAfterTheReasoningRuns(t *testing.T) {
+	stop := func(message string) string { return `{"steps": [{"type": "Stop", "message": "` + message + `"}]}` }
+	draft, quoting := stop("draft"), "the log has </think> in it"
+	for name, test := range map[string]struct{ reply, want string }{
+		"no opening tag or newline":   {"Perhaps " + draft + ", but no.</think>" + stop("final"), "final"},
+		"a draft on its own line":     {"Perhaps:\n" + draft + "\nNo.</think>" + stop("final"), "final"},
+		"a draft that comes first":    {draft + " is wrong.</think>" + stop("final"), "final"},
+		"a draft just before the tag": {draft + "</think>" + stop("final"), "final"},
+		"a draft that breaks off":     {`{"steps": [{"message": "dra</think>` + stop("final"), "final"},
+		"reasoning about the tag":     {"<think>I end with </think>, and then:\n" + draft + "\nNo.</think>" + stop("final"), "final"},
+		"two blocks":                  {"<think>a</think>\n" + draft + "<think>No.</think>" + stop("final"), "final"},
+		"Mistral's tags":              {"[THINK]\n" + draft + "[/THINK]" + stop("final"), "final"},
+		"a plan that quotes the tag":  {stop(quoting), quoting},
+		"both quote the tag":          {stop("</think>") + " No.</think>" + stop(quoting), quoting},
+		"nothing after the reasoning": {"Perhaps:\n" + draft + "\nNo.</think>", ""},
+		"a block that never ends":     {"<think>a</think><think>\n" + draft, ""},
+	} {
+		steps, err := accept(model.Reply{Text: test.reply})
+		if test.want == "" && err == nil || test.want != "" && (err != nil || steps[0].Message != test.want) {
+			t.Errorf("%s: got %s, %v", name, text.JSON(steps), err)
+		}
+	}
+}

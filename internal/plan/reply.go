@@ -35,8 +35,8 @@ const (
 var errTooManySteps = fmt.Errorf("the reply has more than %d steps: send fewer", maxSteps)
 
 var (
-	thinkingStart = regexp.MustCompile(`^<(think|thinking|reasoning)>`)
-	thinkingEnd   = regexp.MustCompile(`</(think|thinking|reasoning)>`)
+	thinkingStart = regexp.MustCompile(`^(<(think|thinking|thought|reasoning|seed:think)>|\[THINK\])`)
+	thinkingEnd   = regexp.MustCompile(`</(think|thinking|thought|reasoning|seed:think)>|\[/THINK\]`)
 	// A plan begins a line, or follows the opening of a code fence. JSON within a sentence is a quotation.
 	planStart = regexp.MustCompile("(?m)(?:^|```[A-Za-z]*)[ \t]*(\\{\\s*\"|\\[\\s*[{\\]])")
 )
@@ -56,21 +56,39 @@ func Parse(reply model.Reply, mode reins.ReplyMode) ([]reins.Step, error) {
 	return fromText(WithoutThinking(reply.Text))
 }
 
-// WithoutThinking removes the reasoning that some models put in front of their reply.
+// WithoutThinking removes the reasoning that some models put in front of their reply. Some chat templates open the
+// block themselves, so it ends at the last closing tag, unless a plan only quotes that tag.
 func WithoutThinking(reply string) string {
 	reply = strings.TrimSpace(strings.TrimPrefix(reply, "\ufeff"))
-	end := thinkingEnd.FindStringIndex(reply)
-	if thinkingStart.MatchString(reply) {
-		if end == nil {
-			return ""
+	for rest := reply; ; {
+		tag := thinkingEnd.FindStringIndex(rest)
+		if tag == nil {
+			break
 		}
-		return strings.TrimSpace(reply[end[1]:])
+		if end := endOfPlanAround(rest, tag[0]); end > 0 {
+			rest = rest[end:]
+		} else {
+			reply = strings.TrimSpace(rest[tag[1]:])
+			rest = reply
+		}
 	}
-	// Some chat templates open the block themselves. JSON cannot have the tag at the start of a line.
-	if end != nil && end[0] > 0 && reply[end[0]-1] == '\n' {
-		return strings.TrimSpace(reply[end[1]:])
+	if thinkingStart.MatchString(reply) {
+		return ""
 	}
 	return reply
+}
+
+// endOfPlanAround returns where the first JSON document of a text ends, if it has the given place within it, or else zero.
+func endOfPlanAround(s string, at int) int {
+	start := planStart.FindStringSubmatchIndex(s[:at])
+	if start == nil {
+		return 0
+	}
+	var document json.RawMessage
+	if err := json.NewDecoder(strings.NewReader(s[start[2]:])).Decode(&document); err != nil || start[2]+len(document) <= at {
+		return 0
+	}
+	return start[2] + len(document)
 }
 
 func fromText(reply string) ([]reins.Step, error) {
