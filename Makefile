@@ -18,7 +18,7 @@ FUZZTIME ?= 20s
 VERSION ?= $(shell sed -n 's/^version: //p' charts/reins/Chart.yaml)
 PUBLISHED = $(or $(REGISTRY),$(error set REGISTRY, such as registry.example.com/reins))
 
-.PHONY: help dev-up dev-down cli demo generate lint test test-unit test-e2e test-install chaos scale fuzz bench eval images dist
+.PHONY: help dev-up dev-down cli demo generate lint test test-unit test-e2e test-install test-models chaos scale fuzz bench eval images dist
 
 help: ## List the targets
 	@sed -n 's/^\([a-z0-9-]*\):.*## /\1\t/p' Makefile | expand -t 14
@@ -51,7 +51,7 @@ test: test-unit test-e2e test-install ## Run every test suite, and a short chaos
 
 test-unit: ## Run the tests that need no cluster
 	@hack/tools envtest helm
-	go test $$(go list ./... | grep -vE '/test/(e2e|install|chaos|scale)$$')
+	go test $$(go list ./... | grep -vE '/test/(e2e|install|models|chaos|scale)$$')
 
 test-e2e: dev-up ## Run the end-to-end suite; ARGS go to Ginkgo
 	@hack/tools e2e
@@ -59,6 +59,10 @@ test-e2e: dev-up ## Run the end-to-end suite; ARGS go to Ginkgo
 
 test-install: dev-up ## Install from the chart and from a clone, then restore the dev install
 	go test -count=1 -timeout=10m ./test/install
+
+test-models: ## Test the provider against real llama.cpp and Ollama servers
+	@hack/tools ollama
+	LLAMA_SERVER=$$(hack/llama server) GGUF=$$(hack/llama model $(or $(LOCAL_MODEL),HuggingFaceTB/SmolLM3-3B)) go test -count=1 -timeout=30m -v ./test/models
 
 chaos: dev-up ## Run CHAOS_STEPS steps under faults chosen by CHAOS_SEED
 	CHAOS_STEPS=$(CHAOS_STEPS) go test -count=1 -timeout=60m -v ./test/chaos

@@ -76,17 +76,19 @@ type Model struct {
 	// +kubebuilder:pruning:PreserveUnknownFields
 	// +optional
 	ExtraBody *runtime.RawExtension `json:"extraBody,omitempty"`
-	// ContextWindow is how many tokens the server takes, prompt and reply together. Unset means 32000.
+	// ContextWindow is how many tokens the server takes, prompt and reply together. Unset means what the server tells, up to
+	// 128000; if it does not, 128000 for OpenAI, Azure, Anthropic and Gemini, and 32000 for others.
 	// +kubebuilder:validation:Minimum=2000
 	// +kubebuilder:validation:Maximum=10000000
 	// +optional
 	ContextWindow int32 `json:"contextWindow,omitempty"`
-	// MaxOutputTokens caps a reply, including reasoning. Unset means a quarter of the window, up to 8192.
+	// MaxOutputTokens caps a reply, including reasoning. Unset means a quarter of the window, up to 25000,
+	// and twice as much after each reply that was cut off.
 	// +kubebuilder:validation:Minimum=16
 	// +optional
 	MaxOutputTokens int32 `json:"maxOutputTokens,omitempty"`
-	// MaxTokensField is the request field for that cap on an OpenAI-compatible server. Ollama needs max_tokens.
-	// Unset means max_completion_tokens, or the other one if the server refuses it.
+	// MaxTokensField is the request field for that cap on an OpenAI-compatible server.
+	// Unset means max_completion_tokens for OpenAI and Azure and max_tokens for others, or the other one if the server refuses it.
 	// +kubebuilder:validation:Enum=max_tokens;max_completion_tokens
 	// +optional
 	MaxTokensField string `json:"maxTokensField,omitempty"`
@@ -96,7 +98,7 @@ type Model struct {
 	// StructuredOutput is Schema, JSONObject or None. Unset means the first of these that the server takes.
 	// +optional
 	StructuredOutput StructuredOutput `json:"structuredOutput,omitempty"`
-	// Timeout bounds one call. Unset means 120s.
+	// Timeout bounds one call. Unset means 10m.
 	// +optional
 	Timeout Duration `json:"timeout,omitempty"`
 	// Prices let Reins record cost. Unset records tokens only.

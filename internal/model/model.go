@@ -10,8 +10,8 @@ import (
 	reins "reins.dev/reins/api/v1alpha1"
 )
 
-// DefaultTimeout bounds a call to a model that sets no timeout.
-const DefaultTimeout = 120 * time.Second
+// DefaultTimeout bounds a call to a model that sets no timeout. A reasoning model can think for minutes.
+const DefaultTimeout = 10 * time.Minute
 
 // Endpoint is a model with its Secrets read.
 type Endpoint struct {
@@ -24,6 +24,11 @@ type Endpoint struct {
 // Caller makes one stateless call, with no retries of its own. Its errors are of type *Error.
 type Caller interface {
 	Call(ctx context.Context, endpoint Endpoint, request Request) (Reply, error)
+}
+
+// Sizer is a Caller that can ask a server for its context window. It returns zero if the server does not tell.
+type Sizer interface {
+	Window(ctx context.Context, endpoint Endpoint) int32
 }
 
 // Request is one stateless call: a system message and a user message.
@@ -109,6 +114,8 @@ type Exchange struct {
 	Request Request `json:"request"`
 	Reply   *Reply  `json:"reply,omitempty"`
 	Error   *Error  `json:"error,omitempty"`
+	// Window is the context window that the server says it has. It is zero if the server does not tell, or if the model's is set.
+	Window int32 `json:"window,omitempty"`
 }
 
 // Converse makes a call, and returns it with its end. A reply that came with an error is kept for its usage.
@@ -120,6 +127,10 @@ func Converse(ctx context.Context, caller Caller, endpoint Endpoint, request Req
 	}
 	if err != nil && !errors.As(err, &exchange.Error) {
 		exchange.Error = &Error{Class: Transient, Message: err.Error()}
+	}
+	// It is asked after the call, because a server that loads models on demand does not know before.
+	if sizer, ok := caller.(Sizer); ok && endpoint.ContextWindow == 0 && (err == nil || exchange.Error.Class == TooLong) {
+		exchange.Window = sizer.Window(ctx, endpoint)
 	}
 	return exchange
 }

@@ -157,8 +157,9 @@ spec:
                     maxLength: 65536
                     type: string
                   contextWindow:
-                    description: ContextWindow is how many tokens the server takes,
-                      prompt and reply together. Unset means 32000.
+                    description: |-
+                      ContextWindow is how many tokens the server takes, prompt and reply together. Unset means what the server tells, up to
+                      128000; if it does not, 128000 for OpenAI, Azure, Anthropic and Gemini, and 32000 for others.
                     format: int32
                     maximum: 10000000
                     minimum: 2000
@@ -209,15 +210,16 @@ spec:
                     type: array
                     x-kubernetes-list-type: atomic
                   maxOutputTokens:
-                    description: MaxOutputTokens caps a reply, including reasoning.
-                      Unset means a quarter of the window, up to 8192.
+                    description: |-
+                      MaxOutputTokens caps a reply, including reasoning. Unset means a quarter of the window, up to 25000,
+                      and twice as much after each reply that was cut off.
                     format: int32
                     minimum: 16
                     type: integer
                   maxTokensField:
                     description: |-
-                      MaxTokensField is the request field for that cap on an OpenAI-compatible server. Ollama needs max_tokens.
-                      Unset means max_completion_tokens, or the other one if the server refuses it.
+                      MaxTokensField is the request field for that cap on an OpenAI-compatible server.
+                      Unset means max_completion_tokens for OpenAI and Azure and max_tokens for others, or the other one if the server refuses it.
                     enum:
                     - max_tokens
                     - max_completion_tokens
@@ -282,7 +284,7 @@ spec:
                     - None
                     type: string
                   timeout:
-                    description: Timeout bounds one call. Unset means 120s.
+                    description: Timeout bounds one call. Unset means 10m.
                     maxLength: 32
                     type: string
                     x-kubernetes-validations:
@@ -414,8 +416,9 @@ spec:
                     maxLength: 65536
                     type: string
                   contextWindow:
-                    description: ContextWindow is how many tokens the server takes,
-                      prompt and reply together. Unset means 32000.
+                    description: |-
+                      ContextWindow is how many tokens the server takes, prompt and reply together. Unset means what the server tells, up to
+                      128000; if it does not, 128000 for OpenAI, Azure, Anthropic and Gemini, and 32000 for others.
                     format: int32
                     maximum: 10000000
                     minimum: 2000
@@ -466,15 +469,16 @@ spec:
                     type: array
                     x-kubernetes-list-type: atomic
                   maxOutputTokens:
-                    description: MaxOutputTokens caps a reply, including reasoning.
-                      Unset means a quarter of the window, up to 8192.
+                    description: |-
+                      MaxOutputTokens caps a reply, including reasoning. Unset means a quarter of the window, up to 25000,
+                      and twice as much after each reply that was cut off.
                     format: int32
                     minimum: 16
                     type: integer
                   maxTokensField:
                     description: |-
-                      MaxTokensField is the request field for that cap on an OpenAI-compatible server. Ollama needs max_tokens.
-                      Unset means max_completion_tokens, or the other one if the server refuses it.
+                      MaxTokensField is the request field for that cap on an OpenAI-compatible server.
+                      Unset means max_completion_tokens for OpenAI and Azure and max_tokens for others, or the other one if the server refuses it.
                     enum:
                     - max_tokens
                     - max_completion_tokens
@@ -539,7 +543,7 @@ spec:
                     - None
                     type: string
                   timeout:
-                    description: Timeout bounds one call. Unset means 120s.
+                    description: Timeout bounds one call. Unset means 10m.
                     maxLength: 32
                     type: string
                     x-kubernetes-validations:

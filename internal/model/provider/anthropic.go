@@ -68,7 +68,7 @@ func anthropicParams(endpoint model.Endpoint, d dialect, request model.Request) 
 			map[string]any{"type": "json_schema", "schema": request.Schema.Strict})
 	}
 	for _, function := range request.Functions {
-		schema, err := objectSchema(function)
+		schema, err := objectSchema(function.Name, function.Parameters)
 		if err != nil {
 			return params, err
 		}

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"net/http"
-	"strings"
 
 	"github.com/openai/openai-go/v3"
 	"github.com/openai/openai-go/v3/option"
@@ -17,7 +16,8 @@ import (
 	"reins.dev/reins/internal/model"
 )
 
-func sendOpenAI(ctx context.Context, w *wire, d dialect, request model.Request) (model.Reply, error) {
+// openAIOptions are for a service, which unlike openai.NewClient reads nothing from the environment.
+func openAIOptions(w *wire) []option.RequestOption {
 	options := []option.RequestOption{option.WithBaseURL(w.base.String()), option.WithHTTPClient(w), option.WithMaxRetries(0)}
 	switch key := w.endpoint.APIKey; {
 	case key == "":
@@ -26,10 +26,12 @@ func sendOpenAI(ctx context.Context, w *wire, d dialect, request model.Request) 
 	default:
 		options = append(options, option.WithAPIKey(key))
 	}
-	// Unlike openai.NewClient, a service alone reads nothing from the environment.
-	service := openai.NewChatCompletionService(options...)
+	return options
+}
 
-	params, err := openAIParams(w.endpoint, d, request)
+func sendChat(ctx context.Context, w *wire, d dialect, request model.Request) (model.Reply, error) {
+	service := openai.NewChatCompletionService(openAIOptions(w)...)
+	params, err := chatParams(w.endpoint, d, request)
 	if err != nil {
 		return model.Reply{}, err
 	}
@@ -43,19 +45,42 @@ func sendOpenAI(ctx context.Context, w *wire, d dialect, request model.Request) 
 	if err != nil {
 		return model.Reply{}, err
 	}
-	return openAIReply(completion)
+	return chatReply(completion, outputCap(w.endpoint, request))
 }
 
-func openAIParams(endpoint model.Endpoint, d dialect, request model.Request) (openai.ChatCompletionNewParams, error) {
-	params := openai.ChatCompletionNewParams{Model: endpoint.Name}
-	if request.System != "" {
-		params.Messages = append(params.Messages, openai.SystemMessage(request.System))
+func chatMessages(d dialect, request model.Request) []openai.ChatCompletionMessageParamUnion {
+	block := func(p part) openai.ChatCompletionContentPartTextParam {
+		out := openai.ChatCompletionContentPartTextParam{Text: p.text}
+		if p.endsPrefix {
+			out.PromptCacheBreakpoint = openai.NewChatCompletionContentPartTextPromptCacheBreakpointParam()
+		}
+		return out
 	}
-	params.Messages = append(params.Messages, openai.UserMessage(strings.Join(request.User, "\n\n")))
+	// Not every compatible server takes a message in parts.
+	system, user := openai.SystemMessage(request.System), openai.UserMessage(userText(request))
+	if d.breakpoints {
+		var parts []openai.ChatCompletionContentPartUnionParam
+		for _, p := range userParts(request) {
+			parts = append(parts, openai.ChatCompletionContentPartUnionParam{OfText: new(block(p))})
+		}
+		system, user = openai.SystemMessage([]openai.ChatCompletionContentPartTextParam{block(part{request.System, true})}), openai.UserMessage(parts)
+	}
+	if request.System == "" {
+		return []openai.ChatCompletionMessageParamUnion{user}
+	}
+	return []openai.ChatCompletionMessageParamUnion{system, user}
+}
+
+func chatParams(endpoint model.Endpoint, d dialect, request model.Request) (openai.ChatCompletionNewParams, error) {
+	params := openai.ChatCompletionNewParams{Model: endpoint.Name, Messages: chatMessages(d, request)}
+	if d.breakpoints {
+		// In the other mode each request also pays to cache its last block, which no other repeats.
+		params.PromptCacheKey, params.PromptCacheOptions.Mode = openai.String(cacheKey(request)), "explicit"
+	}
 
 	switch {
 	case request.MaxTokens == 0 || ownCap(endpoint) > 0:
-	case d.oldCapField:
+	case d.capField == oldCapField:
 		params.MaxTokens = openai.Int(int64(request.MaxTokens))
 	default:
 		params.MaxCompletionTokens = openai.Int(int64(request.MaxTokens))
@@ -66,17 +91,13 @@ func openAIParams(endpoint model.Endpoint, d dialect, request model.Request) (op
 	case d.format == jsonObject:
 		params.ResponseFormat.OfJSONObject = &shared.ResponseFormatJSONObjectParam{}
 	default:
-		schema := request.Schema.Exact
-		if d.format == strictSchema {
-			schema = request.Schema.Strict
-		}
 		params.ResponseFormat.OfJSONSchema = &shared.ResponseFormatJSONSchemaParam{
-			JSONSchema: shared.ResponseFormatJSONSchemaJSONSchemaParam{Name: "plan", Strict: openai.Bool(true), Schema: schema},
+			JSONSchema: shared.ResponseFormatJSONSchemaJSONSchemaParam{Name: "plan", Strict: openai.Bool(true), Schema: d.schema(request)},
 		}
 	}
 
 	for _, function := range request.Functions {
-		parameters, err := objectSchema(function)
+		parameters, err := objectSchema(function.Name, function.Parameters)
 		if err != nil {
 			return params, err
 		}
@@ -93,11 +114,11 @@ func openAIParams(endpoint model.Endpoint, d dialect, request model.Request) (op
 	return params, nil
 }
 
-// objectSchema gives a function's parameters the keywords that servers insist on, and keeps its properties in order.
-func objectSchema(function model.Function) (map[string]any, error) {
+// objectSchema gives a schema the keywords that servers insist on, and keeps its properties in order.
+func objectSchema(of string, written json.RawMessage) (map[string]any, error) {
 	var keywords map[string]json.RawMessage
-	if err := json.Unmarshal(function.Parameters, &keywords); err != nil && len(function.Parameters) > 0 {
-		return nil, fatal("the parameters of " + function.Name + ": " + err.Error())
+	if err := json.Unmarshal(written, &keywords); err != nil && len(written) > 0 {
+		return nil, fatal("the schema of " + of + ": " + err.Error())
 	}
 	schema := map[string]any{"type": "object", "properties": struct{}{}}
 	for keyword, value := range keywords {
@@ -127,11 +148,12 @@ func gather(stream *ssestream.Stream[openai.ChatCompletionChunk]) (*openai.ChatC
 	return &whole.ChatCompletion, nil
 }
 
-func openAIReply(completion *openai.ChatCompletion) (model.Reply, error) {
+func chatReply(completion *openai.ChatCompletion, limit int64) (model.Reply, error) {
 	usage := completion.Usage
 	reply := model.Reply{Usage: model.Usage{
-		Input:      usage.PromptTokens,
-		Output:     usage.CompletionTokens,
+		Input: usage.PromptTokens,
+		// Gemini bills for thinking, and counts it only in the total.
+		Output:     max(usage.CompletionTokens, usage.TotalTokens-usage.PromptTokens),
 		CacheRead:  usage.PromptTokensDetails.CachedTokens,
 		CacheWrite: usage.PromptTokensDetails.CacheWriteTokens,
 	}}
@@ -143,11 +165,11 @@ func openAIReply(completion *openai.ChatCompletion) (model.Reply, error) {
 	case choice.Message.Refusal != "":
 		return reply, fatal("the model refused: " + choice.Message.Refusal)
 	case choice.FinishReason == "content_filter":
-		return reply, fatal("the provider's content filter withheld the reply")
+		return reply, errFiltered
 	case choice.FinishReason == "error", choice.FinishReason == "insufficient_system_resource", choice.FinishReason == "abort":
 		return reply, transient("HTTP 200, but the reply broke off: " + choice.FinishReason)
 	}
-	reply.CutOff = choice.FinishReason == "length"
+	reply.CutOff = choice.FinishReason == "length" || reached(limit, usage.CompletionTokens)
 	reply.Text = choice.Message.Content
 	// Some compatible servers send a list of parts, with their reasoning among them.
 	if parts := gjson.Parse(choice.Message.JSON.Content.Raw()); parts.IsArray() {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"net/url"
+	"path"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -25,7 +26,7 @@ func trimmed(endpoint model.Endpoint) model.Endpoint {
 }
 
 // baseURL is the address that the SDK adds its path to. People also paste the whole URL of a request.
-func baseURL(endpoint model.Endpoint) (*url.URL, error) {
+func baseURL(endpoint model.Endpoint, d dialect) (*url.URL, error) {
 	own := "https://api.openai.com/v1"
 	if endpoint.Provider == reins.ProviderAnthropic {
 		own = "https://api.anthropic.com"
@@ -34,24 +35,33 @@ func baseURL(endpoint model.Endpoint) (*url.URL, error) {
 	if err != nil {
 		return nil, fmt.Errorf("baseURL: %w", withoutURL(err))
 	}
-	path := strings.TrimRight(base.Path, "/")
+	prefix := strings.TrimRight(base.Path, "/")
 	switch endpoint.Provider {
 	case reins.ProviderAnthropic:
-		path = strings.TrimSuffix(strings.TrimSuffix(path, "/messages"), "/v1")
+		prefix = strings.TrimSuffix(strings.TrimSuffix(prefix, "/messages"), "/v1")
 	case reins.ProviderAzureOpenAI:
-		root, _, _ := strings.Cut(path+"/", "/openai/")
-		path = strings.TrimRight(root, "/") + "/openai/v1"
+		root, _, _ := strings.Cut(prefix+"/", "/openai/")
+		prefix = strings.TrimRight(root, "/") + "/openai/v1"
 		query := base.Query()
-		if version := cmp.Or(endpoint.APIVersion, query.Get("api-version")); version != "" {
-			path = strings.TrimSuffix(path, "v1") + "deployments/" + endpoint.Name
+		// The Responses API has no path of a deployment, and needs no version.
+		if version := cmp.Or(endpoint.APIVersion, query.Get("api-version")); d.api == responsesAPI {
+			query.Del("api-version")
+		} else if version != "" {
+			prefix = strings.TrimSuffix(prefix, "v1") + "deployments/" + endpoint.Name
 			query.Set("api-version", version)
-			base.RawQuery = query.Encode()
 		}
+		base.RawQuery = query.Encode()
 	default:
-		path = strings.TrimSuffix(path, "/chat/completions")
+		prefix = strings.TrimSuffix(strings.TrimSuffix(prefix, "/chat/completions"), "/responses")
 	}
-	base.Path, base.RawPath = path+"/", ""
+	base.Path, base.RawPath = prefix+"/", ""
 	return base, nil
+}
+
+// namesResponses reports whether the baseURL is that of the Responses API itself.
+func namesResponses(endpoint model.Endpoint) bool {
+	address, err := url.Parse(endpoint.BaseURL)
+	return err == nil && path.Base(address.Path) == "responses"
 }
 
 // extra returns a field of extraBody. The user's fields are never adapted.
@@ -63,9 +73,12 @@ func extra(endpoint model.Endpoint, field string) gjson.Result {
 }
 
 func ownCap(endpoint model.Endpoint) int64 {
-	return cmp.Or(extra(endpoint, oldCapField).Int(), extra(endpoint, newCapField).Int())
+	return cmp.Or(extra(endpoint, oldCapField).Int(), extra(endpoint, newCapField).Int(), extra(endpoint, responsesCapField).Int())
 }
 
 func outputCap(endpoint model.Endpoint, request model.Request) int64 {
 	return cmp.Or(ownCap(endpoint), int64(request.MaxTokens))
 }
+
+// reached reports whether a reply took all of its cap. vLLM and Ollama can label such a reply as complete.
+func reached(limit, tokens int64) bool { return limit > 0 && tokens >= limit }

@@ -22,6 +22,8 @@ import (
 
 const maxMessageBytes = 600
 
+var errFiltered = fatal("the provider's content filter withheld the reply")
+
 func fatal(message string) error     { return &model.Error{Class: model.Fatal, Message: message} }
 func transient(message string) error { return &model.Error{Class: model.Transient, Message: message} }
 

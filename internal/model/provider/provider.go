@@ -7,9 +7,9 @@ import (
 	"fmt"
 	"time"
 
+	"golang.org/x/sync/singleflight"
 	"k8s.io/apimachinery/pkg/util/cache"
 
-	reins "reins.dev/reins/api/v1alpha1"
 	"reins.dev/reins/internal/model"
 	"reins.dev/reins/internal/text"
 )
@@ -19,11 +19,14 @@ const dialectLifetime = time.Hour
 
 // Client is a model.Caller for every provider. It is safe for concurrent use.
 type Client struct {
-	dialects *cache.LRUExpireCache
+	dialects, windows *cache.LRUExpireCache
+	asking            singleflight.Group
 }
 
 // New returns a Client that knows nothing yet of any server.
-func New() *Client { return &Client{dialects: cache.NewLRUExpireCache(1024)} }
+func New() *Client {
+	return &Client{dialects: cache.NewLRUExpireCache(1024), windows: cache.NewLRUExpireCache(1024)}
+}
 
 // Call sends the request. If the server refuses a parameter that Reins chose, it goes again without it.
 // A reply that is an error, such as a refusal, still carries its usage.
@@ -44,14 +47,6 @@ func (c *Client) Call(ctx context.Context, endpoint model.Endpoint, request mode
 }
 
 func (c *Client) negotiate(ctx context.Context, endpoint model.Endpoint, request model.Request) (model.Reply, error) {
-	w, err := newWire(endpoint)
-	if err != nil {
-		return model.Reply{}, fatal(err.Error())
-	}
-	send := sendOpenAI
-	if endpoint.Provider == reins.ProviderAnthropic {
-		send = sendAnthropic
-	}
 	// The key covers the credentials too, since a gateway may serve each from a different upstream.
 	key := text.Hash(endpoint)
 	known := firstDialect(endpoint)
@@ -59,27 +54,38 @@ func (c *Client) negotiate(ctx context.Context, endpoint model.Endpoint, request
 		known = learned.(dialect)
 	}
 
-	// Each adaptation is one way, so this ends.
 	for d := known; ; {
-		reply, err := send(ctx, w, d, request)
-		if refused, ok := errors.AsType[*serverError](err); ok && refused.blamesRequest() {
-			if d, ok = d.adapt(refused, endpoint, request); ok {
+		if d.ceiling > 0 {
+			request.MaxTokens = min(request.MaxTokens, d.ceiling)
+		}
+		reply, err := send(ctx, endpoint, d, request)
+		refusal, refused := errors.AsType[*serverError](err)
+		if refused {
+			if adapted, ok := d.adapt(refusal, endpoint, request); ok {
+				d = adapted
 				continue
 			}
-			return reply, err
-		}
-		if limit := outputCap(endpoint, request); limit > 0 {
-			// vLLM can label a reply that was cut off as complete.
-			reply.CutOff = reply.CutOff || reply.Usage.Output >= limit
-			// Ollama ignores max_completion_tokens without a word.
-			d.oldCapField = d.oldCapField || (reply.Usage.Output > limit && endpoint.MaxTokensField == "")
-		}
-		if d != known {
+		} else if d != known {
 			c.dialects.Add(key, d, dialectLifetime)
 		}
 		if err == nil && reply.Text == "" && len(reply.Calls) == 0 && !reply.CutOff {
 			err = transient("HTTP 200 with an empty reply")
 		}
 		return reply, err
+	}
+}
+
+func send(ctx context.Context, endpoint model.Endpoint, d dialect, request model.Request) (model.Reply, error) {
+	w, err := newWire(endpoint, d)
+	if err != nil {
+		return model.Reply{}, fatal(err.Error())
+	}
+	switch d.api {
+	case messagesAPI:
+		return sendAnthropic(ctx, w, d, request)
+	case responsesAPI:
+		return sendResponses(ctx, w, d, request)
+	default:
+		return sendChat(ctx, w, d, request)
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"reflect"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -34,6 +35,7 @@ var (
 		Exact:  json.RawMessage(`{"title":"exact","properties":{"z":{},"a":{}}}`),
 		Strict: json.RawMessage(`{"title":"strict","properties":{"z":{},"a":{}}}`),
 	}}
+	roomy   = model.Request{User: []string{"task"}, MaxTokens: 25000}
 	calling = model.Request{System: "rules", User: []string{"task"}, MaxTokens: 100, Functions: []model.Function{
 		{Name: "uptime", Description: "Says how long.", Parameters: json.RawMessage(`{"type":"object"}`)},
 		{Name: "logs", Description: "Reads logs.", Parameters: json.RawMessage(`{"type":"object","properties":{"z":{},"a":{}}}`)},
@@ -123,10 +125,11 @@ func TestRequests(t *testing.T) {
 		"compatible": {reins.ProviderOpenAI, planning, "", map[string]string{
 			"messages.#.role": `["system","user"]`, "messages.1.content": `"task\n\nround 1\n\nnow"`,
 			"response_format.json_schema.schema": string(planning.Schema.Exact),
-			"max_completion_tokens":              "100", "max_tokens": "", "temperature": "", "tools": "", "stream": "",
+			"max_tokens":                         "100", "max_completion_tokens": "", "prompt_cache_options": "", "prompt_cache_key": "", "temperature": "", "tools": "", "stream": "",
 		}},
 		"hosted": {reins.ProviderAzureOpenAI, planning, "", map[string]string{
 			"response_format.json_schema.schema": string(planning.Schema.Strict), "response_format.json_schema.strict": "true",
+			"max_completion_tokens": "100", "max_tokens": "",
 		}},
 		"a tool with no arguments": {reins.ProviderOpenAI, calling, "", map[string]string{
 			"tools.#.function.parameters.properties": `[{},{"z":{},"a":{}}]`, "tool_choice": `"required"`,
@@ -168,6 +171,7 @@ func TestAddressesAndKeys(t *testing.T) {
 		{reins.ProviderAzureOpenAI, "/", "2024-10-21", "/openai/deployments/m/chat/completions?api-version=2024-10-21", "Api-Key"},
 		{reins.ProviderAzureOpenAI, "/openai/deployments/m/chat/completions?api-version=1", "", "/openai/deployments/m/chat/completions?api-version=1", "Api-Key"},
 		{reins.ProviderAnthropic, "", "", "/v1/messages", "Authorization"},
+		{reins.ProviderAnthropic, "/anthropic", "", "/anthropic/v1/messages", "Authorization"},
 		{reins.ProviderAnthropic, "/v1", "", "/v1/messages", "Authorization"},
 	} {
 		m := serve(t, test.provider, okFor(test.provider))
@@ -209,6 +213,9 @@ func TestReplies(t *testing.T) {
 			`{"error":null,"choices":[{"finish_reason":null,"message":{"content":"[1]","reasoning_content":"hm"}}],
 			  "usage":{"prompt_tokens":50,"completion_tokens":5,"prompt_tokens_details":{"cached_tokens":30,"cache_write_tokens":10}}}`,
 			model.Reply{Text: "[1]", Usage: model.Usage{Input: 50, Output: 5, CacheRead: 30, CacheWrite: 10}}},
+		"thinking that is only in the total": {reins.ProviderOpenAI,
+			`{"choices":[{"finish_reason":"stop","message":{"content":"ok"}}],"usage":{"prompt_tokens":20,"completion_tokens":4,"total_tokens":596}}`,
+			model.Reply{Text: "ok", Usage: model.Usage{Input: 20, Output: 576}}},
 		"blank lines first": {reins.ProviderOpenAI, "\n\n\n" + openAIOK, model.Reply{Text: "ok"}},
 		"parts": {reins.ProviderOpenAI,
 			`{"choices":[{"message":{"content":[{"type":"thinking","thinking":[]},{"type":"text","text":"a"},{"type":"text","text":"b"}]}}]}`,
@@ -257,6 +264,7 @@ func TestErrors(t *testing.T) {
 		"DashScope's quota": {openAI, 429, `{"error":{"code":"insufficient_quota","message":"Allocated quota exceeded"}}`, model.Transient, "quota"},
 		"LiteLLM's budget":  {openAI, 429, `{"error":{"type":"budget_exceeded","message":"spent"}}`, model.Fatal, "spent"},
 		"Gemini's minute":   {openAI, 429, `[{"error":{"code":429,"status":"RESOURCE_EXHAUSTED","message":"wait"}}]`, model.Transient, "(RESOURCE_EXHAUSTED): wait"},
+		"Gemini's bad key":  {openAI, 400, `[{"error":{"code":400,"status":"INVALID_ARGUMENT","message":"API key not valid."}}]`, model.Fatal, "key not valid"},
 		"Gemini's day":      {openAI, 429, `[{"error":{"code":429,"message":"quota","details":[{"quotaId":"RequestsPerDay"}]}}]`, model.Fatal, "quota"},
 		"OpenAI too long":   {openAI, 400, `{"error":{"code":"context_length_exceeded","message":"counting the response_format"}}`, model.TooLong, "400"},
 		"vLLM too long":     {openAI, 400, `{"message":"max_completion_tokens is too large: the maximum context length is 9"}`, model.TooLong, "400"},
@@ -327,10 +335,28 @@ func TestAdaptsAndRemembers(t *testing.T) {
 		want     map[string]string
 	}{
 		"a reasoning model": {reins.ProviderOpenAI, calling, []string{
-			"0.max_tokens", "max_tokens is not supported", "0.temperature", "temperature is not supported",
+			"0.max_tokens", "max_tokens is not supported: use max_completion_tokens", "0.temperature", "temperature is not supported",
 			"#(reasoning_effort==~null)", "To use function tools, set reasoning_effort to 'none'.",
-		}, 2, map[string]string{"reasoning_effort": `"none"`}},
-		"two at once": {reins.ProviderOpenAI, calling, []string{
+		}, 3, map[string]string{"reasoning_effort": `"none"`, "max_completion_tokens": "100"}},
+		"a model from before breakpoints": {reins.ProviderAzureOpenAI, planning, []string{
+			"0.prompt_cache_options", "prompt_cache_options is not supported on this model",
+		}, 2, map[string]string{"messages.#.content": `["rules","task\n\nround 1\n\nnow"]`, "prompt_cache_key": ""}},
+		"Gemini behind a gateway": {reins.ProviderOpenAI, planning, []string{
+			`#(response_format.json_schema.schema.title=="exact")`, "Request contains an invalid argument.",
+		}, 2, map[string]string{"response_format.json_schema.schema.title": `"strict"`}},
+		"a short reply on OpenAI": {reins.ProviderAzureOpenAI, roomy, []string{
+			"#(max_completion_tokens>16384)", "max_tokens is too large: 25000. This model supports at most 16384 completion tokens, whereas you provided 25000.",
+		}, 2, map[string]string{"max_completion_tokens": "16384"}},
+		"a short reply on Anthropic": {reins.ProviderAnthropic, roomy, []string{
+			"#(max_tokens>4096)", "max_tokens: 25000 > 4096, which is the maximum allowed number of output tokens for claude-3-haiku-20240307",
+		}, 2, map[string]string{"max_tokens": "4096"}},
+		"a limit that is exclusive": {reins.ProviderOpenAI, roomy, []string{
+			"#(max_tokens>8192)", "maxOutputTokens is 25000, but the supported range is from 1 (inclusive) to 8193 (exclusive)",
+		}, 2, map[string]string{"max_tokens": "8192"}},
+		"few tokens a minute": {reins.ProviderAzureOpenAI, roomy, []string{
+			"#(max_completion_tokens>10000)", "Request too large for this model on tokens per min (TPM): Limit 10000, Requested 25000.",
+		}, 2, map[string]string{"max_completion_tokens": "8192"}},
+		"two at once": {reins.ProviderAzureOpenAI, calling, []string{
 			"0.max_completion_tokens", "Extra inputs are not permitted: max_completion_tokens", "0.tool_choice", "this model does not support this tool_choice",
 		}, 3, map[string]string{"max_tokens": "100", "tool_choice": ""}},
 		"a gateway to a strict API": {reins.ProviderOpenAI, planning, []string{
@@ -366,6 +392,7 @@ func TestUsersChoicesAreKept(t *testing.T) {
 		tries   int
 	}{
 		"cap field":   {func(e *model.Endpoint) { e.MaxTokensField = newCapField }, planning, "no max_completion_tokens", 1},
+		"cap":         {func(e *model.Endpoint) { e.MaxOutputTokens, e.MaxTokensField = 25000, oldCapField }, roomy, "max_tokens may be at most 4096", 1},
 		"JSON object": {func(e *model.Endpoint) { e.StructuredOutput = reins.StructuredJSONObject }, planning, "no response_format", 1},
 		"schema":      {func(e *model.Endpoint) { e.StructuredOutput = reins.StructuredSchema }, planning, "no response_format", 2},
 		"effort": {func(e *model.Endpoint) {
@@ -381,10 +408,51 @@ func TestUsersChoicesAreKept(t *testing.T) {
 	}
 }
 
-func TestIgnoredCapIsNoticed(t *testing.T) {
-	m := serve(t, reins.ProviderOpenAI, answer(200, `{"choices":[{"message":{"content":"ok"}}],"usage":{"completion_tokens":900}}`))
-	m.sent(t, planning)
-	m.sent(t, planning).expect(t, map[string]string{"max_tokens": "100", "max_completion_tokens": ""})
+func TestHostedVendorsGetTheSmallSchemaFirst(t *testing.T) {
+	for address, want := range map[string]format{
+		"": strictSchema, "https://generativelanguage.googleapis.com/v1beta/openai/": strictSchema, "http://llama:8080/v1": exactSchema,
+	} {
+		if got := firstDialect(model.Endpoint{Model: reins.Model{BaseURL: address}}).format; got != want {
+			t.Errorf("%q: got format %d, want %d", address, got, want)
+		}
+	}
+}
+
+// The mock caches as OpenAI documents: it reads only at a request's breakpoints, and writes the last four.
+func TestEachRoundReadsTheLastFromTheCache(t *testing.T) {
+	for path, blocks := range map[string]string{"": "messages.#.content|@flatten", "/openai/responses": "input.#.content|@flatten"} {
+		cached, read := map[string]bool{}, ""
+		m := serve(t, reins.ProviderAzureOpenAI, func(w http.ResponseWriter, body gjson.Result) {
+			var prefixes []string
+			prefix := ""
+			for _, block := range body.Get(blocks).Array() {
+				if prefix += block.Get("text").Str; block.Get("prompt_cache_breakpoint.mode").Str == "explicit" {
+					prefixes = append(prefixes, prefix)
+				}
+			}
+			read = ""
+			for i, prefix := range prefixes {
+				if cached[prefix] {
+					read = prefix
+				}
+				cached[prefix] = cached[prefix] || i >= len(prefixes)-4
+			}
+			answer(200, map[bool]string{true: responsesOK, false: openAIOK}[body.Get("input").Exists()])(w, body)
+		})
+		m.endpoint.BaseURL += path
+		history := []string{"task", "alerts", "turn 1", "turn 2"}
+		for round := range 6 {
+			m.sent(t, model.Request{System: "rules", User: append(slices.Clone(history), "now")}).
+				expect(t, map[string]string{"prompt_cache_options.mode": `"explicit"`})
+			if want := "rules" + strings.Join(history[:len(history)-1], "\n\n") + "\n\n"; round > 0 && read != want {
+				t.Errorf("%q, round %d: read %q, want %q", path, round, read, want)
+			}
+			history = append(history, fmt.Sprint("round ", round))
+		}
+		if m.sent(t, model.Request{System: "rules", User: []string{"another task", "now"}}); read != "rules" {
+			t.Errorf("%q: another task read %q", path, read)
+		}
+	}
 }
 
 func TestStreamOnlyModel(t *testing.T) {

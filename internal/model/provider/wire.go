@@ -28,31 +28,55 @@ type wire struct {
 	endpoint model.Endpoint
 	base     *url.URL
 	client   *http.Client
+	// extraBody is in the terms of the API that is called.
+	extraBody []byte
 }
 
-func newWire(endpoint model.Endpoint) (*wire, error) {
-	base, err := baseURL(endpoint)
+func newWire(endpoint model.Endpoint, d dialect) (*wire, error) {
+	base, err := baseURL(endpoint, d)
 	if err != nil {
 		return nil, err
 	}
-	if body := endpoint.ExtraBody; body != nil && (!gjson.ValidBytes(body.Raw) || !gjson.ParseBytes(body.Raw).IsObject()) {
-		return nil, errors.New("extraBody must be a JSON object")
+	w := &wire{endpoint: endpoint, base: base}
+	if endpoint.ExtraBody != nil {
+		if w.extraBody = endpoint.ExtraBody.Raw; !gjson.ValidBytes(w.extraBody) || !gjson.ParseBytes(w.extraBody).IsObject() {
+			return nil, errors.New("extraBody must be a JSON object")
+		}
 	}
-	client, err := egress.NewClient([]byte(endpoint.CABundle))
-	if err != nil {
+	if d.api == responsesAPI {
+		if w.extraBody, err = inResponsesTerms(w.extraBody); err != nil {
+			return nil, fmt.Errorf("extraBody: %w", err)
+		}
+	}
+	if w.client, err = egress.NewClient([]byte(endpoint.CABundle)); err != nil {
 		return nil, fmt.Errorf("caBundle: %w", err)
 	}
-	return &wire{endpoint: endpoint, base: base, client: client}, nil
+	return w, nil
 }
 
 func (w *wire) Do(request *http.Request) (*http.Response, error) {
-	request, err := w.withExtras(request)
+	request, err := w.withExtraBody(request)
 	if err != nil {
 		return nil, fatal(err.Error())
 	}
+	response, body, err := w.exchange(request)
+	if err != nil {
+		return nil, err
+	}
+	response.Body = io.NopCloser(bytes.NewReader(body))
+	return &response, nil
+}
+
+// exchange sends a request with the user's query and headers, and reads the whole of a successful response.
+func (w *wire) exchange(request *http.Request) (head http.Response, body []byte, err error) {
+	request.URL.RawQuery = w.base.RawQuery
+	for name, value := range w.endpoint.HeaderValues {
+		request.Header.Set(name, value)
+	}
+	request.Host = request.Header.Get("Host")
 	response, err := w.client.Do(request)
 	if err != nil {
-		return nil, fmt.Errorf("calling %s: %w", w.base.Host, withoutURL(err))
+		return head, nil, fmt.Errorf("calling %s: %w", w.base.Host, withoutURL(err))
 	}
 	defer response.Body.Close()
 
@@ -61,36 +85,33 @@ func (w *wire) Do(request *http.Request) (*http.Response, error) {
 	if streamed {
 		limit = maxStreamBytes
 	}
-	body, err := io.ReadAll(io.LimitReader(response.Body, int64(limit)+1))
-	if err != nil {
-		return nil, fmt.Errorf("HTTP %d: reading the reply: %w", response.StatusCode, err)
+	if body, err = io.ReadAll(io.LimitReader(response.Body, int64(limit)+1)); err != nil {
+		return head, nil, fmt.Errorf("HTTP %d: reading the reply: %w", response.StatusCode, err)
 	}
 	body = bytes.TrimPrefix(body, []byte("\ufeff"))
 	switch {
 	case response.StatusCode >= http.StatusMultipleChoices:
-		return nil, newServerError(response, body)
+		return head, nil, newServerError(response, body)
 	case len(body) > limit:
-		return nil, fatal(fmt.Sprintf("HTTP %d with a reply of more than %d MiB", response.StatusCode, limit>>20))
+		return head, nil, fatal(fmt.Sprintf("HTTP %d with a reply of more than %d MiB", response.StatusCode, limit>>20))
 	case streamed:
 	case !gjson.ValidBytes(body) || !gjson.ParseBytes(body).IsObject() || gjson.GetBytes(body, "error").String() != "":
-		return nil, newServerError(response, body)
+		return head, nil, newServerError(response, body)
 	default:
 		response.Header.Set("Content-Type", "application/json")
 	}
-	buffered := *response
-	buffered.Body = io.NopCloser(bytes.NewReader(body))
-	return &buffered, nil
+	return *response, body, nil
 }
 
-// withExtras applies extraBody as a JSON merge patch, so objects merge and null removes a field.
-func (w *wire) withExtras(request *http.Request) (*http.Request, error) {
+// withExtraBody applies extraBody as a JSON merge patch, so objects merge and null removes a field.
+func (w *wire) withExtraBody(request *http.Request) (*http.Request, error) {
 	defer request.Body.Close()
 	body, err := io.ReadAll(request.Body)
 	if err != nil {
 		return nil, err
 	}
-	if patch := w.endpoint.ExtraBody; patch != nil {
-		if body, err = jsonpatch.MergePatch(body, patch.Raw); err != nil {
+	if w.extraBody != nil {
+		if body, err = jsonpatch.MergePatch(body, w.extraBody); err != nil {
 			return nil, fmt.Errorf("extraBody: %w", err)
 		}
 	}
@@ -98,12 +119,7 @@ func (w *wire) withExtras(request *http.Request) (*http.Request, error) {
 	if err != nil {
 		return nil, withoutURL(err)
 	}
-	out.URL.RawQuery = w.base.RawQuery
 	out.Header = request.Header.Clone()
-	for name, value := range w.endpoint.HeaderValues {
-		out.Header.Set(name, value)
-	}
-	out.Host = out.Header.Get("Host")
 	return out, nil
 }
 
