@@ -22,6 +22,7 @@ import (
 
 	reins "reins.dev/reins/api/v1alpha1"
 	"reins.dev/reins/internal/desk"
+	"reins.dev/reins/internal/replay"
 	"reins.dev/reins/internal/runner/frame"
 	"reins.dev/reins/internal/view"
 )
@@ -160,14 +161,39 @@ func TestPin(t *testing.T) {
 	}
 }
 
+func TestReplayTakesTheTasksOwnAgentOfSeveral(t *testing.T) {
+	record := &replay.Record{Task: &reins.AgentTask{Spec: reins.AgentTaskSpec{Agent: "own"}}}
+	for names, want := range map[string]string{"other": "other", "own other": "own", "other own last": "own", "a b": "", "own own": ""} {
+		var manifests strings.Builder
+		for name := range strings.FieldsSeq(names) {
+			fmt.Fprintf(&manifests, "---\n{apiVersion: reins.dev/v1alpha1, kind: Agent, metadata: {name: %s}, spec: {instructions: %[1]s}}\n", name)
+		}
+		options, err := (&app{in: newKeyboard(strings.NewReader(manifests.String()))}).replayOptions(record, &replayFlags{file: "-"})
+		if (err != nil) != (want == "") || err == nil && options.Agent.Instructions != want {
+			t.Errorf("%s: got %+v, %v", names, options.Agent, err)
+		}
+	}
+}
+
 func TestEverySetOfToolsLoads(t *testing.T) {
 	agent := &reins.Agent{}
-	objects, err := loadSets(append(toolSets(), "read"))
+	objects, err := loadSets(append(toolSets(), "read"), "shop")
 	if err != nil || configure(agent, &modelFlags{}, objects) != nil || !slices.Contains(agent.Spec.Tools, "query-logs") {
 		t.Fatalf("got %v, %v", agent.Spec.Tools, err)
 	}
 	if unique := slices.Compact(slices.Sorted(slices.Values(agent.Spec.Tools))); len(unique) != len(agent.Spec.Tools) {
 		t.Fatalf("a Tool is allowed twice: %v", agent.Spec.Tools)
+	}
+}
+
+func TestAnUpdateYieldsOnlyToAChangeOfTheSpec(t *testing.T) {
+	for generation, conflict := range map[int64]bool{1: false, 2: true} {
+		mine := &reins.Agent{ObjectMeta: metav1.ObjectMeta{Name: "default", Generation: 1, ResourceVersion: "1"}}
+		stored := &reins.Agent{ObjectMeta: metav1.ObjectMeta{Name: "default", Generation: generation, ResourceVersion: "2"}}
+		a := &app{desk: &desk.Desk{WithWatch: fake.NewClientBuilder().WithScheme(desk.Scheme).WithObjects(stored).Build()}}
+		if err := a.update(t.Context(), mine); (err != nil) != conflict || apierrors.IsConflict(err) != conflict {
+			t.Errorf("at generation %d: %v", generation, err)
+		}
 	}
 }
 

@@ -27,7 +27,8 @@ func (s *screen) headline(task *reins.AgentTask, now time.Time) string {
 
 func (s *screen) stepCells(step *reins.StepStatus, now time.Time) []string {
 	room := 72
-	if width, _ := s.size(); s.terminal {
+	width, _ := s.size()
+	if s.terminal {
 		room = width * 2 / 5
 	}
 	return []string{
@@ -43,7 +44,7 @@ func (s *screen) tree(steps []reins.StepStatus, now time.Time) []string {
 	for i := range steps {
 		rows[i] = s.stepCells(&steps[i], now)
 		// What goes wrong gets a line of its own, where the edge of the screen does not cut it off.
-		if last := len(rows[i]) - 1; steps[i].Error != nil || steps[i].Waiting != nil {
+		if last := len(rows[i]) - 1; steps[i].Error != nil || steps[i].Waiting.Obstacle() != nil {
 			troubles[i], rows[i] = rows[i][last], rows[i][:last]
 		}
 	}
@@ -83,7 +84,8 @@ func (s *screen) liveFrame(task *reins.AgentTask, height int, now time.Time) []s
 		if room < len(steps) {
 			lines = append(lines, s.paint(faint, fmt.Sprintf("  and %d more", len(steps)-room)))
 		}
-		if lines = append(lines, "  "+s.paint(faint, message)); len(lines) <= height || room == 0 {
+		lines = append(lines, "  "+s.paint(faint, message))
+		if len(lines) <= height || room == 0 {
 			return lines
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 
 	reins "reins.dev/reins/api/v1alpha1"
@@ -22,6 +23,8 @@ type fragment = json.RawMessage
 
 var (
 	stringSchema     = fragment(`{"type":"string"}`)
+	trueSchema       = fragment(`{"const":true}`)
+	falseSchema      = fragment(`{"const":false}`)
 	idSchema         = fragment(`{"type":"string","pattern":"^[A-Za-z0-9_-]{1,40}$"}`)
 	idsSchema        = fragment(`{"type":"array","items":{"type":"string"}}`)
 	outcomeSchema    = enum(reins.OutcomeSucceeded, reins.OutcomeFailed)
@@ -108,15 +111,25 @@ func toolCall(tool *registry.Tool, args fragment) fragment {
 	return stepSchema(reins.StepToolCall, fields...)
 }
 
+// schema has the model say first whether it is done. A small model that may write either a call or a Stop goes on calling.
 func schema(tools []*registry.Tool) *model.Schema {
-	var kinds []fragment
+	kinds := []fragment{askSchema, stepSchema(reins.StepModelCall, field{"prompt", stringSchema}, afterField), stepSchema(reins.StepCondition, field{"when", stringSchema}, afterField)}
 	for _, tool := range tools {
 		kinds = append(kinds, toolCall(tool, tool.Parameters))
 	}
-	kinds = append(kinds,
-		stepSchema(reins.StepStop, field{"outcome", outcomeSchema}, field{"evidence?", evidenceSchema}, field{"conclusion?", conclusionSchema}, field{"message", stringSchema}),
-		askSchema,
-		stepSchema(reins.StepModelCall, field{"prompt", stringSchema}, afterField),
-		stepSchema(reins.StepCondition, field{"when", stringSchema}, afterField))
-	return &model.Schema{Exact: object(field{"steps", array(1, maxConstrainedSteps, kinds...)}), Strict: strictSchema}
+	stop := stepSchema(reins.StepStop, field{"outcome", outcomeSchema}, field{"evidence?", evidenceSchema}, field{"conclusion?", conclusionSchema}, field{"message", stringSchema})
+	return &model.Schema{Strict: strictSchema, Exact: anyOf(
+		object(field{"done", trueSchema}, field{"steps", array(1, 1, stop)}),
+		object(field{"done", falseSchema}, field{"steps", array(1, maxConstrainedSteps, kinds...)}),
+	)}
+}
+
+// unrepeated leaves out the Tools of a round that only repeated earlier calls. A small model that is told to do
+// something different does the same again, unless its grammar keeps it from that.
+func (c Context) unrepeated(tools []*registry.Tool) []*registry.Tool {
+	return slices.DeleteFunc(slices.Clone(tools), func(tool *registry.Tool) bool {
+		return c.Status.RepeatedRound == c.Status.Round && slices.ContainsFunc(c.Status.Steps, func(step reins.StepStatus) bool {
+			return step.Round == c.Status.Round && step.Tool == tool.Name
+		})
+	})
 }

@@ -30,7 +30,7 @@ var ReadOutput = sync.OnceValue(func() *Tool {
 	return tool
 })
 
-// Set is what an Agent's allow-list comes to.
+// Set is the Tools of an Agent's allow-list, by whether they can be used.
 type Set struct {
 	// Usable holds the allowed Tools that exist and are valid.
 	Usable map[string]*Tool
@@ -54,6 +54,9 @@ func (s Set) Lookup(name string) (*Tool, error) {
 	allowed := append(slices.Sorted(maps.Keys(s.Usable)), reins.ReadOutputTool)
 	return nil, fmt.Errorf("unknown tool %q: the Agent allows only %s", name, strings.Join(allowed, ", "))
 }
+
+// Explain says what is wrong with a Tool that is Missing.
+func (s Set) Explain(name string) string { return fmt.Sprintf("Tool %q %s", name, s.Missing[name]) }
 
 // Without returns the set with the named Tools barred, for the given reason.
 func (s Set) Without(names []string, why string) Set {
@@ -84,7 +87,7 @@ type Registry struct{ compiled *lru.Cache }
 // New returns an empty Registry.
 func New() *Registry { return &Registry{compiled: lru.New(2048)} }
 
-// Compile is the package's Compile, remembered.
+// Compile calls the package's Compile, and caches the result.
 func (r *Registry) Compile(tool *reins.Tool) (*Tool, error) {
 	type version struct {
 		name       string
