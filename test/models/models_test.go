@@ -134,7 +134,7 @@ func converse(t *testing.T, root string) {
 				g := NewWithT(t)
 				request.User, request.MaxTokens = []string{"The service is cart.", "Reply with JSON only."}, 100
 				exchange := ask(t, reins.Model{BaseURL: root + path}, request)
-				g.Expect(exchange.Error).To(BeNil())
+				g.Expect(exchange).To(HaveField("Error", BeNil()))
 				g.Expect(exchange.Window).To(BeEquivalentTo(window))
 				g.Expect(exchange.Reply.Usage).To(And(HaveField("Input", BeNumerically(">", 10)), HaveField("Output", BeNumerically(">", 5))))
 				steps, err := plan.Parse(*exchange.Reply, mode)

@@ -424,10 +424,11 @@ func TestEachRoundReadsTheLastFromTheCache(t *testing.T) {
 		cached, read := map[string]bool{}, ""
 		m := serve(t, reins.ProviderAzureOpenAI, func(w http.ResponseWriter, body gjson.Result) {
 			var prefixes []string
-			prefix := ""
+			var prefix strings.Builder
 			for _, block := range body.Get(blocks).Array() {
-				if prefix += block.Get("text").Str; block.Get("prompt_cache_breakpoint.mode").Str == "explicit" {
-					prefixes = append(prefixes, prefix)
+				prefix.WriteString(block.Get("text").Str)
+				if block.Get("prompt_cache_breakpoint.mode").Str == "explicit" {
+					prefixes = append(prefixes, prefix.String())
 				}
 			}
 			read = ""
