@@ -18,7 +18,7 @@ FUZZTIME ?= 20s
 VERSION ?= $(shell sed -n 's/^version: //p' charts/reins/Chart.yaml)
 PUBLISHED = $(or $(REGISTRY),$(error set REGISTRY, such as registry.example.com/reins))
 
-.PHONY: help dev-up dev-down cli demo generate lint test test-unit test-oldest test-e2e test-install test-upgrade chaos scale fuzz bench eval images dist
+.PHONY: help dev-up dev-down cli demo generate lint test test-unit test-oldest test-e2e test-install test-upgrade test-models chaos scale fuzz bench eval images dist
 
 help: ## List the targets
 	@sed -n 's/^\([a-z0-9-]*\):.*## /\1\t/p' Makefile | expand -t 14
@@ -53,7 +53,7 @@ test: test-unit test-e2e test-install ## Run every test suite, and a short chaos
 
 test-unit: ## Run the tests that need no cluster
 	@hack/tools envtest helm
-	go test $$(go list ./... | grep -vE '/test/(e2e|install|upgrade|chaos|scale)$$')
+	go test $$(go list ./... | grep -vE '/test/(e2e|install|upgrade|models|chaos|scale)$$')
 
 test-oldest: ## Test the CRDs, policies, controllers and plugin on the oldest API server that the chart allows
 	@hack/tools oldest helm
@@ -68,6 +68,10 @@ test-install: dev-up ## Install from the chart and from a clone, then restore th
 
 test-upgrade: dev-up ## Upgrade from the released commit, which must be in the Git history, with tasks under way
 	go test -count=1 -timeout=20m ./test/upgrade
+
+test-models: ## Test the provider against real llama.cpp and Ollama servers
+	@hack/tools ollama
+	LLAMA_SERVER=$$(hack/llama server) GGUF=$$(hack/llama model $(or $(LOCAL_MODEL),HuggingFaceTB/SmolLM3-3B)) go test -count=1 -timeout=30m -v ./test/models
 
 chaos: dev-up ## Run CHAOS_STEPS steps under faults chosen by CHAOS_SEED
 	CHAOS_STEPS=$(CHAOS_STEPS) go test -count=1 -timeout=60m -v ./test/chaos
