@@ -369,7 +369,7 @@ spec:
                   startTimeout:
                     description: |-
                       StartTimeout bounds the wait for a missing Agent, Tool or Secret, and for a pod that is refused or cannot
-                      pull its image. A pod that is only slow gets five times as long. Unset means 90s.
+                      pull its image. A pod that is only slow, or that has no node yet, gets five times as long. Unset means 90s.
                     maxLength: 32
                     type: string
                     x-kubernetes-validations:
@@ -1086,7 +1086,7 @@ spec:
                   startTimeout:
                     description: |-
                       StartTimeout bounds the wait for a missing Agent, Tool or Secret, and for a pod that is refused or cannot
-                      pull its image. A pod that is only slow gets five times as long. Unset means 90s.
+                      pull its image. A pod that is only slow, or that has no node yet, gets five times as long. Unset means 90s.
                     maxLength: 32
                     type: string
                     x-kubernetes-validations:
@@ -1344,6 +1344,9 @@ spec:
                           format: int32
                           type: integer
                       type: object
+                    cutOff:
+                      description: CutOff is true if the reply reached its cap.
+                      type: boolean
                     error:
                       description: Error says why the call gave nothing usable.
                       properties:
@@ -3697,7 +3700,7 @@ spec:
                       startTimeout:
                         description: |-
                           StartTimeout bounds the wait for a missing Agent, Tool or Secret, and for a pod that is refused or cannot
-                          pull its image. A pod that is only slow gets five times as long. Unset means 90s.
+                          pull its image. A pod that is only slow, or that has no node yet, gets five times as long. Unset means 90s.
                         maxLength: 32
                         type: string
                         x-kubernetes-validations:

@@ -318,6 +318,9 @@ type ModelCall struct {
 	// Error says why the call gave nothing usable.
 	// +optional
 	Error *Cause `json:"error,omitempty"`
+	// CutOff is true if the reply reached its cap.
+	// +optional
+	CutOff bool `json:"cutOff,omitempty"`
 }
 
 // Span is the start of a task's history, up to a point.

@@ -65,7 +65,9 @@ func reopen(t *testing.T, cluster *harness.Cluster, namespace, document string) 
 	if task, ok := typed.(*reins.AgentTask); ok {
 		status := task.Status.DeepCopy()
 		for i := range status.Steps {
-			g.Expect(len(status.Steps[i].Tries) > 0).To(Equal(status.Steps[i].Job != ""))
+			if job := status.Steps[i].Job; job != "" {
+				g.Expect(status.Steps[i].Tries).To(ConsistOf(HaveField("Job", job)))
+			}
 			status.Steps[i].Tries = nil
 			if status.Steps[i].NeedsPerson() {
 				status.Steps[i].Waiting = nil

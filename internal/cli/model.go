@@ -21,7 +21,7 @@ func (m *modelFlags) add(cmd *cobra.Command, usage string) {
 		string(reins.ProviderOpenAI), string(reins.ProviderAzureOpenAI), string(reins.ProviderAnthropic))
 	cmd.Flags().StringVar(&m.baseURL, "base-url", "", "the model server's address (default: the provider's own)")
 	cmd.Flags().StringVar(&m.keyFile, "api-key-file", "", `a file that holds the API key, or "-" for stdin`)
-	cmd.Flags().Int32Var(&m.window, "context-window", 0, "how many tokens the server takes (default 32000)")
+	cmd.Flags().Int32Var(&m.window, "context-window", 0, "how many tokens the server takes (default: what it tells)")
 }
 
 func (m *modelFlags) given() bool {

@@ -185,6 +185,17 @@ func TestSilentTruncationIsNoticed(t *testing.T) {
 	g.Expect(w.ran).To(BeEmpty())
 }
 
+func TestRoomForAReply(t *testing.T) {
+	for window, want := range map[int32][]int32{0: {25_000, 50_000}, 16_000: {25_000, 8000}} {
+		w := newWorld(t, `{model: {name: m}}`, `{input: Hello.}`)
+		w.window, w.reply = window, func(model.Request) (model.Reply, *model.Error) {
+			return model.Reply{Text: stop, CutOff: len(w.requests) == 1}, nil
+		}
+		w.ends(reins.PhaseSucceeded, reins.ReasonCompleted)
+		NewWithT(t).Expect([]int32{w.requests[0].MaxTokens, w.requests[1].MaxTokens}).To(Equal(want))
+	}
+}
+
 var fact = regexp.MustCompile(`FACT-\d+`)
 
 // forgetful knows only what its prompt says. It summarises by copying the facts that it sees.

@@ -34,6 +34,7 @@ type world struct {
 	// run stands for a runner, whose pod is lost if it returns nil, and reply for a model.
 	run      func(frame.Invocation) *frame.Result
 	reply    func(model.Request) (model.Reply, *model.Error)
+	window   int32
 	ran      []frame.Invocation
 	requests []model.Request
 }
@@ -145,7 +146,7 @@ func (w *world) answer(_ *standin.Task, call calls.Request) *model.Exchange {
 	if failure != nil {
 		return &model.Exchange{Request: call.Request, Error: failure}
 	}
-	return &model.Exchange{Request: call.Request, Reply: &reply}
+	return &model.Exchange{Request: call.Request, Reply: &reply, Window: w.window}
 }
 
 func (w *world) reconcile() {

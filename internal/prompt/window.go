@@ -4,13 +4,12 @@ import (
 	"cmp"
 
 	reins "reins.dev/reins/api/v1alpha1"
+	"reins.dev/reins/internal/model"
 )
 
 const (
-	defaultWindow    = 32000
 	defaultCompactAt = 60
 	defaultCompactTo = 30
-	maxReplyTokens   = 8192
 	maxOutputTokens  = 4000
 	maxSummaryTokens = 2000
 )
@@ -26,12 +25,8 @@ type window struct {
 }
 
 func (c Context) window() window {
-	size := int(cmp.Or(c.Model.ContextWindow, defaultWindow))
-	if learned := int(c.Status.Memory.Window); learned > 0 {
-		size = min(size, learned)
-	}
-	settings := c.Agent.Context
-	reply := min(cmp.Or(int(c.Model.MaxOutputTokens), min(size/4, maxReplyTokens)), size/2)
+	room, settings := model.RoomOf(c.Model, c.Status.Memory.Window), c.Agent.Context
+	size, reply := room.Window, room.Reply
 	return window{
 		size: size, reply: reply, room: size - reply,
 		compactAt: min(size*int(cmp.Or(settings.CompactAtPercent, defaultCompactAt))/100, size-reply),

@@ -156,7 +156,7 @@ spec:
                   startTimeout:
                     description: |-
                       StartTimeout bounds the wait for a missing Agent, Tool or Secret, and for a pod that is refused or cannot
-                      pull its image. A pod that is only slow gets five times as long. Unset means 90s.
+                      pull its image. A pod that is only slow, or that has no node yet, gets five times as long. Unset means 90s.
                     maxLength: 32
                     type: string
                     x-kubernetes-validations:
@@ -414,6 +414,9 @@ spec:
                           format: int32
                           type: integer
                       type: object
+                    cutOff:
+                      description: CutOff is true if the reply reached its cap.
+                      type: boolean
                     error:
                       description: Error says why the call gave nothing usable.
                       properties:

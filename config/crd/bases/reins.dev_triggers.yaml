@@ -299,7 +299,7 @@ spec:
                       startTimeout:
                         description: |-
                           StartTimeout bounds the wait for a missing Agent, Tool or Secret, and for a pod that is refused or cannot
-                          pull its image. A pod that is only slow gets five times as long. Unset means 90s.
+                          pull its image. A pod that is only slow, or that has no node yet, gets five times as long. Unset means 90s.
                         maxLength: 32
                         type: string
                         x-kubernetes-validations:

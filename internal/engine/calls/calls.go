@@ -90,6 +90,9 @@ func (c *Caller) TokensLeft() (int64, string) {
 // Call counts a call in status, and reports whether it will be made. If the budget does not allow it, the task ends.
 func (c *Caller) Call(to *reins.Model, next prompt.Prompt, step string) bool {
 	size := int64(prompt.Size(next.Request))
+	if next.Purpose != reins.PurposeSummary {
+		next.MaxTokens = model.RoomOf(to, c.Status.Memory.Window).Cap(int(size), c.cutOffs(step))
+	}
 	left, budget := c.TokensLeft()
 	if left-size < min(leastReplyTokens, int64(next.MaxTokens)) {
 		c.End(reins.ReasonLimitExceeded, fmt.Sprintf("the next model call needs about %d tokens, which would pass %s", size+leastReplyTokens, budget))
@@ -108,4 +111,14 @@ func (c *Caller) Call(to *reins.Model, next prompt.Prompt, step string) bool {
 	c.Status.Calls = append(c.Status.Calls, call)
 	c.Requests = append(c.Requests, Request{call.Number, to, next.Request})
 	return true
+}
+
+// cutOffs counts the replies that reached their cap since the last call that went well.
+func (c *Caller) cutOffs(step string) (count int) {
+	for _, call := range c.Failures(step) {
+		if call.CutOff {
+			count++
+		}
+	}
+	return count
 }

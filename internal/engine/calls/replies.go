@@ -42,6 +42,7 @@ func (c *Caller) Collect(call *reins.ModelCall) (reply *model.Reply, ended bool)
 	}
 	estimate, failure := call.InputTokens, exchange.Error
 	c.close(call, exchange, c.usageOf(call, exchange))
+	call.CutOff = exchange.Reply != nil && exchange.Reply.CutOff
 	contact := Contact{Model: c.ModelOf(call), Started: call.StartTime.Time}
 	switch {
 	case failure != nil && failure.Class == model.Transient:
@@ -51,7 +52,9 @@ func (c *Caller) Collect(call *reins.ModelCall) (reply *model.Reply, ended bool)
 		c.overflow(call, estimate*2/3, failure.Message)
 	case failure != nil:
 		c.fail(call, reins.ReasonModelError, failure.Message)
-	case prompt.WasTruncated(exchange.Request, exchange.Reply.Usage.Input):
+	case prompt.WasTruncated(exchange.Request, exchange.Reply.Usage.Input),
+		// Ollama cuts a prompt to the size of its window.
+		exchange.Window > 0 && exchange.Reply.Usage.Input >= int64(exchange.Window)-1:
 		c.overflow(call, exchange.Reply.Usage.Input, fmt.Sprintf(
 			"the server counted only %d tokens in a prompt of about %d, so it cut the prompt: raise its context length, or lower the Agent's contextWindow",
 			exchange.Reply.Usage.Input, estimate))
@@ -59,6 +62,9 @@ func (c *Caller) Collect(call *reins.ModelCall) (reply *model.Reply, ended bool)
 		c.failForNow(call, reins.ReasonModelError, "the reply is empty; reasoning may have used up maxOutputTokens", 0)
 	default:
 		reply = exchange.Reply
+	}
+	if told := exchange.Window; told > 0 {
+		c.Status.Memory.Window = min(cmp.Or(c.Status.Memory.Window, told), told)
 	}
 	if contact.Failure == nil {
 		c.Status.ModelDownSince = nil

@@ -84,7 +84,7 @@ func connect(env tool.Env, namespace string) (*client, error) {
 		return nil, err
 	}
 	config.QPS, config.Timeout, config.WarningHandler = -1, 20*time.Second, rest.NoWarnings{}
-	c := &client{Call: env, config: config, home: home, namespace: cmp.Or(namespace, home)}
+	c := &client{Env: env, config: config, home: home, namespace: cmp.Or(namespace, home)}
 	c.exploring = c.namespace != home
 	if c.Interface, err = kubernetes.NewForConfig(config); err != nil {
 		return nil, err

@@ -45,7 +45,7 @@ func TestChanges(t *testing.T) {
 func TestAPreviewMovesOnlyWithItsTarget(t *testing.T) {
 	preview := func(manifest string) string {
 		var out strings.Builder
-		if err := (&client{Call: tool.Env{Out: &out}}).preview("restart", object(t, "kind: Deployment\n"+manifest), nil, forecast{}); err != nil {
+		if err := (&client{Env: tool.Env{Out: &out}}).preview("restart", object(t, "kind: Deployment\n"+manifest), nil, forecast{}); err != nil {
 			t.Fatal(err)
 		}
 		return out.String()

@@ -76,7 +76,7 @@ func TestTheNewestLinesAreReadWhenTimeRunsOut(t *testing.T) {
 	}))
 	defer server.Close()
 	var out strings.Builder
-	c := &client{Call: tool.Env{Out: &out}, config: &rest.Config{Host: server.URL}}
+	c := &client{Env: tool.Env{Out: &out}, config: &rest.Config{Host: server.URL}}
 	pod := decoded[corev1.Pod](t, "{metadata: {name: web, namespace: shop}, spec: {nodeName: node, containers: [{name: app}]}}")
 	err := c.printLogs(t.Context(), []corev1.Pod{pod}, logQuery{Query: logs.Query{Lines: 9}, pods: 1, time: 2 * time.Second})
 	if err != nil || !regexp.MustCompile(`(?s)Time ran out, .*NOT READ.*starting.*FATAL out of memory`).MatchString(out.String()) {

@@ -28,7 +28,7 @@ func askPrometheus[Data any](ctx context.Context, env tool.Env, path string, que
 	if err != nil {
 		return data, err
 	}
-	body, err := prometheus.env(ctx, "/api/v1/"+path, query, nil)
+	body, err := prometheus.call(ctx, "/api/v1/"+path, query, nil)
 	if err != nil {
 		return data, err
 	}

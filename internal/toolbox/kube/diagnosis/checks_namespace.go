@@ -40,6 +40,9 @@ func unboundClaims(g *Graph, n *Namespace) (findings []Finding) {
 		switch {
 		case claim.DeletionTimestamp != nil && len(users[claim.Name]) > 0 && slices.Equal(claim.Finalizers, []string{"kubernetes.io/pvc-protection"}):
 			f = found(Fault, claim.DeletionTimestamp.Time, "it is being deleted, and stays Terminating while pod %s uses it", some(users[claim.Name], 2))
+		// A pod is kept waiting from the first moment, so the finalizer gets no time of grace.
+		case claim.DeletionTimestamp != nil && len(users[claim.Name]) > 0:
+			f = found(Fault, claim.DeletionTimestamp.Time, "it stays Terminating, because its finalizer %s has not been removed", some(claim.Finalizers, 3)).fix(finalizerFix)
 		case claim.DeletionTimestamp != nil:
 			findings = append(findings, g.judgeOthers([]Other{{Ref: RefTo("PersistentVolumeClaim", claim), Deleted: claim.DeletionTimestamp, Finalizers: claim.Finalizers}})...)
 			continue

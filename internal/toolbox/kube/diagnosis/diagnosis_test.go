@@ -237,3 +237,14 @@ func TestDNSExplainsOnlyFailedLookups(t *testing.T) {
 		NewWithT(t).Expect(strings.Join(g.Report([]Ref{{"StatefulSet", "shop", "it"}}, "shop"), "\n")).To(MatchRegexp("(?s)"+test.want), name)
 	}
 }
+
+func TestAClaimThatKeepsAPodWaitingNamesItsFinalizerAtOnce(t *testing.T) {
+	g := graphOf(`{apiVersion: v1, kind: Pod, metadata: {name: p}, spec: {volumes: [{name: v, persistentVolumeClaim: {claimName: used}}]}}`)
+	n := g.Namespace("shop")
+	for _, name := range []string{"used", "unused"} {
+		n.Claims[name] = &corev1.PersistentVolumeClaim{ObjectMeta: metav1.ObjectMeta{Name: name, DeletionTimestamp: &metav1.Time{Time: now}, Finalizers: []string{"example.com/keep"}}}
+	}
+	if found := unboundClaims(g, n); len(found) != 1 || !strings.Contains(found[0].Problem, "finalizer example.com/keep") {
+		t.Errorf("got %+v", found)
+	}
+}
