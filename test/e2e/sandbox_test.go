@@ -71,7 +71,7 @@ var _ = Describe("The sandbox", Label("sandbox"), func() {
 		s.object("Agent", "default", `{tools: [shell, slow, hang]}`)
 		s.pin("t",
 			// On a busy node a step may not get as much as its limit for a while, so this one spins until it does.
-			shellIn("slow", "spin", `until grep -hs 'nr_throttled [1-9]' /sys/fs/cgroup/cpu.stat /sys/fs/cgroup/cpu/cpu.stat | grep .; do timeout 1 sh -c 'while :; do :; done'; done`),
+			shellIn("slow", "spin", `until grep -hs 'nr_throttled [1-9]' /sys/fs/cgroup/cpu.stat /sys/fs/cgroup/cpu/cpu.stat | grep .; do timeout 1 sh -c 'while :; do :; done' || true; done`),
 			toolCall("hang", "hang", "{}"), shell("after", "true", "hang"),
 			shell("root", `touch /bin/x /reins/bin/x 2>&1; pwd; id -u; grep CapEff /proc/self/status; ls /var/run/secrets 2>&1; true`),
 			shell("fill", `dd if=/dev/zero of=big bs=1M count=8`),
