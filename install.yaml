@@ -125,6 +125,16 @@ spec:
                       rule: self.matches('^([0-9]+([.][0-9]+)?(ms|s|m|h))+$') && duration(self)
                         > duration('0s') && duration(self) <= duration('8760h')
                 type: object
+              clearTimeout:
+                description: ClearTimeout is how long a task that made a change waits
+                  for its alert to clear. Unset means 10m.
+                maxLength: 32
+                type: string
+                x-kubernetes-validations:
+                - message: must be a positive duration of at most a year, such as
+                    30s, 5m or 1h30m
+                  rule: self.matches('^([0-9]+([.][0-9]+)?(ms|s|m|h))+$') && duration(self)
+                    > duration('0s') && duration(self) <= duration('8760h')
               context:
                 description: Context tunes what the model is shown.
                 properties:
@@ -157,6 +167,46 @@ spec:
                 - message: compactToPercent (30 if unset) must be below compactAtPercent
                     (60 if unset)
                   rule: self.?compactToPercent.orValue(30) < self.?compactAtPercent.orValue(60)
+              delegates:
+                description: Delegates are the Agents that a Delegate step may ask.
+                  Unset allows none.
+                items:
+                  description: Delegate is an Agent that another may ask.
+                  properties:
+                    agent:
+                      description: Agent is the Agent's own name. Unset means the
+                        same as name.
+                      maxLength: 253
+                      type: string
+                    description:
+                      description: Description tells the model what to ask this Agent.
+                      maxLength: 1024
+                      type: string
+                    name:
+                      description: Name is what a Delegate step calls it.
+                      maxLength: 63
+                      pattern: ^[a-z0-9]([a-z0-9.-]*[a-z0-9])?$
+                      type: string
+                    namespace:
+                      description: |-
+                        Namespace is where the Agent is, and where its task runs and is approved. Unset means the namespace of the Agent
+                        that lists it. A shared Agent works in the namespace of the task that asks it.
+                      maxLength: 63
+                      pattern: ^[a-z0-9]([a-z0-9-]*[a-z0-9])?$
+                      type: string
+                  required:
+                  - name
+                  type: object
+                maxItems: 8
+                type: array
+                x-kubernetes-list-map-keys:
+                - name
+                x-kubernetes-list-type: map
+              extendsShared:
+                description: |-
+                  ExtendsShared makes this Agent the namespace's shared Agent, with this one's instructions, rules, notifications
+                  and suspend added. No other field can then be set.
+                type: boolean
               fallbackModel:
                 description: FallbackModel takes a call that the model has failed
                   twice, or refused for good.
@@ -409,6 +459,10 @@ spec:
                 format: int64
                 minimum: 1
                 type: integer
+              memory:
+                description: Memory makes the Agent remember the incidents of each
+                  namespace, and use them when an alert repeats. Unset means true.
+                type: boolean
               mode:
                 description: Mode is Normal, ReadOnly (only Low risk Tools) or PlanOnly
                   (store the first plan, run nothing). Unset means Normal.
@@ -752,6 +806,23 @@ spec:
                 x-kubernetes-list-map-keys:
                 - name
                 x-kubernetes-list-type: map
+              perTeam:
+                description: PerTeam bounds each namespace's use of a shared Agent.
+                properties:
+                  maxConcurrentTasks:
+                    description: |-
+                      MaxConcurrentTasks is how many of a team's tasks run at once. Unset means a tenth of the Agent's
+                      maxConcurrentTasks, and at least 1.
+                    format: int32
+                    minimum: 1
+                    type: integer
+                  maxTokensPerDay:
+                    description: MaxTokensPerDay bounds a team's tasks together, per
+                      UTC day. Unset means a quarter of the Agent's maxTokensPerDay.
+                    format: int64
+                    minimum: 1
+                    type: integer
+                type: object
               rules:
                 description: Rules are checked before every call of a Tool. They can
                   only tighten what a Tool allows.
@@ -803,6 +874,13 @@ spec:
             x-kubernetes-validations:
             - message: fallbackModel needs a model
               rule: '!has(self.fallbackModel) || has(self.model)'
+            - message: with extendsShared, only instructions, rules, notifications
+                and suspend can be set
+              rule: '!self.?extendsShared.orValue(false) || !(has(self.model) || has(self.tools)
+                || has(self.delegates) || has(self.mode) || has(self.triage) || has(self.memory)
+                || has(self.clearTimeout) || has(self.approvals) || has(self.limits)
+                || has(self.maxConcurrentTasks) || has(self.maxSpares) || has(self.maxTokensPerDay)
+                || has(self.perTeam) || has(self.context))'
           status:
             default:
               observedGeneration: -1
@@ -900,7 +978,27 @@ spec:
                   - name
                   - since
                   type: object
-                maxItems: 24
+                maxItems: 64
+                type: array
+                x-kubernetes-list-type: atomic
+              teams:
+                description: Teams splits today's tokens of a shared Agent by the
+                  namespace that asked.
+                items:
+                  description: TeamUsage is one team's tokens.
+                  properties:
+                    namespace:
+                      description: Namespace is the team's.
+                      type: string
+                    tokens:
+                      description: Tokens counts input and output.
+                      format: int64
+                      type: integer
+                  required:
+                  - namespace
+                  - tokens
+                  type: object
+                maxItems: 5000
                 type: array
                 x-kubernetes-list-type: atomic
               today:
@@ -1003,9 +1101,17 @@ spec:
           spec:
             description: Spec is the request. Only cancel may change.
             properties:
+              about:
+                description: |-
+                  About names a task of this namespace that the input asks about. This task sees that one's findings and open
+                  requests, and is read-only.
+                maxLength: 253
+                type: string
               agent:
                 default: default
-                description: Agent names the Agent that bounds the task.
+                description: |-
+                  Agent names the Agent that bounds the task. If the namespace has none of that name, then default, and the name
+                  in the namespace's label reins.dev/agent, both mean the shared Agent that the label names.
                 maxLength: 253
                 minLength: 1
                 type: string
@@ -1106,6 +1212,47 @@ spec:
                       rule: self.matches('^([0-9]+([.][0-9]+)?(ms|s|m|h))+$') && duration(self)
                         > duration('0s') && duration(self) <= duration('8760h')
                 type: object
+              parent:
+                description: Parent is the task that delegated to this one. Only the
+                  manager sets it.
+                properties:
+                  depth:
+                    description: Depth is 1 for the child of a task that has no parent.
+                    format: int32
+                    type: integer
+                  name:
+                    description: Name of the task.
+                    maxLength: 253
+                    type: string
+                  namespace:
+                    description: Namespace of the task.
+                    maxLength: 63
+                    type: string
+                  shared:
+                    description: Shared is true when spec.agent names an Agent in
+                      reins-shared.
+                    type: boolean
+                  step:
+                    description: Step is the parent's Delegate step.
+                    maxLength: 63
+                    type: string
+                  team:
+                    description: Team is the namespace of the task at the top of the
+                      tree, whose budget pays for all of it.
+                    maxLength: 63
+                    type: string
+                  uid:
+                    description: UID of the task. Unset means that it has yet to be
+                      created.
+                    maxLength: 64
+                    type: string
+                required:
+                - depth
+                - name
+                - namespace
+                - step
+                - team
+                type: object
               plan:
                 description: Plan is a pinned first round. If it reaches a Stop, no
                   model plans anything. Unset leaves it all to the model.
@@ -1113,6 +1260,11 @@ spec:
                   description: Step is one unit of a plan. Text in args, prompt and
                     message may hold {{ expressions }}.
                   properties:
+                    agent:
+                      description: Agent is the one of the Agent's delegates that
+                        a Delegate asks.
+                      maxLength: 63
+                      type: string
                     args:
                       description: Args are a ToolCall's arguments. Unset means none.
                       type: object
@@ -1163,7 +1315,8 @@ spec:
                       pattern: ^[A-Za-z0-9_][A-Za-z0-9_-]*$
                       type: string
                     message:
-                      description: Message is an Ask's question, or a Stop's answer.
+                      description: Message is an Ask's or a Delegate's question, or
+                        a Stop's answer.
                       maxLength: 65536
                       type: string
                     outcome:
@@ -1194,6 +1347,7 @@ spec:
                       - ModelCall
                       - Condition
                       - Ask
+                      - Delegate
                       - Stop
                       type: string
                     when:
@@ -1215,6 +1369,10 @@ spec:
                     rule: (self.type == 'ModelCall') == has(self.prompt)
                   - message: an Ask needs a message
                     rule: self.type != 'Ask' || has(self.message)
+                  - message: a Delegate needs an agent and a message, and no other
+                      step takes an agent
+                    rule: (self.type == 'Delegate') == has(self.agent) && (self.type
+                      != 'Delegate' || has(self.message))
                 maxItems: 500
                 type: array
                 x-kubernetes-list-map-keys:
@@ -1230,6 +1388,10 @@ spec:
                 maximum: 1000
                 minimum: -1000
                 type: integer
+              probe:
+                description: Probe starts a pod for each kind that the Tools need,
+                  checks that their programs are there, and runs none of them.
+                type: boolean
               queue:
                 description: Queue caps how many tasks of one group run at once, on
                   top of the Agent's cap.
@@ -1249,6 +1411,10 @@ spec:
                 - maxRunning
                 - name
                 type: object
+              readOnly:
+                description: ReadOnly allows only Low risk Tools, to this task and
+                  to its children.
+                type: boolean
               session:
                 description: |-
                   Session makes the task run after, and remember, the Agent's earlier tasks that gave the same name.
@@ -1298,6 +1464,13 @@ spec:
                 || size(oldSelf.plan) == 0)) && (has(self.alerts) && has(oldSelf.alerts)
                 ? self.alerts == oldSelf.alerts : (!has(self.alerts) || size(self.alerts)
                 == 0) && (!has(oldSelf.alerts) || size(oldSelf.alerts) == 0))'
+            - message: 'a task runs once, so only spec.cancel may change: to run something
+                else, create a task with a new name'
+              rule: '(has(self.about) ? self.about : '''') == (has(oldSelf.about)
+                ? oldSelf.about : '''') && (has(self.readOnly) && self.readOnly) ==
+                (has(oldSelf.readOnly) && oldSelf.readOnly) && (has(self.probe) &&
+                self.probe) == (has(oldSelf.probe) && oldSelf.probe) && (has(self.parent)
+                ? has(oldSelf.parent) && self.parent == oldSelf.parent : !has(oldSelf.parent))'
             - message: a task needs an input or a plan
               rule: (has(self.input) && size(self.input) > 0) || (has(self.plan) &&
                 size(self.plan) > 0)
@@ -1310,6 +1483,31 @@ spec:
                 description: Activity is Idle, Thinking, ToolCalling, Observing, Finished
                   or Failed.
                 type: string
+              agent:
+                description: 'Agent is the Agent that the task runs under: one of
+                  its own namespace, or a shared one.'
+                properties:
+                  name:
+                    description: Name of the Agent.
+                    maxLength: 253
+                    type: string
+                  namespace:
+                    description: Namespace is the task's own, or reins-shared.
+                    maxLength: 63
+                    type: string
+                required:
+                - name
+                - namespace
+                type: object
+              archive:
+                description: Archive says where the record is kept outside the cluster.
+                  Unset means that it is not.
+                properties:
+                  time:
+                    description: Time is when the record was last written to the archive.
+                    format: date-time
+                    type: string
+                type: object
               calls:
                 description: Calls are the latest 100 model calls. Every call also
                   has an Artifact.
@@ -1412,6 +1610,10 @@ spec:
                 maxItems: 100
                 type: array
                 x-kubernetes-list-type: atomic
+              cancelledBy:
+                description: CancelledBy is the user who cancelled the task. Unset
+                  means nobody, or someone who gave no name.
+                type: string
               completionTime:
                 description: CompletionTime is when the task ended.
                 format: date-time
@@ -1520,6 +1722,33 @@ spec:
                 maxItems: 8
                 type: array
                 x-kubernetes-list-type: atomic
+              feedback:
+                description: Feedback holds each person's latest verdict on the answer,
+                  oldest first.
+                items:
+                  description: Feedback is one person's verdict.
+                  properties:
+                    by:
+                      description: By is the user who gave it.
+                      type: string
+                    comment:
+                      description: Comment is the start of their comment.
+                      type: string
+                    time:
+                      description: Time is when it was recorded.
+                      format: date-time
+                      type: string
+                    verdict:
+                      description: Verdict is Right or Wrong.
+                      type: string
+                  required:
+                  - by
+                  - time
+                  - verdict
+                  type: object
+                maxItems: 16
+                type: array
+                x-kubernetes-list-type: atomic
               memory:
                 description: Memory is what compaction made of the oldest rounds.
                 properties:
@@ -1592,7 +1821,7 @@ spec:
                   - name
                   - time
                   type: object
-                maxItems: 128
+                maxItems: 256
                 type: array
                 x-kubernetes-list-type: atomic
               observedGeneration:
@@ -1600,6 +1829,21 @@ spec:
                   describes; -1 before the manager has seen the object.
                 format: int64
                 type: integer
+              outcome:
+                description: Outcome says whether and when the alerts behind the task
+                  cleared. Unset means that no Trigger follows them.
+                properties:
+                  clearedTime:
+                    description: ClearedTime is when the last of them stopped.
+                    format: date-time
+                    type: string
+                  state:
+                    description: State is Cleared once the sender has reported every
+                      alert as resolved, and otherwise Firing.
+                    type: string
+                required:
+                - state
+                type: object
               pausedMs:
                 description: PausedMs is the time spent in earlier pauses.
                 format: int64
@@ -1632,9 +1876,22 @@ spec:
                 description: Round counts the plans so far.
                 format: int32
                 type: integer
+              setupArtifacts:
+                description: |-
+                  SetupArtifacts each hold the Agent and the Tools as the task saw them, oldest first. They are kept where there is
+                  an archive, and for a shared Agent.
+                items:
+                  type: string
+                maxItems: 8
+                type: array
+                x-kubernetes-list-type: atomic
               startTime:
                 description: StartTime is when the task left the queue.
                 format: date-time
+                type: string
+              startedBy:
+                description: StartedBy is the user, Trigger or parent task that created
+                  the task. Unset means that its creator gave no name.
                 type: string
               steps:
                 description: Steps are all the steps, in the order planned.
@@ -1643,6 +1900,11 @@ spec:
                     StepStatus is a step as planned, and what became of it. In it, dependsOn also lists the steps
                     that its expressions refer to.
                   properties:
+                    agent:
+                      description: Agent is the one of the Agent's delegates that
+                        a Delegate asks.
+                      maxLength: 63
+                      type: string
                     args:
                       description: Args are a ToolCall's arguments. Unset means none.
                       type: object
@@ -1652,6 +1914,36 @@ spec:
                         or may have.
                       format: int32
                       type: integer
+                    awaitedSince:
+                      description: AwaitedSince is when the step's command succeeded,
+                        if its Tool then awaits something outside.
+                      format: date-time
+                      type: string
+                    child:
+                      description: Child is the task that a Delegate started.
+                      properties:
+                        name:
+                          description: Name of the task.
+                          maxLength: 253
+                          type: string
+                        namespace:
+                          description: Namespace of the task.
+                          maxLength: 63
+                          type: string
+                        tokens:
+                          description: Tokens is the part of this task's budget that
+                            the child has. Once it has ended, that is what it used.
+                          format: int64
+                          type: integer
+                        uid:
+                          description: UID of the task. Unset means that it has yet
+                            to be created.
+                          maxLength: 64
+                          type: string
+                      required:
+                      - name
+                      - namespace
+                      type: object
                     completionTime:
                       description: CompletionTime is when the step succeeded, failed
                         or was skipped.
@@ -1697,6 +1989,11 @@ spec:
                           time:
                             description: Time is when the Approval was created.
                             format: date-time
+                            type: string
+                          via:
+                            description: Via is the account of the bridge that they
+                              decided through. Unset means that they used their own
+                              credentials.
                             type: string
                         required:
                         - approval
@@ -1769,7 +2066,8 @@ spec:
                         or waits for.
                       type: string
                     message:
-                      description: Message is an Ask's question, or a Stop's answer.
+                      description: Message is an Ask's or a Delegate's question, or
+                        a Stop's answer.
                       maxLength: 65536
                       type: string
                     misses:
@@ -1873,7 +2171,7 @@ spec:
                           type: string
                         preview:
                           description: Preview is true when the pod only runs the
-                            Tool's preview.
+                            Tool's preview, or its await command.
                           type: boolean
                         time:
                           description: Time is when the release was stored.
@@ -2022,9 +2320,9 @@ spec:
                           description: StderrTruncated says the same of stderr.
                           type: boolean
                         stdout:
-                          description: 'Stdout is the standard output: for a Condition
-                            "true" or "false", for a ModelCall the reply, for an Ask
-                            the answer.'
+                          description: |-
+                            Stdout is the standard output: for a Condition "true" or "false", for a ModelCall the reply, for an Ask
+                            or a Delegate the answer.
                           type: string
                         truncated:
                           description: Truncated is true when stdout passed the cap,
@@ -2037,6 +2335,14 @@ spec:
                       required:
                       - exitCode
                       type: object
+                    risk:
+                      description: Risk is that of the step's Tool when its command
+                        was last released.
+                      enum:
+                      - Low
+                      - Medium
+                      - High
+                      type: string
                     round:
                       description: Round is the plan that the step came in, counted
                         from 1.
@@ -2053,6 +2359,10 @@ spec:
                       description: StartedAhead is true when the step's Job was created
                         before the step was ready.
                       type: boolean
+                    targetNamespace:
+                      description: TargetNamespace is the namespace that the step
+                        changes, when that is not the task's. "*" means any namespace.
+                      type: string
                     tool:
                       description: Tool is the Tool that a ToolCall runs.
                       maxLength: 63
@@ -2084,7 +2394,7 @@ spec:
                             description: Job is the Job that the try ran in.
                             type: string
                           kind:
-                            description: Kind is Preview, Run or ModelCall.
+                            description: Kind is Preview, Run, Check or ModelCall.
                             type: string
                           outcome:
                             description: Outcome is Running, Succeeded, Failed, NotRun
@@ -2111,6 +2421,7 @@ spec:
                       - ModelCall
                       - Condition
                       - Ask
+                      - Delegate
                       - Stop
                       type: string
                     waiting:
@@ -2119,7 +2430,7 @@ spec:
                       properties:
                         for:
                           description: For is Person, Lock, Pod, Room, BackOff, Model,
-                            Object, Turn or Resume.
+                            Object, Turn, Child, Outside, Alert or Resume.
                           type: string
                         message:
                           description: Message explains it.
@@ -2132,7 +2443,8 @@ spec:
                           format: date-time
                           type: string
                         until:
-                          description: Until is when a back-off ends.
+                          description: Until is when a back-off ends, the next check
+                            is due, or the wait for an alert is given up.
                           format: date-time
                           type: string
                       required:
@@ -2192,7 +2504,7 @@ spec:
                 properties:
                   for:
                     description: For is Person, Lock, Pod, Room, BackOff, Model, Object,
-                      Turn or Resume.
+                      Turn, Child, Outside, Alert or Resume.
                     type: string
                   message:
                     description: Message explains it.
@@ -2205,7 +2517,8 @@ spec:
                     format: date-time
                     type: string
                   until:
-                    description: Until is when a back-off ends.
+                    description: Until is when a back-off ends, the next check is
+                      due, or the wait for an alert is given up.
                     format: date-time
                     type: string
                 required:
@@ -2338,6 +2651,11 @@ spec:
                 maxLength: 63
                 minLength: 1
                 type: string
+              targetNamespace:
+                description: TargetNamespace is the step's targetNamespace, where
+                  the caller needs that verb too. A refusal can leave it out.
+                maxLength: 63
+                type: string
               task:
                 description: Task names the AgentTask.
                 maxLength: 253
@@ -2347,6 +2665,11 @@ spec:
                 description: Tool is the step's Tool, on which the caller needs the
                   verb approve. Unset for an Ask.
                 maxLength: 63
+                type: string
+              via:
+                description: Via is the account of the Slack bridge, when that made
+                  the Approval for the user in by. Nobody else may set it.
+                maxLength: 340
                 type: string
             required:
             - by
@@ -2555,6 +2878,272 @@ metadata:
     controller-gen.kubebuilder.io/version: v0.23.0
     helm.sh/resource-policy: keep
     kustomize.toolkit.fluxcd.io/prune: disabled
+  name: memories.reins.dev
+spec:
+  group: reins.dev
+  names:
+    categories:
+    - reins
+    kind: Memory
+    listKind: MemoryList
+    plural: memories
+    singular: memory
+  scope: Namespaced
+  versions:
+  - additionalPrinterColumns:
+    - jsonPath: .spec.title
+      name: Incident
+      type: string
+    - jsonPath: .spec.outcome.state
+      name: Alert
+      type: string
+    - jsonPath: .spec.verdict
+      name: Verdict
+      type: string
+    - jsonPath: .spec.time
+      name: Age
+      type: date
+    - jsonPath: .spec.answer
+      name: Answer
+      priority: 1
+      type: string
+    name: v1alpha1
+    schema:
+      openAPIV3Schema:
+        description: Memory is one past incident of a namespace, which keeps its latest
+          100. Only the manager writes it. Delete it to forget.
+        properties:
+          apiVersion:
+            description: |-
+              APIVersion defines the versioned schema of this representation of an object.
+              Servers should convert recognized schemas to the latest internal value, and
+              may reject unrecognized values.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#resources
+            type: string
+          kind:
+            description: |-
+              Kind is a string value representing the REST resource this object represents.
+              Servers may infer this from the endpoint the client submits requests to.
+              Cannot be updated.
+              In CamelCase.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#types-kinds
+            type: string
+          metadata:
+            type: object
+          spec:
+            description: Spec is what is remembered.
+            properties:
+              answer:
+                description: Answer is the start of the task's result.
+                type: string
+              changes:
+                description: Changes describe the changes that the task made. They
+                  are never run again.
+                items:
+                  type: string
+                maxItems: 4
+                type: array
+                x-kubernetes-list-type: atomic
+              comment:
+                description: Comment is the latest comment that came with that verdict.
+                type: string
+              conclusion:
+                description: Conclusion is the task's.
+                enum:
+                - CauseFound
+                - NothingWrong
+                - Inconclusive
+                type: string
+              evidence:
+                description: Evidence is what the answer quoted.
+                items:
+                  description: Evidence is a quotation from a step's output.
+                  properties:
+                    quote:
+                      description: Quote is text from its stdout or stderr. It is
+                        not a template.
+                      maxLength: 1000
+                      type: string
+                    step:
+                      description: Step is the id of the step.
+                      maxLength: 63
+                      type: string
+                  required:
+                  - quote
+                  - step
+                  type: object
+                maxItems: 8
+                type: array
+                x-kubernetes-list-type: atomic
+              incident:
+                description: Incident is the same for the repeats of an alert.
+                type: string
+              labels:
+                additionalProperties:
+                  description: AlertText is a label's or an annotation's value.
+                  maxLength: 4096
+                  type: string
+                description: Labels are those of the task's first alert.
+                type: object
+              outcome:
+                description: Outcome says whether the alert cleared.
+                properties:
+                  clearedTime:
+                    description: ClearedTime is when the last of them stopped.
+                    format: date-time
+                    type: string
+                  state:
+                    description: State is Cleared once the sender has reported every
+                      alert as resolved, and otherwise Firing.
+                    type: string
+                required:
+                - state
+                type: object
+              steps:
+                description: Steps are the read-only steps that explained the incident.
+                  A repeat runs them first.
+                items:
+                  description: Step is one unit of a plan. Text in args, prompt and
+                    message may hold {{ expressions }}.
+                  properties:
+                    agent:
+                      description: Agent is the one of the Agent's delegates that
+                        a Delegate asks.
+                      maxLength: 63
+                      type: string
+                    args:
+                      description: Args are a ToolCall's arguments. Unset means none.
+                      type: object
+                      x-kubernetes-preserve-unknown-fields: true
+                    conclusion:
+                      description: Conclusion is what a Stop says of an investigation.
+                        Unset means that the task was none.
+                      enum:
+                      - CauseFound
+                      - NothingWrong
+                      - Inconclusive
+                      type: string
+                    dependsOn:
+                      description: DependsOn lists the steps that must succeed first.
+                        A step that an expression refers to need not be listed.
+                      items:
+                        maxLength: 63
+                        type: string
+                      maxItems: 500
+                      type: array
+                      x-kubernetes-list-type: atomic
+                    evidence:
+                      description: |-
+                        Evidence is what a Stop's answer, or a ToolCall's request for approval, claims to rest on. Only the quotations
+                        that stand in their step's output are shown to people.
+                      items:
+                        description: Evidence is a quotation from a step's output.
+                        properties:
+                          quote:
+                            description: Quote is text from its stdout or stderr.
+                              It is not a template.
+                            maxLength: 1000
+                            type: string
+                          step:
+                            description: Step is the id of the step.
+                            maxLength: 63
+                            type: string
+                        required:
+                        - quote
+                        - step
+                        type: object
+                      maxItems: 8
+                      type: array
+                      x-kubernetes-list-type: atomic
+                    id:
+                      description: ID names the step within its task.
+                      maxLength: 63
+                      pattern: ^[A-Za-z0-9_][A-Za-z0-9_-]*$
+                      type: string
+                    message:
+                      description: Message is an Ask's or a Delegate's question, or
+                        a Stop's answer.
+                      maxLength: 65536
+                      type: string
+                    outcome:
+                      description: Outcome is how a Stop ends the task. Unset means
+                        Succeeded.
+                      enum:
+                      - Succeeded
+                      - Failed
+                      type: string
+                    prompt:
+                      description: Prompt is what a ModelCall asks the model. The
+                        reply becomes the step's stdout.
+                      maxLength: 65536
+                      type: string
+                    reason:
+                      description: Reason says why the step is needed. Approvers see
+                        it.
+                      maxLength: 1024
+                      type: string
+                    tool:
+                      description: Tool is the Tool that a ToolCall runs.
+                      maxLength: 63
+                      type: string
+                    type:
+                      description: Type says what the step does.
+                      enum:
+                      - ToolCall
+                      - ModelCall
+                      - Condition
+                      - Ask
+                      - Delegate
+                      - Stop
+                      type: string
+                    when:
+                      description: When is a Condition's CEL expression. If it is
+                        false, the steps that depend on it are skipped.
+                      maxLength: 4096
+                      type: string
+                  required:
+                  - id
+                  - type
+                  type: object
+                maxItems: 4
+                type: array
+                x-kubernetes-list-type: atomic
+              task:
+                description: Task names the task, which may have been deleted since.
+                type: string
+              time:
+                description: Time is when the task ended.
+                format: date-time
+                type: string
+              title:
+                description: Title names the alert and its subject.
+                type: string
+              verdict:
+                description: Verdict is Wrong if anyone marked the answer wrong, and
+                  Right if all who judged it marked it right.
+                type: string
+            required:
+            - incident
+            - task
+            - time
+            - title
+            type: object
+        required:
+        - spec
+        type: object
+    served: true
+    storage: true
+    subresources: {}
+---
+# Source: reins/templates/config.yaml
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  annotations:
+    argocd.argoproj.io/sync-options: Delete=false,Prune=false
+    controller-gen.kubebuilder.io/version: v0.23.0
+    helm.sh/resource-policy: keep
+    kustomize.toolkit.fluxcd.io/prune: disabled
   name: sessions.reins.dev
 spec:
   group: reins.dev
@@ -2741,6 +3330,49 @@ spec:
                 maximum: 5
                 minimum: 1
                 type: integer
+              await:
+                description: Await keeps the step open after its command, with no
+                  pod, until something outside has happened.
+                properties:
+                  command:
+                    description: |-
+                      Command has no side effects, and finds the main command's stdout in $REINS_OUTPUT. Exit code 0 ends the step with
+                      success, 75 means not yet, and any other fails the step. Its stdout is added to the step's, and meanwhile its last
+                      line says what the step waits for.
+                    items:
+                      maxLength: 32768
+                      type: string
+                    maxItems: 64
+                    minItems: 1
+                    type: array
+                    x-kubernetes-list-type: atomic
+                    x-kubernetes-validations:
+                    - message: the program cannot be a template
+                      rule: size(self) == 0 || !self[0].contains('{{')
+                  maxInterval:
+                    description: MaxInterval is the longest pause between checks.
+                      The pause begins at 5s and grows with the wait. Unset means
+                      2m.
+                    maxLength: 32
+                    type: string
+                    x-kubernetes-validations:
+                    - message: must be a positive duration of at most a year, such
+                        as 30s, 5m or 1h30m
+                      rule: self.matches('^([0-9]+([.][0-9]+)?(ms|s|m|h))+$') && duration(self)
+                        > duration('0s') && duration(self) <= duration('8760h')
+                  timeout:
+                    description: Timeout is when to give up, which fails the step.
+                      Unset means 24h.
+                    maxLength: 32
+                    type: string
+                    x-kubernetes-validations:
+                    - message: must be a positive duration of at most a year, such
+                        as 30s, 5m or 1h30m
+                      rule: self.matches('^([0-9]+([.][0-9]+)?(ms|s|m|h))+$') && duration(self)
+                        > duration('0s') && duration(self) <= duration('8760h')
+                required:
+                - command
+                type: object
               command:
                 description: Command is what runs. The arguments also reach it as
                   JSON in the file named by $REINS_ARGS.
@@ -2815,8 +3447,8 @@ spec:
                 - message: the program cannot be a template
                   rule: size(self) == 0 || !self[0].contains('{{')
               lock:
-                description: Lock is a template over args that names the target. In
-                  one namespace, no two steps with the same key run at once.
+                description: Lock is a template over args that names the target. No
+                  two steps with the same key and target namespace run at once.
                 maxLength: 1024
                 type: string
               mcp:
@@ -2888,6 +3520,12 @@ spec:
                 description: Sandbox is the pod that the Tool runs in. It holds no
                   templates.
                 properties:
+                  annotations:
+                    additionalProperties:
+                      type: string
+                    description: Annotations are added to the step's Job and pod.
+                    maxProperties: 32
+                    type: object
                   env:
                     description: Env is as on a container. Values from Secrets are
                       masked in all output.
@@ -3085,6 +3723,12 @@ spec:
                     maxItems: 8
                     type: array
                     x-kubernetes-list-type: atomic
+                  labels:
+                    additionalProperties:
+                      type: string
+                    description: Labels are added to the step's Job and pod.
+                    maxProperties: 32
+                    type: object
                   network:
                     description: Network is None, which allows only Unix sockets,
                       or Open. Unset means None.
@@ -3105,7 +3749,7 @@ spec:
                   resources:
                     description: |-
                       Resources are as on a container, but never unlimited. Unset limits mean 1 CPU and 256Mi;
-                      unset requests mean 10m and 16Mi.
+                      unset requests mean 10m and 16Mi. The install can change those, and all are fitted to the namespace's LimitRanges.
                     properties:
                       claims:
                         description: |-
@@ -3164,7 +3808,8 @@ spec:
                         type: object
                     type: object
                   runAsUser:
-                    description: RunAsUser is the user id. Unset means 65532.
+                    description: RunAsUser is the user id. Unset means 65532, or on
+                      OpenShift the first of the namespace's range.
                     format: int64
                     minimum: 1
                     type: integer
@@ -3173,6 +3818,11 @@ spec:
                       as gVisor. Unset means the node's default.
                     maxLength: 253
                     type: string
+                  sameAccountForTeams:
+                    description: |-
+                      SameAccountForTeams makes a shared Tool run as that account for every team. Unset gives each team an account of
+                      its own, named ACCOUNT.NAMESPACE.
+                    type: boolean
                   serviceAccountName:
                     description: ServiceAccountName is the identity whose token is
                       mounted. Unset means no token.
@@ -3269,6 +3919,13 @@ spec:
                   Script is run by the interpreter, with each argument NAME in the environment variable ARG_NAME, in upper case.
                   It is not a template.
                 maxLength: 32768
+                type: string
+              targetNamespace:
+                description: |-
+                  TargetNamespace is a template over args for the namespace that a call changes. Approvers need the verb approve there
+                  too. Unset means the argument named namespace. Empty means the task's namespace, and text that is no
+                  namespace's name means every namespace. A Low risk Tool changes none.
+                maxLength: 1024
                 type: string
               timeout:
                 description: Timeout bounds the command, and the preview and the check
@@ -3534,6 +4191,16 @@ spec:
                     format: int32
                     minimum: 1
                     type: integer
+                  routeBy:
+                    description: |-
+                      RouteBy sends each alert to the enrolled namespace that the first of these labels names. All other alerts get
+                      their task here. It works only in reins-shared. Unset keeps every task in the Trigger's namespace.
+                    items:
+                      maxLength: 256
+                      type: string
+                    maxItems: 8
+                    type: array
+                    x-kubernetes-list-type: atomic
                   severities:
                     description: Severities are that label's values, most severe first.
                       Any other ranks last. Unset means critical, error, warning,
@@ -3614,9 +4281,17 @@ spec:
                 description: Task is the spec of the tasks to create. Its input and
                   session may hold {{ expressions }} over alert and alerts.
                 properties:
+                  about:
+                    description: |-
+                      About names a task of this namespace that the input asks about. This task sees that one's findings and open
+                      requests, and is read-only.
+                    maxLength: 253
+                    type: string
                   agent:
                     default: default
-                    description: Agent names the Agent that bounds the task.
+                    description: |-
+                      Agent names the Agent that bounds the task. If the namespace has none of that name, then default, and the name
+                      in the namespace's label reins.dev/agent, both mean the shared Agent that the label names.
                     maxLength: 253
                     minLength: 1
                     type: string
@@ -3722,6 +4397,48 @@ spec:
                             && duration(self) > duration('0s') && duration(self) <=
                             duration('8760h')
                     type: object
+                  parent:
+                    description: Parent is the task that delegated to this one. Only
+                      the manager sets it.
+                    properties:
+                      depth:
+                        description: Depth is 1 for the child of a task that has no
+                          parent.
+                        format: int32
+                        type: integer
+                      name:
+                        description: Name of the task.
+                        maxLength: 253
+                        type: string
+                      namespace:
+                        description: Namespace of the task.
+                        maxLength: 63
+                        type: string
+                      shared:
+                        description: Shared is true when spec.agent names an Agent
+                          in reins-shared.
+                        type: boolean
+                      step:
+                        description: Step is the parent's Delegate step.
+                        maxLength: 63
+                        type: string
+                      team:
+                        description: Team is the namespace of the task at the top
+                          of the tree, whose budget pays for all of it.
+                        maxLength: 63
+                        type: string
+                      uid:
+                        description: UID of the task. Unset means that it has yet
+                          to be created.
+                        maxLength: 64
+                        type: string
+                    required:
+                    - depth
+                    - name
+                    - namespace
+                    - step
+                    - team
+                    type: object
                   plan:
                     description: Plan is a pinned first round. If it reaches a Stop,
                       no model plans anything. Unset leaves it all to the model.
@@ -3729,6 +4446,11 @@ spec:
                       description: Step is one unit of a plan. Text in args, prompt
                         and message may hold {{ expressions }}.
                       properties:
+                        agent:
+                          description: Agent is the one of the Agent's delegates that
+                            a Delegate asks.
+                          maxLength: 63
+                          type: string
                         args:
                           description: Args are a ToolCall's arguments. Unset means
                             none.
@@ -3781,7 +4503,8 @@ spec:
                           pattern: ^[A-Za-z0-9_][A-Za-z0-9_-]*$
                           type: string
                         message:
-                          description: Message is an Ask's question, or a Stop's answer.
+                          description: Message is an Ask's or a Delegate's question,
+                            or a Stop's answer.
                           maxLength: 65536
                           type: string
                         outcome:
@@ -3812,6 +4535,7 @@ spec:
                           - ModelCall
                           - Condition
                           - Ask
+                          - Delegate
                           - Stop
                           type: string
                         when:
@@ -3835,6 +4559,10 @@ spec:
                         rule: (self.type == 'ModelCall') == has(self.prompt)
                       - message: an Ask needs a message
                         rule: self.type != 'Ask' || has(self.message)
+                      - message: a Delegate needs an agent and a message, and no other
+                          step takes an agent
+                        rule: (self.type == 'Delegate') == has(self.agent) && (self.type
+                          != 'Delegate' || has(self.message))
                     maxItems: 500
                     type: array
                     x-kubernetes-list-map-keys:
@@ -3850,6 +4578,10 @@ spec:
                     maximum: 1000
                     minimum: -1000
                     type: integer
+                  probe:
+                    description: Probe starts a pod for each kind that the Tools need,
+                      checks that their programs are there, and runs none of them.
+                    type: boolean
                   queue:
                     description: Queue caps how many tasks of one group run at once,
                       on top of the Agent's cap.
@@ -3869,6 +4601,10 @@ spec:
                     - maxRunning
                     - name
                     type: object
+                  readOnly:
+                    description: ReadOnly allows only Low risk Tools, to this task
+                      and to its children.
+                    type: boolean
                   session:
                     description: |-
                       Session makes the task run after, and remember, the Agent's earlier tasks that gave the same name.

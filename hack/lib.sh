@@ -44,8 +44,5 @@ detach() {
 
 chart_version() { sed -n 's/^appVersion: *"\(.*\)"/\1/p' "$ROOT/charts/reins/Chart.yaml"; }
 
-# render [HELM FLAGS] prints a whole install. Helm remarks on the chart's link to config/ each time.
-render() {
-  helm template reins "$ROOT/charts/reins" --namespace reins-system --set createNamespace=true "$@" \
-    2> >(grep -v 'found symbolic link' >&2)
-}
+# render [HELM FLAGS] prints a whole install.
+render() { helm template reins "$ROOT/charts/reins" --namespace reins-system --set createNamespace=true "$@"; }

@@ -15,7 +15,12 @@ const (
 
 // AgentSpec is the boundary that tasks run in.
 // +kubebuilder:validation:XValidation:rule="!has(self.fallbackModel) || has(self.model)",message="fallbackModel needs a model"
+// +kubebuilder:validation:XValidation:rule="!self.?extendsShared.orValue(false) || !(has(self.model) || has(self.tools) || has(self.delegates) || has(self.mode) || has(self.triage) || has(self.memory) || has(self.clearTimeout) || has(self.approvals) || has(self.limits) || has(self.maxConcurrentTasks) || has(self.maxSpares) || has(self.maxTokensPerDay) || has(self.perTeam) || has(self.context))",message="with extendsShared, only instructions, rules, notifications and suspend can be set"
 type AgentSpec struct {
+	// ExtendsShared makes this Agent the namespace's shared Agent, with this one's instructions, rules, notifications
+	// and suspend added. No other field can then be set.
+	// +optional
+	ExtendsShared bool `json:"extendsShared,omitempty"`
 	// Model plans the steps. Unset means that only pinned plans run.
 	// +optional
 	Model *Model `json:"model,omitempty"`
@@ -32,6 +37,12 @@ type AgentSpec struct {
 	// +listType=set
 	// +optional
 	Tools []string `json:"tools,omitempty"`
+	// Delegates are the Agents that a Delegate step may ask. Unset allows none.
+	// +kubebuilder:validation:MaxItems=8
+	// +listType=map
+	// +listMapKey=name
+	// +optional
+	Delegates []Delegate `json:"delegates,omitempty"`
 	// Mode is Normal, ReadOnly (only Low risk Tools) or PlanOnly (store the first plan, run nothing). Unset means Normal.
 	// +optional
 	Mode Mode `json:"mode,omitempty"`
@@ -39,6 +50,12 @@ type AgentSpec struct {
 	// if tools lists them. Unset means true.
 	// +optional
 	Triage *bool `json:"triage,omitempty"`
+	// Memory makes the Agent remember the incidents of each namespace, and use them when an alert repeats. Unset means true.
+	// +optional
+	Memory *bool `json:"memory,omitempty"`
+	// ClearTimeout is how long a task that made a change waits for its alert to clear. Unset means 10m.
+	// +optional
+	ClearTimeout Duration `json:"clearTimeout,omitempty"`
 	// Rules are checked before every call of a Tool. They can only tighten what a Tool allows.
 	// +kubebuilder:validation:MaxItems=64
 	// +listType=atomic
@@ -64,6 +81,9 @@ type AgentSpec struct {
 	// +kubebuilder:validation:Minimum=1
 	// +optional
 	MaxTokensPerDay int64 `json:"maxTokensPerDay,omitempty"`
+	// PerTeam bounds each namespace's use of a shared Agent.
+	// +optional
+	PerTeam TeamLimits `json:"perTeam,omitzero"`
 	// Suspend is the kill switch: while it is true, no task, step or model call starts.
 	// +optional
 	Suspend bool `json:"suspend,omitempty"`
@@ -145,8 +165,13 @@ type AgentStatus struct {
 	// Today is what the Agent's tasks used on the latest day that they used anything.
 	// +optional
 	Today DailyUsage `json:"today,omitzero"`
+	// Teams splits today's tokens of a shared Agent by the namespace that asked.
+	// +kubebuilder:validation:MaxItems=5000
+	// +listType=atomic
+	// +optional
+	Teams []TeamUsage `json:"teams,omitempty"`
 	// Subscriptions say since when each notification applies.
-	// +kubebuilder:validation:MaxItems=24
+	// +kubebuilder:validation:MaxItems=64
 	// +listType=atomic
 	// +optional
 	Subscriptions []Subscription `json:"subscriptions,omitempty"`
@@ -190,3 +215,5 @@ type AgentList struct {
 	metav1.ListMeta `json:"metadata,omitempty"`
 	Items           []Agent `json:"items"`
 }
+
+func init() { kinds = append(kinds, &Agent{}, &AgentList{}) }

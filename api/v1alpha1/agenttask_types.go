@@ -12,7 +12,8 @@ type AgentTaskSpec struct {
 	// +kubebuilder:validation:MaxLength=65536
 	// +optional
 	Input string `json:"input,omitempty"`
-	// Agent names the Agent that bounds the task.
+	// Agent names the Agent that bounds the task. If the namespace has none of that name, then default, and the name
+	// in the namespace's label reins.dev/agent, both mean the shared Agent that the label names.
 	// +kubebuilder:default=default
 	// +kubebuilder:validation:MinLength=1
 	// +kubebuilder:validation:MaxLength=253
@@ -23,12 +24,18 @@ type AgentTaskSpec struct {
 	// +kubebuilder:validation:MaxLength=253
 	// +optional
 	Session string `json:"session,omitempty"`
+	// About names a task of this namespace that the input asks about. This task sees that one's findings and open
+	// requests, and is read-only.
+	// +kubebuilder:validation:MaxLength=253
+	// +optional
+	About string `json:"about,omitempty"`
 	// Plan is a pinned first round. If it reaches a Stop, no model plans anything. Unset leaves it all to the model.
 	// +kubebuilder:validation:MaxItems=500
 	// +kubebuilder:validation:items:XValidation:rule="(self.type == 'ToolCall') == has(self.tool)",message="a ToolCall needs a tool, and no other step takes one"
 	// +kubebuilder:validation:items:XValidation:rule="(self.type == 'Condition') == has(self.when)",message="a Condition needs when, and no other step takes it: make the step depend on a Condition"
 	// +kubebuilder:validation:items:XValidation:rule="(self.type == 'ModelCall') == has(self.prompt)",message="a ModelCall needs a prompt, and no other step takes one"
 	// +kubebuilder:validation:items:XValidation:rule="self.type != 'Ask' || has(self.message)",message="an Ask needs a message"
+	// +kubebuilder:validation:items:XValidation:rule="(self.type == 'Delegate') == has(self.agent) && (self.type != 'Delegate' || has(self.message))",message="a Delegate needs an agent and a message, and no other step takes an agent"
 	// +listType=map
 	// +listMapKey=id
 	// +optional
@@ -39,6 +46,15 @@ type AgentTaskSpec struct {
 	// PlanOnly stores the first plan and runs none of it.
 	// +optional
 	PlanOnly bool `json:"planOnly,omitempty"`
+	// ReadOnly allows only Low risk Tools, to this task and to its children.
+	// +optional
+	ReadOnly bool `json:"readOnly,omitempty"`
+	// Probe starts a pod for each kind that the Tools need, checks that their programs are there, and runs none of them.
+	// +optional
+	Probe bool `json:"probe,omitempty"`
+	// Parent is the task that delegated to this one. Only the manager sets it.
+	// +optional
+	Parent *Parent `json:"parent,omitempty"`
 	// Limits lower the Agent's limits. Higher values are ignored.
 	// +optional
 	Limits *Limits `json:"limits,omitempty"`
@@ -186,6 +202,32 @@ type AgentTaskStatus struct {
 	// End says why the task ends. Once it is set, no step starts.
 	// +optional
 	End *Cause `json:"end,omitempty"`
+	// Agent is the Agent that the task runs under: one of its own namespace, or a shared one.
+	// +optional
+	Agent *AgentRef `json:"agent,omitempty"`
+	// StartedBy is the user, Trigger or parent task that created the task. Unset means that its creator gave no name.
+	// +optional
+	StartedBy string `json:"startedBy,omitempty"`
+	// CancelledBy is the user who cancelled the task. Unset means nobody, or someone who gave no name.
+	// +optional
+	CancelledBy string `json:"cancelledBy,omitempty"`
+	// Outcome says whether and when the alerts behind the task cleared. Unset means that no Trigger follows them.
+	// +optional
+	Outcome *AlertOutcome `json:"outcome,omitempty"`
+	// Feedback holds each person's latest verdict on the answer, oldest first.
+	// +kubebuilder:validation:MaxItems=16
+	// +listType=atomic
+	// +optional
+	Feedback []Feedback `json:"feedback,omitempty"`
+	// SetupArtifacts each hold the Agent and the Tools as the task saw them, oldest first. They are kept where there is
+	// an archive, and for a shared Agent.
+	// +kubebuilder:validation:MaxItems=8
+	// +listType=atomic
+	// +optional
+	SetupArtifacts []string `json:"setupArtifacts,omitempty"`
+	// Archive says where the record is kept outside the cluster. Unset means that it is not.
+	// +optional
+	Archive *ArchiveStatus `json:"archive,omitempty"`
 	// StartTime is when the task left the queue.
 	// +optional
 	StartTime *metav1.MicroTime `json:"startTime,omitempty"`
@@ -225,7 +267,7 @@ type AgentTaskStatus struct {
 	Calls []ModelCall `json:"calls,omitempty"`
 	// Memory is what compaction made of the oldest rounds.
 	// +optional
-	Memory Memory `json:"memory,omitzero"`
+	Memory Compaction `json:"memory,omitzero"`
 	// WithdrawnTools failed three times running, and are no longer offered.
 	// +kubebuilder:validation:MaxItems=256
 	// +listType=atomic
@@ -235,7 +277,7 @@ type AgentTaskStatus struct {
 	// +optional
 	RepeatedRound int32 `json:"repeatedRound,omitempty"`
 	// Notifications records the delivery of the latest notifications.
-	// +kubebuilder:validation:MaxItems=128
+	// +kubebuilder:validation:MaxItems=256
 	// +listType=atomic
 	// +optional
 	Notifications []Delivery `json:"notifications,omitempty"`
@@ -333,8 +375,8 @@ type Span struct {
 	Round int32 `json:"round,omitempty"`
 }
 
-// Memory is the part of the model's context that no longer stands word for word.
-type Memory struct {
+// Compaction is the part of the model's context that no longer stands word for word.
+type Compaction struct {
 	// Summary stands for the history that covers spans.
 	// +optional
 	Summary string `json:"summary,omitempty"`
@@ -385,6 +427,7 @@ type AgentTask struct {
 
 	// Spec is the request. Only cancel may change.
 	// +kubebuilder:validation:XValidation:rule="(has(self.input) ? self.input : '') == (has(oldSelf.input) ? oldSelf.input : '') && (has(self.agent) ? self.agent : '') == (has(oldSelf.agent) ? oldSelf.agent : '') && (has(self.session) ? self.session : '') == (has(oldSelf.session) ? oldSelf.session : '') && (has(self.planOnly) ? self.planOnly : false) == (has(oldSelf.planOnly) ? oldSelf.planOnly : false) && (has(self.priority) ? self.priority : 0) == (has(oldSelf.priority) ? oldSelf.priority : 0) && (has(self.limits) ? has(oldSelf.limits) && self.limits == oldSelf.limits : !has(oldSelf.limits)) && (has(self.queue) ? has(oldSelf.queue) && self.queue == oldSelf.queue : !has(oldSelf.queue)) && (has(self.workspace) ? has(oldSelf.workspace) && self.workspace == oldSelf.workspace : !has(oldSelf.workspace)) && (has(self.plan) && has(oldSelf.plan) ? self.plan == oldSelf.plan : (!has(self.plan) || size(self.plan) == 0) && (!has(oldSelf.plan) || size(oldSelf.plan) == 0)) && (has(self.alerts) && has(oldSelf.alerts) ? self.alerts == oldSelf.alerts : (!has(self.alerts) || size(self.alerts) == 0) && (!has(oldSelf.alerts) || size(oldSelf.alerts) == 0))",message="a task runs once, so only spec.cancel may change: to run something else, create a task with a new name"
+	// +kubebuilder:validation:XValidation:rule="(has(self.about) ? self.about : '') == (has(oldSelf.about) ? oldSelf.about : '') && (has(self.readOnly) && self.readOnly) == (has(oldSelf.readOnly) && oldSelf.readOnly) && (has(self.probe) && self.probe) == (has(oldSelf.probe) && oldSelf.probe) && (has(self.parent) ? has(oldSelf.parent) && self.parent == oldSelf.parent : !has(oldSelf.parent))",message="a task runs once, so only spec.cancel may change: to run something else, create a task with a new name"
 	Spec AgentTaskSpec `json:"spec"`
 	// Status is the record of the task.
 	// +kubebuilder:default={observedGeneration:-1}
@@ -394,6 +437,9 @@ type AgentTask struct {
 
 // Done reports whether the task has ended.
 func (t *AgentTask) Done() bool { return t.Status.CompletionTime != nil }
+
+// IsReadOnly reports whether the task itself is limited to Low risk Tools.
+func (t *AgentTask) IsReadOnly() bool { return t.Spec.ReadOnly || t.Spec.About != "" }
 
 // Step returns the step with the given id, or nil.
 func (s *AgentTaskStatus) Step(id string) *StepStatus {
@@ -425,3 +471,5 @@ func (t *AgentTask) ChildMeta(name string) metav1.ObjectMeta {
 		}},
 	}
 }
+
+func init() { kinds = append(kinds, &AgentTask{}, &AgentTaskList{}) }

@@ -33,6 +33,10 @@ type ApprovalSpec struct {
 	// +kubebuilder:validation:MaxLength=63
 	// +optional
 	Tool string `json:"tool,omitempty"`
+	// TargetNamespace is the step's targetNamespace, where the caller needs that verb too. A refusal can leave it out.
+	// +kubebuilder:validation:MaxLength=63
+	// +optional
+	TargetNamespace string `json:"targetNamespace,omitempty"`
 	// Agent is the task's Agent, on which the caller needs the verb answer to decide an Ask.
 	// Unset needs that verb on every Agent in the namespace.
 	// +kubebuilder:validation:MaxLength=253
@@ -48,6 +52,10 @@ type ApprovalSpec struct {
 	// +kubebuilder:validation:MinLength=1
 	// +kubebuilder:validation:MaxLength=340
 	By string `json:"by"`
+	// Via is the account of the Slack bridge, when that made the Approval for the user in by. Nobody else may set it.
+	// +kubebuilder:validation:MaxLength=340
+	// +optional
+	Via string `json:"via,omitempty"`
 	// Comment goes back to the model. For Answer, it is the answer.
 	// +kubebuilder:validation:MaxLength=16384
 	// +optional
@@ -96,3 +104,5 @@ type ApprovalList struct {
 	metav1.ListMeta `json:"metadata,omitempty"`
 	Items           []Approval `json:"items"`
 }
+
+func init() { kinds = append(kinds, &Approval{}, &ApprovalList{}) }

@@ -51,3 +51,5 @@ type ArtifactList struct {
 	metav1.ListMeta `json:"metadata,omitempty"`
 	Items           []Artifact `json:"items"`
 }
+
+func init() { kinds = append(kinds, &Artifact{}, &ArtifactList{}) }

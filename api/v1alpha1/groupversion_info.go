@@ -13,17 +13,12 @@ import (
 // GroupVersion names this API.
 var GroupVersion = schema.GroupVersion{Group: "reins.dev", Version: "v1alpha1"}
 
+// kinds is filled by the file that defines each kind.
+var kinds []runtime.Object
+
 // AddToScheme registers every kind of this API.
 func AddToScheme(scheme *runtime.Scheme) error {
-	scheme.AddKnownTypes(GroupVersion,
-		&Agent{}, &AgentList{},
-		&AgentTask{}, &AgentTaskList{},
-		&Approval{}, &ApprovalList{},
-		&Artifact{}, &ArtifactList{},
-		&Session{}, &SessionList{},
-		&Tool{}, &ToolList{},
-		&Trigger{}, &TriggerList{},
-	)
+	scheme.AddKnownTypes(GroupVersion, kinds...)
 	metav1.AddToGroupVersion(scheme, GroupVersion)
 	return nil
 }

@@ -63,3 +63,5 @@ type SessionList struct {
 	metav1.ListMeta `json:"metadata,omitempty"`
 	Items           []Session `json:"items"`
 }
+
+func init() { kinds = append(kinds, &Session{}, &SessionList{}) }

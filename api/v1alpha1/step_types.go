@@ -6,7 +6,7 @@ import (
 )
 
 // StepType says what a step does.
-// +kubebuilder:validation:Enum=ToolCall;ModelCall;Condition;Ask;Stop
+// +kubebuilder:validation:Enum=ToolCall;ModelCall;Condition;Ask;Delegate;Stop
 type StepType string
 
 // The types of step.
@@ -15,6 +15,7 @@ const (
 	StepModelCall StepType = "ModelCall"
 	StepCondition StepType = "Condition"
 	StepAsk       StepType = "Ask"
+	StepDelegate  StepType = "Delegate"
 	StepStop      StepType = "Stop"
 )
 
@@ -55,8 +56,17 @@ type Evidence struct {
 	Quote string `json:"quote"`
 }
 
-// ReadOutputTool is the built-in tool that pages and searches a task's stored output. It needs no pod.
-const ReadOutputTool = "read-output"
+// The built-in tools, which the manager runs with no pod.
+const (
+	// ReadOutputTool pages and searches a task's stored output.
+	ReadOutputTool = "read-output"
+	// ReadTaskTool shows the task that a follow-up question is about.
+	ReadTaskTool = "read-task"
+	// SearchIncidentsTool searches a namespace's Memories.
+	SearchIncidentsTool = "search-incidents"
+	// AskAgentTool is how a model writes a Delegate step.
+	AskAgentTool = "ask-agent"
+)
 
 // Step is one unit of a plan. Text in args, prompt and message may hold {{ expressions }}.
 type Step struct {
@@ -75,6 +85,10 @@ type Step struct {
 	// +kubebuilder:pruning:PreserveUnknownFields
 	// +optional
 	Args *runtime.RawExtension `json:"args,omitempty"`
+	// Agent is the one of the Agent's delegates that a Delegate asks.
+	// +kubebuilder:validation:MaxLength=63
+	// +optional
+	Agent string `json:"agent,omitempty"`
 	// When is a Condition's CEL expression. If it is false, the steps that depend on it are skipped.
 	// +kubebuilder:validation:MaxLength=4096
 	// +optional
@@ -83,7 +97,7 @@ type Step struct {
 	// +kubebuilder:validation:MaxLength=65536
 	// +optional
 	Prompt string `json:"prompt,omitempty"`
-	// Message is an Ask's question, or a Stop's answer.
+	// Message is an Ask's or a Delegate's question, or a Stop's answer.
 	// +kubebuilder:validation:MaxLength=65536
 	// +optional
 	Message string `json:"message,omitempty"`
@@ -153,6 +167,18 @@ type StepStatus struct {
 	// Waiting says what the step waits for, when that is not another step.
 	// +optional
 	Waiting *Wait `json:"waiting,omitempty"`
+	// Risk is that of the step's Tool when its command was last released.
+	// +optional
+	Risk Risk `json:"risk,omitempty"`
+	// TargetNamespace is the namespace that the step changes, when that is not the task's. "*" means any namespace.
+	// +optional
+	TargetNamespace string `json:"targetNamespace,omitempty"`
+	// AwaitedSince is when the step's command succeeded, if its Tool then awaits something outside.
+	// +optional
+	AwaitedSince *metav1.MicroTime `json:"awaitedSince,omitempty"`
+	// Child is the task that a Delegate started.
+	// +optional
+	Child *Child `json:"child,omitempty"`
 	// Lock is the key of the target that the step holds or waits for.
 	// +optional
 	Lock string `json:"lock,omitempty"`
@@ -225,7 +251,8 @@ type Cause struct {
 type Result struct {
 	// ExitCode is the command's exit code; 128 plus the signal if one ended it.
 	ExitCode int32 `json:"exitCode"`
-	// Stdout is the standard output: for a Condition "true" or "false", for a ModelCall the reply, for an Ask the answer.
+	// Stdout is the standard output: for a Condition "true" or "false", for a ModelCall the reply, for an Ask
+	// or a Delegate the answer.
 	// +optional
 	Stdout string `json:"stdout"`
 	// Stderr is the standard error.
@@ -338,6 +365,9 @@ type DecisionRecord struct {
 	Decision Decision `json:"decision"`
 	// By is the user who decided.
 	By string `json:"by"`
+	// Via is the account of the bridge that they decided through. Unset means that they used their own credentials.
+	// +optional
+	Via string `json:"via,omitempty"`
 	// Time is when the Approval was created.
 	Time metav1.Time `json:"time"`
 	// Comment is the start of the user's comment.

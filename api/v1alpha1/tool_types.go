@@ -96,7 +96,16 @@ type ToolSpec struct {
 	// Verify is a command that runs after the command has succeeded. If it fails, so does the step.
 	// +optional
 	Verify Command `json:"verify,omitempty"`
-	// Lock is a template over args that names the target. In one namespace, no two steps with the same key run at once.
+	// Await keeps the step open after its command, with no pod, until something outside has happened.
+	// +optional
+	Await *Await `json:"await,omitempty"`
+	// TargetNamespace is a template over args for the namespace that a call changes. Approvers need the verb approve there
+	// too. Unset means the argument named namespace. Empty means the task's namespace, and text that is no
+	// namespace's name means every namespace. A Low risk Tool changes none.
+	// +kubebuilder:validation:MaxLength=1024
+	// +optional
+	TargetNamespace *string `json:"targetNamespace,omitempty"`
+	// Lock is a template over args that names the target. No two steps with the same key and target namespace run at once.
 	// +kubebuilder:validation:MaxLength=1024
 	// +optional
 	Lock string `json:"lock,omitempty"`
@@ -112,6 +121,20 @@ type ToolSpec struct {
 	// Sandbox is the pod that the Tool runs in. It holds no templates.
 	// +optional
 	Sandbox Sandbox `json:"sandbox,omitzero"`
+}
+
+// Await is a check that is run now and then, each time in a new pod, until it has a result.
+type Await struct {
+	// Command has no side effects, and finds the main command's stdout in $REINS_OUTPUT. Exit code 0 ends the step with
+	// success, 75 means not yet, and any other fails the step. Its stdout is added to the step's, and meanwhile its last
+	// line says what the step waits for.
+	Command Command `json:"command"`
+	// MaxInterval is the longest pause between checks. The pause begins at 5s and grows with the wait. Unset means 2m.
+	// +optional
+	MaxInterval Duration `json:"maxInterval,omitempty"`
+	// Timeout is when to give up, which fails the step. Unset means 24h.
+	// +optional
+	Timeout Duration `json:"timeout,omitempty"`
 }
 
 // ExitCodeList is a set of exit codes.
@@ -177,12 +200,24 @@ type Sandbox struct {
 	// +kubebuilder:validation:MaxLength=253
 	// +optional
 	ServiceAccountName string `json:"serviceAccountName,omitempty"`
-	// RunAsUser is the user id. Unset means 65532.
+	// SameAccountForTeams makes a shared Tool run as that account for every team. Unset gives each team an account of
+	// its own, named ACCOUNT.NAMESPACE.
+	// +optional
+	SameAccountForTeams bool `json:"sameAccountForTeams,omitempty"`
+	// Labels are added to the step's Job and pod.
+	// +kubebuilder:validation:MaxProperties=32
+	// +optional
+	Labels map[string]string `json:"labels,omitempty"`
+	// Annotations are added to the step's Job and pod.
+	// +kubebuilder:validation:MaxProperties=32
+	// +optional
+	Annotations map[string]string `json:"annotations,omitempty"`
+	// RunAsUser is the user id. Unset means 65532, or on OpenShift the first of the namespace's range.
 	// +kubebuilder:validation:Minimum=1
 	// +optional
 	RunAsUser int64 `json:"runAsUser,omitempty"`
 	// Resources are as on a container, but never unlimited. Unset limits mean 1 CPU and 256Mi;
-	// unset requests mean 10m and 16Mi.
+	// unset requests mean 10m and 16Mi. The install can change those, and all are fitted to the namespace's LimitRanges.
 	// +optional
 	Resources corev1.ResourceRequirements `json:"resources,omitzero"`
 	// WorkspaceSize bounds /workspace, which is in memory and counts towards that limit. A pod whose /tmp
@@ -276,3 +311,5 @@ type ToolList struct {
 	metav1.ListMeta `json:"metadata,omitempty"`
 	Items           []Tool `json:"items"`
 }
+
+func init() { kinds = append(kinds, &Tool{}, &ToolList{}) }

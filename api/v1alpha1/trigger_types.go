@@ -6,6 +6,8 @@ import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 const (
 	// LabelIncident is the same on every task of one incident.
 	LabelIncident = "reins.dev/incident"
+	// LabelRouted holds the UID of the Trigger in reins-shared that made a task in a team's namespace, and cannot own it.
+	LabelRouted = "reins.dev/routed"
 	// AnnotationFiring lists hashes of the incident's alerts that have not been resolved.
 	AnnotationFiring = "reins.dev/firing"
 	// AnnotationReceived is when one of them was last received, to within an hour.
@@ -47,6 +49,13 @@ type AlertSource struct {
 	// +listType=atomic
 	// +optional
 	Matchers []Matcher `json:"matchers,omitempty"`
+	// RouteBy sends each alert to the enrolled namespace that the first of these labels names. All other alerts get
+	// their task here. It works only in reins-shared. Unset keeps every task in the Trigger's namespace.
+	// +kubebuilder:validation:MaxItems=8
+	// +kubebuilder:validation:items:MaxLength=256
+	// +listType=atomic
+	// +optional
+	RouteBy []string `json:"routeBy,omitempty"`
 	// GroupBy lists the labels that tell one incident from another. Unset means every label but the severity
 	// and those that only tell replicas apart, with a pod or a Job standing for its workload.
 	// +kubebuilder:validation:MaxItems=32
@@ -207,3 +216,5 @@ type TriggerList struct {
 	metav1.ListMeta `json:"metadata,omitempty"`
 	Items           []Trigger `json:"items"`
 }
+
+func init() { kinds = append(kinds, &Trigger{}, &TriggerList{}) }

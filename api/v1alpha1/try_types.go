@@ -14,6 +14,8 @@ const (
 	TryPreview TryKind = "Preview"
 	// TryRun runs the Tool's command.
 	TryRun TryKind = "Run"
+	// TryCheck runs the Tool's await command, which changes nothing.
+	TryCheck TryKind = "Check"
 	// TryModelCall asks the model.
 	TryModelCall TryKind = "ModelCall"
 )
@@ -34,7 +36,7 @@ const (
 
 // Try is one time that a step was handed to a pod or to the model.
 type Try struct {
-	// Kind is Preview, Run or ModelCall.
+	// Kind is Preview, Run, Check or ModelCall.
 	Kind TryKind `json:"kind"`
 	// Job is the Job that the try ran in.
 	// +optional
@@ -65,7 +67,7 @@ type Release struct {
 	Time metav1.MicroTime `json:"time"`
 	// Deadline is when the manager stops waiting for a result.
 	Deadline metav1.MicroTime `json:"deadline"`
-	// Preview is true when the pod only runs the Tool's preview.
+	// Preview is true when the pod only runs the Tool's preview, or its await command.
 	// +optional
 	Preview bool `json:"preview,omitempty"`
 	// Action is a hash of the Tool and its input. Nothing else is ever sent to the pod.

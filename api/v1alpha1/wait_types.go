@@ -27,20 +27,26 @@ const (
 	WaitObject WaitKind = "Object"
 	// WaitTurn is a cap on how many tasks or steps run at once.
 	WaitTurn WaitKind = "Turn"
+	// WaitChild is the task that a Delegate step started.
+	WaitChild WaitKind = "Child"
+	// WaitOutside is what a Tool awaits after its command, such as the merge of a pull request.
+	WaitOutside WaitKind = "Outside"
+	// WaitAlert is an alert that should clear, now that a change has been made.
+	WaitAlert WaitKind = "Alert"
 	// WaitResume is an Agent that is suspended.
 	WaitResume WaitKind = "Resume"
 )
 
 // Wait says what a step or a task waits for.
 type Wait struct {
-	// For is Person, Lock, Pod, Room, BackOff, Model, Object, Turn or Resume.
+	// For is Person, Lock, Pod, Room, BackOff, Model, Object, Turn, Child, Outside, Alert or Resume.
 	// +optional
 	For   WaitKind `json:"for,omitempty"`
 	Cause `json:",inline"`
 	// Since is when the wait began.
 	// +optional
 	Since metav1.MicroTime `json:"since,omitzero"`
-	// Until is when a back-off ends.
+	// Until is when a back-off ends, the next check is due, or the wait for an alert is given up.
 	// +optional
 	Until *metav1.MicroTime `json:"until,omitempty"`
 }

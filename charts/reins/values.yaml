@@ -21,6 +21,14 @@ receiver:
   # A kubernetes.io/tls Secret. When set, the receiver serves HTTPS on port 443, not HTTP on port 80.
   tlsSecret: ""
 
+# For the pods of all steps: labels, annotations, nodeSelector, tolerations, affinity, priorityClassName,
+# runtimeClassName, imagePullSecrets and resources, each as on a pod. What a Tool sets goes on top.
+steps: {}
+
+archive: {}
+
+slack: {}
+
 # More flags and environment variables for the manager, such as OTEL_EXPORTER_OTLP_ENDPOINT or HTTPS_PROXY.
 args: []
 env: []
@@ -29,6 +37,7 @@ resources:
   requests: {cpu: 100m, memory: 128Mi}
   limits: {memory: 512Mi}
 
+podLabels: {}
 podAnnotations: {}
 nodeSelector: {}
 tolerations: []

@@ -32,12 +32,14 @@ import (
 type settings struct {
 	manager                         manager.Options
 	toolboxImage, namespaces        string
+	stepDefaults                    sandbox.Defaults
 	receiverAddress, receiverTLSDir string
 }
 
 func main() {
 	var s settings
 	flag.StringVar(&s.toolboxImage, "toolbox-image", "", "The image that holds reins-step and the built-in tools. Required.")
+	flag.Func("step-defaults", "Labels, annotations, scheduling, pull secrets and resources for the pods of all steps, as JSON.", s.stepDefaults.Set)
 	flag.StringVar(&s.namespaces, "namespaces", "", "The namespaces to serve, with commas between. Empty means all.")
 	flag.BoolVar(&s.manager.LeaderElection, "leader-elect", true, "Run tasks only while holding the lease. Without it, run just one manager.")
 	flag.StringVar(&s.manager.LeaderElectionID, "leader-election-id", "reins-manager", "The name of the lease. Each shard needs its own.")
@@ -79,7 +81,8 @@ func run(ctx context.Context, s settings) error {
 	}
 	if err := errors.Join(
 		controller.Setup(ctx, mgr, controller.Options{
-			ToolboxImage: s.toolboxImage, Streams: streams, Models: provider.New(), Observers: []controller.Observer{observer},
+			ToolboxImage: s.toolboxImage, StepDefaults: s.stepDefaults, WholeCluster: s.namespaces == "",
+			Streams: streams, Models: provider.New(), Observers: []controller.Observer{observer},
 		}),
 		controller.SetupTriggers(ctx, mgr, s.receiverAddress, s.receiverTLSDir),
 		controller.SetupNotifications(mgr),

@@ -98,7 +98,7 @@ Exit codes: 0 success; 1 the task or a check failed, or a replay differs; 2 the 
 	group("Run", a.runCommand(), a.chatCommand(), a.retryCommand(), a.cancelCommand())
 	group("See", a.listCommand(), a.showCommand(), a.logsCommand(), a.filesCommand(), a.uiCommand())
 	group("Decide", a.approveCommand(), a.denyCommand(), a.answerCommand(), a.resolveCommand())
-	group("Keep", a.pinCommand(), a.exportCommand(), a.replayCommand())
+	group("Keep", a.keepCommands()...)
 	group("Set up", a.initCommand(), a.doctorCommand(), a.toolCommand(), a.versionCommand())
 	a.completeFlag(root, "namespace", a.namespaceNames)
 	return root

@@ -209,3 +209,7 @@ func (a *app) printReport(report *replay.Report) {
 		a.out.println("The replay differs in", view.Count(len(report.Differences), "place")+".")
 	}
 }
+
+func (a *app) keepCommands() []*cobra.Command {
+	return []*cobra.Command{a.pinCommand(), a.exportCommand(), a.replayCommand()}
+}

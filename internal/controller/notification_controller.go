@@ -106,13 +106,13 @@ func (n *notifier) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.Re
 	}
 	sending.Wait()
 	// The write brings the task back here, for whatever is left.
-	return ctrl.Result{}, n.record(ctx, task, notify.Record(agent, task, results))
+	return ctrl.Result{}, n.record(ctx, task, notify.Record(task, results, agent))
 }
 
 // dueMessages returns the messages to send now, and how long it is until the next of the others.
 func dueMessages(agent *reins.Agent, task *reins.AgentTask) (due []notify.Pending, wait time.Duration) {
 	now := time.Now()
-	owed := notify.Owed(agent, task, now)
+	owed := notify.Owed(task, now, agent)
 	slices.SortStableFunc(owed, func(a, b notify.Pending) int { return a.Due.Compare(b.Due) })
 	if i := slices.IndexFunc(owed, func(pending notify.Pending) bool { return pending.Due.After(now) }); i >= 0 {
 		return owed[:i], owed[i].Due.Sub(now)

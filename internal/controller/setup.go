@@ -30,9 +30,14 @@ type Observer interface {
 // Options are what the controllers of tasks, Agents and Tools need besides the manager.
 type Options struct {
 	ToolboxImage string
-	Streams      sandbox.Streams
-	Models       model.Caller
-	Observers    []Observer
+	StepDefaults sandbox.Defaults
+	// WholeCluster is true for a manager that serves every namespace. Only such a one serves shared Agents.
+	WholeCluster bool
+	// KeepSetups makes every task keep its Agent and Tools in an Artifact, for the archive.
+	KeepSetups bool
+	Streams    sandbox.Streams
+	Models     model.Caller
+	Observers  []Observer
 }
 
 // Configure sets what the manager caches: of the given namespaces or else of all, and never a Secret.
@@ -63,6 +68,7 @@ func trimTask(object any) (any, error) {
 		task.Status = reins.AgentTaskStatus{
 			Health: reins.Health{ObservedGeneration: status.ObservedGeneration}, Phase: status.Phase, End: &reins.Cause{Reason: status.End.Reason},
 			StartTime: status.StartTime, CompletionTime: status.CompletionTime, Notifications: status.Notifications,
+			Agent: status.Agent, Outcome: status.Outcome, Feedback: status.Feedback, Archive: status.Archive,
 		}
 	}
 	return task, nil

@@ -182,7 +182,7 @@ func (r *triggerReconciler) prune(ctx context.Context, t *reins.Trigger, agent *
 	}
 	surplus, again := trigger.Surplus(t, tasks, now)
 	for _, task := range surplus {
-		if len(notify.Owed(agent, task, now)) > 0 {
+		if len(notify.Owed(task, now, agent)) > 0 {
 			continue
 		}
 		// An incident's names come round again, so a conflict means that this task is already gone.

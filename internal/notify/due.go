@@ -18,8 +18,8 @@ const (
 	maxAttempts = 30
 	maxDelay    = 15 * time.Minute
 	// maxRecords is the schema's bound on status.notifications. An open request whose record is dropped would be
-	// announced again, so only maxOpen are announced at a time: that many fit for each of eight notifications.
-	maxRecords = 128
+	// announced again, so only maxOpen are announced at a time: that many fit for each of sixteen notifications.
+	maxRecords = 256
 	maxOpen    = 15
 )
 
@@ -81,22 +81,40 @@ type Pending struct {
 	// Due is the earliest time for the next try.
 	Due          time.Time
 	notification *reins.Notification
-	event        event
-	attempts     int32
+	// name is the notification's in the task's records, and namespace is where its Secrets are.
+	name, namespace string
+	event           event
+	attempts        int32
 }
 
-// Owed returns the messages that a task still owes.
-func Owed(agent *reins.Agent, task *reins.AgentTask, now time.Time) []Pending {
+// recordName keeps a team's notifications apart from those of the shared Agent that it extends.
+func recordName(agent *reins.Agent, notification *reins.Notification) string {
+	if agent.Spec.ExtendsShared {
+		return "team/" + notification.Name
+	}
+	return notification.Name
+}
+
+// Owed returns the messages that a task still owes to its Agents: its own, or a shared one and the team's extension of it.
+func Owed(task *reins.AgentTask, now time.Time, agents ...*reins.Agent) (owed []Pending) {
+	for _, agent := range agents {
+		owed = append(owed, owedTo(agent, task, now)...)
+	}
+	return owed
+}
+
+func owedTo(agent *reins.Agent, task *reins.AgentTask, now time.Time) []Pending {
 	subscriptions := Subscriptions(agent, now)
 	var owed []Pending
 	for _, event := range events(task) {
 		for n := range agent.Spec.Notifications {
-			pending := Pending{notification: &agent.Spec.Notifications[n], event: event}
+			pending := Pending{notification: &agent.Spec.Notifications[n], event: event, namespace: agent.Namespace}
+			pending.name = recordName(agent, pending.notification)
 			s := indexOfSubscription(subscriptions, pending.notification.Name, event.kind)
 			if s < 0 || event.time.Before(subscriptions[s].Since.Time) {
 				continue
 			}
-			if i := indexOfRecord(task.Status.Notifications, pending.notification.Name, event.id); i >= 0 {
+			if i := indexOfRecord(task.Status.Notifications, pending.name, event.id); i >= 0 {
 				record := task.Status.Notifications[i]
 				if record.Delivered || record.Attempts >= maxAttempts {
 					continue
@@ -116,7 +134,7 @@ func indexOfRecord(records []reins.Delivery, name, event string) int {
 
 // result is the record of one more try.
 func (p Pending) result(err error, now time.Time) reins.Delivery {
-	record := reins.Delivery{Name: p.notification.Name, Event: p.event.id, Attempts: p.attempts + 1, Time: metav1.NewTime(now), Delivered: err == nil}
+	record := reins.Delivery{Name: p.name, Event: p.event.id, Attempts: p.attempts + 1, Time: metav1.NewTime(now), Delivered: err == nil}
 	if err != nil {
 		record.Error = text.Line(err.Error(), 300)
 	}
@@ -124,7 +142,7 @@ func (p Pending) result(err error, now time.Time) reins.Delivery {
 }
 
 // Record returns a task's records with the results in them. To make room, it forgets what can no longer be sent.
-func Record(agent *reins.Agent, task *reins.AgentTask, results []reins.Delivery) []reins.Delivery {
+func Record(task *reins.AgentTask, results []reins.Delivery, agents ...*reins.Agent) []reins.Delivery {
 	records := slices.Clone(task.Status.Notifications)
 	for _, result := range results {
 		if i := indexOfRecord(records, result.Name, result.Event); i >= 0 {
@@ -136,7 +154,9 @@ func Record(agent *reins.Agent, task *reins.AgentTask, results []reins.Delivery)
 	current, excess := events(task), len(records)-maxRecords
 	return slices.DeleteFunc(records, func(record reins.Delivery) bool {
 		if excess <= 0 || slices.ContainsFunc(current, func(e event) bool { return e.id == record.Event }) &&
-			slices.ContainsFunc(agent.Spec.Notifications, func(n reins.Notification) bool { return n.Name == record.Name }) {
+			slices.ContainsFunc(agents, func(agent *reins.Agent) bool {
+				return slices.ContainsFunc(agent.Spec.Notifications, func(n reins.Notification) bool { return recordName(agent, &n) == record.Name })
+			}) {
 			return false
 		}
 		excess--

@@ -44,7 +44,7 @@ type field struct {
 // compose gives each field so many bytes of room.
 func compose(task *reins.AgentTask, pending Pending, masker *mask.Masker, room int, now time.Time) message {
 	m := message{
-		ID: text.Hash(task.UID, pending.notification.Name, pending.event.id)[:32], Event: pending.event.kind,
+		ID: text.Hash(task.UID, pending.name, pending.event.id)[:32], Event: pending.event.kind,
 		Namespace: task.Namespace, Task: task.Name, Agent: task.Spec.Agent, Fields: []field{},
 	}
 	add := func(label, s string, limit int) {

@@ -85,7 +85,7 @@ func deliver(t *testing.T, agent *reins.Agent, task *reins.AgentTask, status int
 			Data:       map[string][]byte{"url": []byte(server.URL + "/hook/" + urlToken + "\n"), "key": []byte(headerToken)},
 		})
 	}
-	result = Send(t.Context(), secrets.Build(), task, Owed(agent, task, epoch)[0])
+	result = Send(t.Context(), secrets.Build(), task, Owed(task, epoch, agent)[0])
 	return body, result
 }
 
@@ -151,14 +151,14 @@ func TestAnAnswerComesWithItsConclusionAndEvidence(t *testing.T) {
 	} {
 		task := ended(reins.PhaseSucceeded, "Done.", epoch)
 		task.Status.Conclusion, task.Status.Evidence = tc.conclusion, tc.evidence
-		NewWithT(t).Expect(compose(task, Owed(agent, task, epoch)[0], mask.New(headerToken), fieldBytes, epoch).Fields).To(Equal(tc.want), tc.name)
+		NewWithT(t).Expect(compose(task, Owed(task, epoch, agent)[0], mask.New(headerToken), fieldBytes, epoch).Fields).To(Equal(tc.want), tc.name)
 	}
 }
 
 func TestAMessageSaysWhenItLeavesOutTheCommand(t *testing.T) {
 	agent, task := newAgent(t, "spec: {notifications: [{name: a}]}"), waiting(reins.RequestApproval, 1, "")
 	task.Status.Steps[0].Request = &reins.Request{Kind: reins.RequestApproval, Time: metav1.NewMicroTime(epoch), Artifact: "request-1"}
-	NewWithT(t).Expect(compose(task, Owed(agent, task, epoch)[0], mask.New(), fieldBytes, epoch).Fields).To(ContainElement(HaveField("Label", "Not shown")))
+	NewWithT(t).Expect(compose(task, Owed(task, epoch, agent)[0], mask.New(), fieldBytes, epoch).Fields).To(ContainElement(HaveField("Label", "Not shown")))
 }
 
 func TestSlackSectionsStayClosedAndShort(t *testing.T) {
@@ -166,7 +166,7 @@ func TestSlackSectionsStayClosedAndShort(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		piece := strings.Join(rapid.SliceOfN(rapid.SampledFrom([]string{"<", "&", "`", ";", "a", "磁", "\n"}), 1, 6).Draw(t, "piece"), "")
 		task := ended(reins.PhaseSucceeded, strings.Repeat(piece, rapid.IntRange(1, 3000).Draw(t, "times")), epoch)
-		blocks := slackBody(compose(task, Owed(agent, task, epoch)[0], mask.New(), fieldBytes, epoch)).Blocks
+		blocks := slackBody(compose(task, Owed(task, epoch, agent)[0], mask.New(), fieldBytes, epoch)).Blocks
 		for _, block := range blocks[1:] {
 			s := block.Text.Text
 			entities := strings.Count(s, "&amp;") + strings.Count(s, "&lt;")
@@ -212,7 +212,7 @@ func TestEachRequestNamesItsCommands(t *testing.T) {
 		reins.RequestApproval: "deny why-down fix0", reins.RequestQuestion: "answer why-down fix0 TEXT", reins.RequestUnknownOutcome: "resolve why-down fix0 done",
 	} {
 		task := waiting(kind, 1, "")
-		NewWithT(t).Expect(compose(task, Owed(agent, task, epoch)[0], mask.New(), fieldBytes, epoch).Commands).
+		NewWithT(t).Expect(compose(task, Owed(task, epoch, agent)[0], mask.New(), fieldBytes, epoch).Commands).
 			To(ContainElement("kubectl reins " + want + " -n shop --digest sha256:abc"))
 	}
 }
@@ -221,27 +221,27 @@ func TestOnlyWhatFollowsASubscriptionIsOwed(t *testing.T) {
 	g, agent := NewWithT(t), newAgent(t, "spec: {notifications: [{name: a, events: [Failed]}]}")
 	early, edit, late := epoch.Add(time.Minute), epoch.Add(2*time.Minute), epoch.Add(3*time.Minute)
 	agent.Status.Subscriptions = Subscriptions(agent, edit)
-	g.Expect(Owed(agent, ended(reins.PhaseSucceeded, "", early), late)).To(BeEmpty())
+	g.Expect(Owed(ended(reins.PhaseSucceeded, "", early), late, agent)).To(BeEmpty())
 
 	agent.Generation, agent.Spec.Notifications = 2, []reins.Notification{{Name: "a"}, {Name: "b"}}
 	agent.Status.Subscriptions = Subscriptions(agent, edit)
-	g.Expect(Owed(agent, ended(reins.PhaseFailed, "", early), late)).To(HaveLen(1))
-	g.Expect(Owed(agent, ended(reins.PhaseSucceeded, "", early), late)).To(BeEmpty())
-	g.Expect(Owed(agent, ended(reins.PhaseSucceeded, "", late), late)).To(HaveLen(2))
-	g.Expect(Owed(agent, ended(reins.PhaseCancelled, "", late), late)).To(BeEmpty())
+	g.Expect(Owed(ended(reins.PhaseFailed, "", early), late, agent)).To(HaveLen(1))
+	g.Expect(Owed(ended(reins.PhaseSucceeded, "", early), late, agent)).To(BeEmpty())
+	g.Expect(Owed(ended(reins.PhaseSucceeded, "", late, agent), late)).To(HaveLen(2))
+	g.Expect(Owed(ended(reins.PhaseCancelled, "", late, agent), late)).To(BeEmpty())
 }
 
 func TestRetriesSlowDownAndEnd(t *testing.T) {
 	g, agent, task := NewWithT(t), newAgent(t, "spec: {notifications: [{name: a}]}"), ended(reins.PhaseFailed, "", epoch)
 	now := epoch
 	for range maxAttempts {
-		pending := Owed(agent, task, now)[0]
+		pending := Owed(task, now, agent)[0]
 		if pending.Due.After(now) {
 			now = pending.Due
 		}
-		task.Status.Notifications = Record(agent, task, []reins.Delivery{pending.result(errors.New("down"), now)})
+		task.Status.Notifications = Record(task, []reins.Delivery{pending.result(errors.New("down"), now)}, agent)
 	}
-	g.Expect(Owed(agent, task, now)).To(BeEmpty())
+	g.Expect(Owed(task, now, agent)).To(BeEmpty())
 	g.Expect(task.Status.Notifications).To(HaveLen(1))
 	g.Expect(now).To(BeTemporally("~", epoch.Add(5*time.Hour), time.Hour))
 }
@@ -254,11 +254,11 @@ func TestEveryRequestIsAnnouncedOnceHoweverMany(t *testing.T) {
 	sent := 0
 	for i := range task.Status.Steps {
 		var results []reins.Delivery
-		for _, pending := range Owed(agent, task, epoch) {
+		for _, pending := range Owed(task, epoch, agent) {
 			results = append(results, pending.result(nil, epoch))
 		}
 		sent += len(results)
-		task.Status.Notifications = Record(agent, task, results)
+		task.Status.Notifications = Record(task, results, agent)
 		g.Expect(len(task.Status.Notifications)).To(BeNumerically("<=", maxRecords))
 		task.Status.Steps[i].Waiting = nil
 	}

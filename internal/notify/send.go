@@ -42,7 +42,7 @@ var (
 func Send(ctx context.Context, live client.Reader, task *reins.AgentTask, pending Pending) reins.Delivery {
 	ctx, cancel := context.WithTimeout(ctx, sendTimeout)
 	defer cancel()
-	to, err := resolve(ctx, live, task.Namespace, pending.notification)
+	to, err := resolve(ctx, live, pending.namespace, pending.notification)
 	if err == nil {
 		if err = to.post(ctx, task, pending); err != nil {
 			err = errors.New(to.masker.String(err.Error()))

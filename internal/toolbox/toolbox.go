@@ -59,6 +59,11 @@ func Main(ctx context.Context, commandLine []string, stdout, stderr io.Writer) e
 	if len(commandLine) == 0 {
 		return errors.New("usage: reins-tool NAME [--preview | --verify [--wait DURATION]] [--root FOLDER]")
 	}
+	// With --check in front, the rest of the command line is checked, and nothing is run.
+	checkOnly := commandLine[0] == "--check" && len(commandLine) > 1
+	if checkOnly {
+		commandLine = commandLine[1:]
+	}
 	name, options := commandLine[0], commandLine[1:]
 	program, known := programs[name]
 	if !known && name != "mcp" {
@@ -71,7 +76,9 @@ func Main(ctx context.Context, commandLine []string, stdout, stderr io.Writer) e
 	flags := flag.NewFlagSet(name, flag.ContinueOnError)
 	flags.SetOutput(stderr)
 	env := tool.Env{Out: stdout, Notes: stderr}
-	if !known {
+	if !known && checkOnly {
+		return nil
+	} else if !known {
 		return callMCP(ctx, flags, options, env, args)
 	}
 
@@ -88,6 +95,8 @@ func Main(ctx context.Context, commandLine []string, stdout, stderr io.Writer) e
 		return err
 	case flags.NArg() > 0:
 		return fmt.Errorf("unexpected %q: arguments go in the file $REINS_ARGS", flags.Arg(0))
+	case checkOnly:
+		return nil
 	case preview:
 		env.Mode = tool.Preview
 	case verify:

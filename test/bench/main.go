@@ -28,6 +28,9 @@ type row struct {
 	measure func(context.Context, *bench) error
 }
 
+// featureRows are added by the files that measure them, and come last.
+var featureRows []row
+
 func rows() []row {
 	var all []row
 	for _, w := range workloads() {
@@ -38,7 +41,7 @@ func rows() []row {
 	for _, l := range loads() {
 		all = append(all, row{"ahead/" + l.name, l.measure})
 	}
-	return append(all,
+	all = append(all,
 		row{"loop", measureLoop},
 		row{"prompt", measurePrompt},
 		row{"alert", measureAlert},
@@ -48,6 +51,7 @@ func rows() []row {
 		row{"memory", measureMemory},
 		row{"logs", measureLogs},
 	)
+	return append(all, featureRows...)
 }
 
 func main() {

@@ -16,6 +16,9 @@ spec:
   template:
     metadata:
       labels: {{- include "reins.selector" . | nindent 8 }}
+        {{- with .Values.podLabels }}
+        {{- toYaml . | nindent 8 }}
+        {{- end }}
       {{- with .Values.podAnnotations }}
       annotations: {{- toYaml . | nindent 8 }}
       {{- end }}
@@ -40,6 +43,9 @@ spec:
             - --leader-election-id={{ $name }}
             {{- with .Values.namespaces }}
             - --namespaces={{ join "," . }}
+            {{- end }}
+            {{- with .Values.steps }}
+            - {{ print "--step-defaults=" (toJson .) | quote }}
             {{- end }}
             {{- if $tls }}
             - --receiver-tls-dir=/tls

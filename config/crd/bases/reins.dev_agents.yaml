@@ -85,6 +85,16 @@ spec:
                       rule: self.matches('^([0-9]+([.][0-9]+)?(ms|s|m|h))+$') && duration(self)
                         > duration('0s') && duration(self) <= duration('8760h')
                 type: object
+              clearTimeout:
+                description: ClearTimeout is how long a task that made a change waits
+                  for its alert to clear. Unset means 10m.
+                maxLength: 32
+                type: string
+                x-kubernetes-validations:
+                - message: must be a positive duration of at most a year, such as
+                    30s, 5m or 1h30m
+                  rule: self.matches('^([0-9]+([.][0-9]+)?(ms|s|m|h))+$') && duration(self)
+                    > duration('0s') && duration(self) <= duration('8760h')
               context:
                 description: Context tunes what the model is shown.
                 properties:
@@ -117,6 +127,46 @@ spec:
                 - message: compactToPercent (30 if unset) must be below compactAtPercent
                     (60 if unset)
                   rule: self.?compactToPercent.orValue(30) < self.?compactAtPercent.orValue(60)
+              delegates:
+                description: Delegates are the Agents that a Delegate step may ask.
+                  Unset allows none.
+                items:
+                  description: Delegate is an Agent that another may ask.
+                  properties:
+                    agent:
+                      description: Agent is the Agent's own name. Unset means the
+                        same as name.
+                      maxLength: 253
+                      type: string
+                    description:
+                      description: Description tells the model what to ask this Agent.
+                      maxLength: 1024
+                      type: string
+                    name:
+                      description: Name is what a Delegate step calls it.
+                      maxLength: 63
+                      pattern: ^[a-z0-9]([a-z0-9.-]*[a-z0-9])?$
+                      type: string
+                    namespace:
+                      description: |-
+                        Namespace is where the Agent is, and where its task runs and is approved. Unset means the namespace of the Agent
+                        that lists it. A shared Agent works in the namespace of the task that asks it.
+                      maxLength: 63
+                      pattern: ^[a-z0-9]([a-z0-9-]*[a-z0-9])?$
+                      type: string
+                  required:
+                  - name
+                  type: object
+                maxItems: 8
+                type: array
+                x-kubernetes-list-map-keys:
+                - name
+                x-kubernetes-list-type: map
+              extendsShared:
+                description: |-
+                  ExtendsShared makes this Agent the namespace's shared Agent, with this one's instructions, rules, notifications
+                  and suspend added. No other field can then be set.
+                type: boolean
               fallbackModel:
                 description: FallbackModel takes a call that the model has failed
                   twice, or refused for good.
@@ -369,6 +419,10 @@ spec:
                 format: int64
                 minimum: 1
                 type: integer
+              memory:
+                description: Memory makes the Agent remember the incidents of each
+                  namespace, and use them when an alert repeats. Unset means true.
+                type: boolean
               mode:
                 description: Mode is Normal, ReadOnly (only Low risk Tools) or PlanOnly
                   (store the first plan, run nothing). Unset means Normal.
@@ -712,6 +766,23 @@ spec:
                 x-kubernetes-list-map-keys:
                 - name
                 x-kubernetes-list-type: map
+              perTeam:
+                description: PerTeam bounds each namespace's use of a shared Agent.
+                properties:
+                  maxConcurrentTasks:
+                    description: |-
+                      MaxConcurrentTasks is how many of a team's tasks run at once. Unset means a tenth of the Agent's
+                      maxConcurrentTasks, and at least 1.
+                    format: int32
+                    minimum: 1
+                    type: integer
+                  maxTokensPerDay:
+                    description: MaxTokensPerDay bounds a team's tasks together, per
+                      UTC day. Unset means a quarter of the Agent's maxTokensPerDay.
+                    format: int64
+                    minimum: 1
+                    type: integer
+                type: object
               rules:
                 description: Rules are checked before every call of a Tool. They can
                   only tighten what a Tool allows.
@@ -763,6 +834,13 @@ spec:
             x-kubernetes-validations:
             - message: fallbackModel needs a model
               rule: '!has(self.fallbackModel) || has(self.model)'
+            - message: with extendsShared, only instructions, rules, notifications
+                and suspend can be set
+              rule: '!self.?extendsShared.orValue(false) || !(has(self.model) || has(self.tools)
+                || has(self.delegates) || has(self.mode) || has(self.triage) || has(self.memory)
+                || has(self.clearTimeout) || has(self.approvals) || has(self.limits)
+                || has(self.maxConcurrentTasks) || has(self.maxSpares) || has(self.maxTokensPerDay)
+                || has(self.perTeam) || has(self.context))'
           status:
             default:
               observedGeneration: -1
@@ -860,7 +938,27 @@ spec:
                   - name
                   - since
                   type: object
-                maxItems: 24
+                maxItems: 64
+                type: array
+                x-kubernetes-list-type: atomic
+              teams:
+                description: Teams splits today's tokens of a shared Agent by the
+                  namespace that asked.
+                items:
+                  description: TeamUsage is one team's tokens.
+                  properties:
+                    namespace:
+                      description: Namespace is the team's.
+                      type: string
+                    tokens:
+                      description: Tokens counts input and output.
+                      format: int64
+                      type: integer
+                  required:
+                  - namespace
+                  - tokens
+                  type: object
+                maxItems: 5000
                 type: array
                 x-kubernetes-list-type: atomic
               today:

@@ -73,9 +73,17 @@ spec:
           spec:
             description: Spec is the request. Only cancel may change.
             properties:
+              about:
+                description: |-
+                  About names a task of this namespace that the input asks about. This task sees that one's findings and open
+                  requests, and is read-only.
+                maxLength: 253
+                type: string
               agent:
                 default: default
-                description: Agent names the Agent that bounds the task.
+                description: |-
+                  Agent names the Agent that bounds the task. If the namespace has none of that name, then default, and the name
+                  in the namespace's label reins.dev/agent, both mean the shared Agent that the label names.
                 maxLength: 253
                 minLength: 1
                 type: string
@@ -176,6 +184,47 @@ spec:
                       rule: self.matches('^([0-9]+([.][0-9]+)?(ms|s|m|h))+$') && duration(self)
                         > duration('0s') && duration(self) <= duration('8760h')
                 type: object
+              parent:
+                description: Parent is the task that delegated to this one. Only the
+                  manager sets it.
+                properties:
+                  depth:
+                    description: Depth is 1 for the child of a task that has no parent.
+                    format: int32
+                    type: integer
+                  name:
+                    description: Name of the task.
+                    maxLength: 253
+                    type: string
+                  namespace:
+                    description: Namespace of the task.
+                    maxLength: 63
+                    type: string
+                  shared:
+                    description: Shared is true when spec.agent names an Agent in
+                      reins-shared.
+                    type: boolean
+                  step:
+                    description: Step is the parent's Delegate step.
+                    maxLength: 63
+                    type: string
+                  team:
+                    description: Team is the namespace of the task at the top of the
+                      tree, whose budget pays for all of it.
+                    maxLength: 63
+                    type: string
+                  uid:
+                    description: UID of the task. Unset means that it has yet to be
+                      created.
+                    maxLength: 64
+                    type: string
+                required:
+                - depth
+                - name
+                - namespace
+                - step
+                - team
+                type: object
               plan:
                 description: Plan is a pinned first round. If it reaches a Stop, no
                   model plans anything. Unset leaves it all to the model.
@@ -183,6 +232,11 @@ spec:
                   description: Step is one unit of a plan. Text in args, prompt and
                     message may hold {{ expressions }}.
                   properties:
+                    agent:
+                      description: Agent is the one of the Agent's delegates that
+                        a Delegate asks.
+                      maxLength: 63
+                      type: string
                     args:
                       description: Args are a ToolCall's arguments. Unset means none.
                       type: object
@@ -233,7 +287,8 @@ spec:
                       pattern: ^[A-Za-z0-9_][A-Za-z0-9_-]*$
                       type: string
                     message:
-                      description: Message is an Ask's question, or a Stop's answer.
+                      description: Message is an Ask's or a Delegate's question, or
+                        a Stop's answer.
                       maxLength: 65536
                       type: string
                     outcome:
@@ -264,6 +319,7 @@ spec:
                       - ModelCall
                       - Condition
                       - Ask
+                      - Delegate
                       - Stop
                       type: string
                     when:
@@ -285,6 +341,10 @@ spec:
                     rule: (self.type == 'ModelCall') == has(self.prompt)
                   - message: an Ask needs a message
                     rule: self.type != 'Ask' || has(self.message)
+                  - message: a Delegate needs an agent and a message, and no other
+                      step takes an agent
+                    rule: (self.type == 'Delegate') == has(self.agent) && (self.type
+                      != 'Delegate' || has(self.message))
                 maxItems: 500
                 type: array
                 x-kubernetes-list-map-keys:
@@ -300,6 +360,10 @@ spec:
                 maximum: 1000
                 minimum: -1000
                 type: integer
+              probe:
+                description: Probe starts a pod for each kind that the Tools need,
+                  checks that their programs are there, and runs none of them.
+                type: boolean
               queue:
                 description: Queue caps how many tasks of one group run at once, on
                   top of the Agent's cap.
@@ -319,6 +383,10 @@ spec:
                 - maxRunning
                 - name
                 type: object
+              readOnly:
+                description: ReadOnly allows only Low risk Tools, to this task and
+                  to its children.
+                type: boolean
               session:
                 description: |-
                   Session makes the task run after, and remember, the Agent's earlier tasks that gave the same name.
@@ -368,6 +436,13 @@ spec:
                 || size(oldSelf.plan) == 0)) && (has(self.alerts) && has(oldSelf.alerts)
                 ? self.alerts == oldSelf.alerts : (!has(self.alerts) || size(self.alerts)
                 == 0) && (!has(oldSelf.alerts) || size(oldSelf.alerts) == 0))'
+            - message: 'a task runs once, so only spec.cancel may change: to run something
+                else, create a task with a new name'
+              rule: '(has(self.about) ? self.about : '''') == (has(oldSelf.about)
+                ? oldSelf.about : '''') && (has(self.readOnly) && self.readOnly) ==
+                (has(oldSelf.readOnly) && oldSelf.readOnly) && (has(self.probe) &&
+                self.probe) == (has(oldSelf.probe) && oldSelf.probe) && (has(self.parent)
+                ? has(oldSelf.parent) && self.parent == oldSelf.parent : !has(oldSelf.parent))'
             - message: a task needs an input or a plan
               rule: (has(self.input) && size(self.input) > 0) || (has(self.plan) &&
                 size(self.plan) > 0)
@@ -380,6 +455,31 @@ spec:
                 description: Activity is Idle, Thinking, ToolCalling, Observing, Finished
                   or Failed.
                 type: string
+              agent:
+                description: 'Agent is the Agent that the task runs under: one of
+                  its own namespace, or a shared one.'
+                properties:
+                  name:
+                    description: Name of the Agent.
+                    maxLength: 253
+                    type: string
+                  namespace:
+                    description: Namespace is the task's own, or reins-shared.
+                    maxLength: 63
+                    type: string
+                required:
+                - name
+                - namespace
+                type: object
+              archive:
+                description: Archive says where the record is kept outside the cluster.
+                  Unset means that it is not.
+                properties:
+                  time:
+                    description: Time is when the record was last written to the archive.
+                    format: date-time
+                    type: string
+                type: object
               calls:
                 description: Calls are the latest 100 model calls. Every call also
                   has an Artifact.
@@ -482,6 +582,10 @@ spec:
                 maxItems: 100
                 type: array
                 x-kubernetes-list-type: atomic
+              cancelledBy:
+                description: CancelledBy is the user who cancelled the task. Unset
+                  means nobody, or someone who gave no name.
+                type: string
               completionTime:
                 description: CompletionTime is when the task ended.
                 format: date-time
@@ -590,6 +694,33 @@ spec:
                 maxItems: 8
                 type: array
                 x-kubernetes-list-type: atomic
+              feedback:
+                description: Feedback holds each person's latest verdict on the answer,
+                  oldest first.
+                items:
+                  description: Feedback is one person's verdict.
+                  properties:
+                    by:
+                      description: By is the user who gave it.
+                      type: string
+                    comment:
+                      description: Comment is the start of their comment.
+                      type: string
+                    time:
+                      description: Time is when it was recorded.
+                      format: date-time
+                      type: string
+                    verdict:
+                      description: Verdict is Right or Wrong.
+                      type: string
+                  required:
+                  - by
+                  - time
+                  - verdict
+                  type: object
+                maxItems: 16
+                type: array
+                x-kubernetes-list-type: atomic
               memory:
                 description: Memory is what compaction made of the oldest rounds.
                 properties:
@@ -662,7 +793,7 @@ spec:
                   - name
                   - time
                   type: object
-                maxItems: 128
+                maxItems: 256
                 type: array
                 x-kubernetes-list-type: atomic
               observedGeneration:
@@ -670,6 +801,21 @@ spec:
                   describes; -1 before the manager has seen the object.
                 format: int64
                 type: integer
+              outcome:
+                description: Outcome says whether and when the alerts behind the task
+                  cleared. Unset means that no Trigger follows them.
+                properties:
+                  clearedTime:
+                    description: ClearedTime is when the last of them stopped.
+                    format: date-time
+                    type: string
+                  state:
+                    description: State is Cleared once the sender has reported every
+                      alert as resolved, and otherwise Firing.
+                    type: string
+                required:
+                - state
+                type: object
               pausedMs:
                 description: PausedMs is the time spent in earlier pauses.
                 format: int64
@@ -702,9 +848,22 @@ spec:
                 description: Round counts the plans so far.
                 format: int32
                 type: integer
+              setupArtifacts:
+                description: |-
+                  SetupArtifacts each hold the Agent and the Tools as the task saw them, oldest first. They are kept where there is
+                  an archive, and for a shared Agent.
+                items:
+                  type: string
+                maxItems: 8
+                type: array
+                x-kubernetes-list-type: atomic
               startTime:
                 description: StartTime is when the task left the queue.
                 format: date-time
+                type: string
+              startedBy:
+                description: StartedBy is the user, Trigger or parent task that created
+                  the task. Unset means that its creator gave no name.
                 type: string
               steps:
                 description: Steps are all the steps, in the order planned.
@@ -713,6 +872,11 @@ spec:
                     StepStatus is a step as planned, and what became of it. In it, dependsOn also lists the steps
                     that its expressions refer to.
                   properties:
+                    agent:
+                      description: Agent is the one of the Agent's delegates that
+                        a Delegate asks.
+                      maxLength: 63
+                      type: string
                     args:
                       description: Args are a ToolCall's arguments. Unset means none.
                       type: object
@@ -722,6 +886,36 @@ spec:
                         or may have.
                       format: int32
                       type: integer
+                    awaitedSince:
+                      description: AwaitedSince is when the step's command succeeded,
+                        if its Tool then awaits something outside.
+                      format: date-time
+                      type: string
+                    child:
+                      description: Child is the task that a Delegate started.
+                      properties:
+                        name:
+                          description: Name of the task.
+                          maxLength: 253
+                          type: string
+                        namespace:
+                          description: Namespace of the task.
+                          maxLength: 63
+                          type: string
+                        tokens:
+                          description: Tokens is the part of this task's budget that
+                            the child has. Once it has ended, that is what it used.
+                          format: int64
+                          type: integer
+                        uid:
+                          description: UID of the task. Unset means that it has yet
+                            to be created.
+                          maxLength: 64
+                          type: string
+                      required:
+                      - name
+                      - namespace
+                      type: object
                     completionTime:
                       description: CompletionTime is when the step succeeded, failed
                         or was skipped.
@@ -767,6 +961,11 @@ spec:
                           time:
                             description: Time is when the Approval was created.
                             format: date-time
+                            type: string
+                          via:
+                            description: Via is the account of the bridge that they
+                              decided through. Unset means that they used their own
+                              credentials.
                             type: string
                         required:
                         - approval
@@ -839,7 +1038,8 @@ spec:
                         or waits for.
                       type: string
                     message:
-                      description: Message is an Ask's question, or a Stop's answer.
+                      description: Message is an Ask's or a Delegate's question, or
+                        a Stop's answer.
                       maxLength: 65536
                       type: string
                     misses:
@@ -943,7 +1143,7 @@ spec:
                           type: string
                         preview:
                           description: Preview is true when the pod only runs the
-                            Tool's preview.
+                            Tool's preview, or its await command.
                           type: boolean
                         time:
                           description: Time is when the release was stored.
@@ -1092,9 +1292,9 @@ spec:
                           description: StderrTruncated says the same of stderr.
                           type: boolean
                         stdout:
-                          description: 'Stdout is the standard output: for a Condition
-                            "true" or "false", for a ModelCall the reply, for an Ask
-                            the answer.'
+                          description: |-
+                            Stdout is the standard output: for a Condition "true" or "false", for a ModelCall the reply, for an Ask
+                            or a Delegate the answer.
                           type: string
                         truncated:
                           description: Truncated is true when stdout passed the cap,
@@ -1107,6 +1307,14 @@ spec:
                       required:
                       - exitCode
                       type: object
+                    risk:
+                      description: Risk is that of the step's Tool when its command
+                        was last released.
+                      enum:
+                      - Low
+                      - Medium
+                      - High
+                      type: string
                     round:
                       description: Round is the plan that the step came in, counted
                         from 1.
@@ -1123,6 +1331,10 @@ spec:
                       description: StartedAhead is true when the step's Job was created
                         before the step was ready.
                       type: boolean
+                    targetNamespace:
+                      description: TargetNamespace is the namespace that the step
+                        changes, when that is not the task's. "*" means any namespace.
+                      type: string
                     tool:
                       description: Tool is the Tool that a ToolCall runs.
                       maxLength: 63
@@ -1154,7 +1366,7 @@ spec:
                             description: Job is the Job that the try ran in.
                             type: string
                           kind:
-                            description: Kind is Preview, Run or ModelCall.
+                            description: Kind is Preview, Run, Check or ModelCall.
                             type: string
                           outcome:
                             description: Outcome is Running, Succeeded, Failed, NotRun
@@ -1181,6 +1393,7 @@ spec:
                       - ModelCall
                       - Condition
                       - Ask
+                      - Delegate
                       - Stop
                       type: string
                     waiting:
@@ -1189,7 +1402,7 @@ spec:
                       properties:
                         for:
                           description: For is Person, Lock, Pod, Room, BackOff, Model,
-                            Object, Turn or Resume.
+                            Object, Turn, Child, Outside, Alert or Resume.
                           type: string
                         message:
                           description: Message explains it.
@@ -1202,7 +1415,8 @@ spec:
                           format: date-time
                           type: string
                         until:
-                          description: Until is when a back-off ends.
+                          description: Until is when a back-off ends, the next check
+                            is due, or the wait for an alert is given up.
                           format: date-time
                           type: string
                       required:
@@ -1262,7 +1476,7 @@ spec:
                 properties:
                   for:
                     description: For is Person, Lock, Pod, Room, BackOff, Model, Object,
-                      Turn or Resume.
+                      Turn, Child, Outside, Alert or Resume.
                     type: string
                   message:
                     description: Message explains it.
@@ -1275,7 +1489,8 @@ spec:
                     format: date-time
                     type: string
                   until:
-                    description: Until is when a back-off ends.
+                    description: Until is when a back-off ends, the next check is
+                      due, or the wait for an alert is given up.
                     format: date-time
                     type: string
                 required:

@@ -102,6 +102,11 @@ spec:
                 maxLength: 63
                 minLength: 1
                 type: string
+              targetNamespace:
+                description: TargetNamespace is the step's targetNamespace, where
+                  the caller needs that verb too. A refusal can leave it out.
+                maxLength: 63
+                type: string
               task:
                 description: Task names the AgentTask.
                 maxLength: 253
@@ -111,6 +116,11 @@ spec:
                 description: Tool is the step's Tool, on which the caller needs the
                   verb approve. Unset for an Ask.
                 maxLength: 63
+                type: string
+              via:
+                description: Via is the account of the Slack bridge, when that made
+                  the Approval for the user in by. Nobody else may set it.
+                maxLength: 340
                 type: string
             required:
             - by

@@ -73,6 +73,49 @@ spec:
                 maximum: 5
                 minimum: 1
                 type: integer
+              await:
+                description: Await keeps the step open after its command, with no
+                  pod, until something outside has happened.
+                properties:
+                  command:
+                    description: |-
+                      Command has no side effects, and finds the main command's stdout in $REINS_OUTPUT. Exit code 0 ends the step with
+                      success, 75 means not yet, and any other fails the step. Its stdout is added to the step's, and meanwhile its last
+                      line says what the step waits for.
+                    items:
+                      maxLength: 32768
+                      type: string
+                    maxItems: 64
+                    minItems: 1
+                    type: array
+                    x-kubernetes-list-type: atomic
+                    x-kubernetes-validations:
+                    - message: the program cannot be a template
+                      rule: size(self) == 0 || !self[0].contains('{{')
+                  maxInterval:
+                    description: MaxInterval is the longest pause between checks.
+                      The pause begins at 5s and grows with the wait. Unset means
+                      2m.
+                    maxLength: 32
+                    type: string
+                    x-kubernetes-validations:
+                    - message: must be a positive duration of at most a year, such
+                        as 30s, 5m or 1h30m
+                      rule: self.matches('^([0-9]+([.][0-9]+)?(ms|s|m|h))+$') && duration(self)
+                        > duration('0s') && duration(self) <= duration('8760h')
+                  timeout:
+                    description: Timeout is when to give up, which fails the step.
+                      Unset means 24h.
+                    maxLength: 32
+                    type: string
+                    x-kubernetes-validations:
+                    - message: must be a positive duration of at most a year, such
+                        as 30s, 5m or 1h30m
+                      rule: self.matches('^([0-9]+([.][0-9]+)?(ms|s|m|h))+$') && duration(self)
+                        > duration('0s') && duration(self) <= duration('8760h')
+                required:
+                - command
+                type: object
               command:
                 description: Command is what runs. The arguments also reach it as
                   JSON in the file named by $REINS_ARGS.
@@ -147,8 +190,8 @@ spec:
                 - message: the program cannot be a template
                   rule: size(self) == 0 || !self[0].contains('{{')
               lock:
-                description: Lock is a template over args that names the target. In
-                  one namespace, no two steps with the same key run at once.
+                description: Lock is a template over args that names the target. No
+                  two steps with the same key and target namespace run at once.
                 maxLength: 1024
                 type: string
               mcp:
@@ -220,6 +263,12 @@ spec:
                 description: Sandbox is the pod that the Tool runs in. It holds no
                   templates.
                 properties:
+                  annotations:
+                    additionalProperties:
+                      type: string
+                    description: Annotations are added to the step's Job and pod.
+                    maxProperties: 32
+                    type: object
                   env:
                     description: Env is as on a container. Values from Secrets are
                       masked in all output.
@@ -417,6 +466,12 @@ spec:
                     maxItems: 8
                     type: array
                     x-kubernetes-list-type: atomic
+                  labels:
+                    additionalProperties:
+                      type: string
+                    description: Labels are added to the step's Job and pod.
+                    maxProperties: 32
+                    type: object
                   network:
                     description: Network is None, which allows only Unix sockets,
                       or Open. Unset means None.
@@ -437,7 +492,7 @@ spec:
                   resources:
                     description: |-
                       Resources are as on a container, but never unlimited. Unset limits mean 1 CPU and 256Mi;
-                      unset requests mean 10m and 16Mi.
+                      unset requests mean 10m and 16Mi. The install can change those, and all are fitted to the namespace's LimitRanges.
                     properties:
                       claims:
                         description: |-
@@ -496,7 +551,8 @@ spec:
                         type: object
                     type: object
                   runAsUser:
-                    description: RunAsUser is the user id. Unset means 65532.
+                    description: RunAsUser is the user id. Unset means 65532, or on
+                      OpenShift the first of the namespace's range.
                     format: int64
                     minimum: 1
                     type: integer
@@ -505,6 +561,11 @@ spec:
                       as gVisor. Unset means the node's default.
                     maxLength: 253
                     type: string
+                  sameAccountForTeams:
+                    description: |-
+                      SameAccountForTeams makes a shared Tool run as that account for every team. Unset gives each team an account of
+                      its own, named ACCOUNT.NAMESPACE.
+                    type: boolean
                   serviceAccountName:
                     description: ServiceAccountName is the identity whose token is
                       mounted. Unset means no token.
@@ -601,6 +662,13 @@ spec:
                   Script is run by the interpreter, with each argument NAME in the environment variable ARG_NAME, in upper case.
                   It is not a template.
                 maxLength: 32768
+                type: string
+              targetNamespace:
+                description: |-
+                  TargetNamespace is a template over args for the namespace that a call changes. Approvers need the verb approve there
+                  too. Unset means the argument named namespace. Empty means the task's namespace, and text that is no
+                  namespace's name means every namespace. A Low risk Tool changes none.
+                maxLength: 1024
                 type: string
               timeout:
                 description: Timeout bounds the command, and the preview and the check

@@ -133,6 +133,16 @@ spec:
                     format: int32
                     minimum: 1
                     type: integer
+                  routeBy:
+                    description: |-
+                      RouteBy sends each alert to the enrolled namespace that the first of these labels names. All other alerts get
+                      their task here. It works only in reins-shared. Unset keeps every task in the Trigger's namespace.
+                    items:
+                      maxLength: 256
+                      type: string
+                    maxItems: 8
+                    type: array
+                    x-kubernetes-list-type: atomic
                   severities:
                     description: Severities are that label's values, most severe first.
                       Any other ranks last. Unset means critical, error, warning,
@@ -213,9 +223,17 @@ spec:
                 description: Task is the spec of the tasks to create. Its input and
                   session may hold {{ expressions }} over alert and alerts.
                 properties:
+                  about:
+                    description: |-
+                      About names a task of this namespace that the input asks about. This task sees that one's findings and open
+                      requests, and is read-only.
+                    maxLength: 253
+                    type: string
                   agent:
                     default: default
-                    description: Agent names the Agent that bounds the task.
+                    description: |-
+                      Agent names the Agent that bounds the task. If the namespace has none of that name, then default, and the name
+                      in the namespace's label reins.dev/agent, both mean the shared Agent that the label names.
                     maxLength: 253
                     minLength: 1
                     type: string
@@ -321,6 +339,48 @@ spec:
                             && duration(self) > duration('0s') && duration(self) <=
                             duration('8760h')
                     type: object
+                  parent:
+                    description: Parent is the task that delegated to this one. Only
+                      the manager sets it.
+                    properties:
+                      depth:
+                        description: Depth is 1 for the child of a task that has no
+                          parent.
+                        format: int32
+                        type: integer
+                      name:
+                        description: Name of the task.
+                        maxLength: 253
+                        type: string
+                      namespace:
+                        description: Namespace of the task.
+                        maxLength: 63
+                        type: string
+                      shared:
+                        description: Shared is true when spec.agent names an Agent
+                          in reins-shared.
+                        type: boolean
+                      step:
+                        description: Step is the parent's Delegate step.
+                        maxLength: 63
+                        type: string
+                      team:
+                        description: Team is the namespace of the task at the top
+                          of the tree, whose budget pays for all of it.
+                        maxLength: 63
+                        type: string
+                      uid:
+                        description: UID of the task. Unset means that it has yet
+                          to be created.
+                        maxLength: 64
+                        type: string
+                    required:
+                    - depth
+                    - name
+                    - namespace
+                    - step
+                    - team
+                    type: object
                   plan:
                     description: Plan is a pinned first round. If it reaches a Stop,
                       no model plans anything. Unset leaves it all to the model.
@@ -328,6 +388,11 @@ spec:
                       description: Step is one unit of a plan. Text in args, prompt
                         and message may hold {{ expressions }}.
                       properties:
+                        agent:
+                          description: Agent is the one of the Agent's delegates that
+                            a Delegate asks.
+                          maxLength: 63
+                          type: string
                         args:
                           description: Args are a ToolCall's arguments. Unset means
                             none.
@@ -380,7 +445,8 @@ spec:
                           pattern: ^[A-Za-z0-9_][A-Za-z0-9_-]*$
                           type: string
                         message:
-                          description: Message is an Ask's question, or a Stop's answer.
+                          description: Message is an Ask's or a Delegate's question,
+                            or a Stop's answer.
                           maxLength: 65536
                           type: string
                         outcome:
@@ -411,6 +477,7 @@ spec:
                           - ModelCall
                           - Condition
                           - Ask
+                          - Delegate
                           - Stop
                           type: string
                         when:
@@ -434,6 +501,10 @@ spec:
                         rule: (self.type == 'ModelCall') == has(self.prompt)
                       - message: an Ask needs a message
                         rule: self.type != 'Ask' || has(self.message)
+                      - message: a Delegate needs an agent and a message, and no other
+                          step takes an agent
+                        rule: (self.type == 'Delegate') == has(self.agent) && (self.type
+                          != 'Delegate' || has(self.message))
                     maxItems: 500
                     type: array
                     x-kubernetes-list-map-keys:
@@ -449,6 +520,10 @@ spec:
                     maximum: 1000
                     minimum: -1000
                     type: integer
+                  probe:
+                    description: Probe starts a pod for each kind that the Tools need,
+                      checks that their programs are there, and runs none of them.
+                    type: boolean
                   queue:
                     description: Queue caps how many tasks of one group run at once,
                       on top of the Agent's cap.
@@ -468,6 +543,10 @@ spec:
                     - maxRunning
                     - name
                     type: object
+                  readOnly:
+                    description: ReadOnly allows only Low risk Tools, to this task
+                      and to its children.
+                    type: boolean
                   session:
                     description: |-
                       Session makes the task run after, and remember, the Agent's earlier tasks that gave the same name.
