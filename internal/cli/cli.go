@@ -95,9 +95,9 @@ Exit codes: 0 success; 1 the task or a check failed, or a replay differs; 2 the 
 			root.AddCommand(command)
 		}
 	}
-	group("Run", a.runCommand(), a.chatCommand(), a.retryCommand(), a.cancelCommand())
+	group("Run", a.runCommand(), a.askCommand(), a.chatCommand(), a.retryCommand(), a.cancelCommand())
 	group("See", a.listCommand(), a.showCommand(), a.logsCommand(), a.filesCommand(), a.uiCommand())
-	group("Decide", a.approveCommand(), a.denyCommand(), a.answerCommand(), a.resolveCommand())
+	group("Decide", a.approveCommand(), a.denyCommand(), a.answerCommand(), a.resolveCommand(), a.feedbackCommand())
 	group("Keep", a.keepCommands()...)
 	group("Set up", a.initCommand(), a.doctorCommand(), a.toolCommand(), a.versionCommand())
 	a.completeFlag(root, "namespace", a.namespaceNames)
@@ -138,6 +138,16 @@ func (a *app) onTask(run func(ctx context.Context, task *reins.AgentTask, rest [
 		}
 		return run(ctx, task, args[1:])
 	})
+}
+
+// signedOnTask is onTask for something that carries the person's name. It asks for that name while it reads the task.
+func (a *app) signedOnTask(run func(ctx context.Context, task *reins.AgentTask, rest []string) error) action {
+	return func(cmd *cobra.Command, args []string) error {
+		if a.connect() == nil {
+			go a.desk.User(cmd.Context()) //nolint:errcheck // Whatever needs the name asks again, and gets the error.
+		}
+		return a.onTask(run)(cmd, args)
+	}
 }
 
 func (a *app) key(name string) client.ObjectKey {

@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"encoding/json"
+	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -217,6 +218,37 @@ var _ = Describe("The plugin", Ordered, ContinueOnFailure, func() {
 			out, _ = plugin(0, "export "+task)
 			Expect(json.Unmarshal([]byte(out), &record)).To(Succeed())
 			Expect(record.Approvals).To(HaveLen(approvals))
+		}
+	})
+
+	It("signs what a person starts, asks and cancels, and replaces a name that was copied", func() {
+		plugin(0, "init --tools files")
+		file := filepath.Join(GinkgoT().TempDir(), "task.yaml")
+		Expect(os.WriteFile(file, []byte(`{apiVersion: reins.dev/v1alpha1, kind: AgentTask, spec: {plan: [{id: which, type: Ask, message: Which}]},
+  metadata: {name: asks, annotations: {reins.dev/started-by: kim, reins.dev/verdict-by: kim}}}`), 0o600)).To(Succeed())
+		const sam = " --as sam --as-group system:masters"
+		plugin(0, "run -d -f "+file+sam)
+		_, refusal := plugin(2, "feedback asks right")
+		Expect(refusal).To(ContainSubstring("no answer to judge yet"))
+		name, _ := plugin(0, "ask -d asks Is it safe?"+sam)
+		Expect(read(&reins.AgentTask{ObjectMeta: named(strings.TrimSpace(name))})).To(HaveField("Spec.About", "asks"))
+		plugin(0, "cancel asks"+sam)
+		plugin(0, "cancel asks")
+		Expect(read(&reins.AgentTask{ObjectMeta: named("asks")}).GetAnnotations()).
+			To(Equal(map[string]string{reins.AnnotationStartedBy: "sam", reins.AnnotationCancelledBy: "sam"}))
+	})
+
+	It("refuses a missing Agent only where it cannot be a shared one", func() {
+		plugin(0, "init --tools files --agent own")
+		plugin(2, "run -d Why?")
+		Expect(cluster.ApplyYAML(ctx, namespace, `{apiVersion: v1, kind: Namespace, metadata: {name: `+namespace+`, labels: {reins.dev/agent: sre}}}
+---
+{apiVersion: rbac.authorization.k8s.io/v1, kind: Role, metadata: {name: all}, rules: [{apiGroups: [reins.dev], resources: ["*"], verbs: ["*"]}]}
+---
+{apiVersion: rbac.authorization.k8s.io/v1, kind: RoleBinding, metadata: {name: all},
+  roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: all}, subjects: [{kind: User, name: sam}]}`)).To(Succeed())
+		for flags, code := range map[string]int{"": 0, "--agent sre": 0, "--agent own": 0, "--agent other": 2, "--agent other --as sam": 0} {
+			plugin(code, "run -d Why? "+flags)
 		}
 	})
 

@@ -67,7 +67,7 @@ func (a *app) decisionCommand(cmd *cobra.Command, choose func(choice *desk.Choic
 The whole request is shown first, and the decision holds for that request only. A terminal is asked to confirm.
 Elsewhere, a decision that lets a command run needs --digest or --yes.`
 	cmd.ValidArgsFunction = a.complete(a.taskNames(reins.PhaseWaitingHuman), a.stepIDs(true))
-	cmd.RunE = a.onTask(func(ctx context.Context, task *reins.AgentTask, args []string) (err error) {
+	cmd.RunE = a.signedOnTask(func(ctx context.Context, task *reins.AgentTask, args []string) (err error) {
 		if len(args) > 0 {
 			choice.Step, args = args[0], args[1:]
 		} else if choice.Step, err = onlyWaiting(task); err != nil {

@@ -20,7 +20,7 @@ func (s *screen) mark(phase reins.Phase) string { return s.paint(phaseStyles[pha
 func (s *screen) headline(task *reins.AgentTask, now time.Time) string {
 	status := &task.Status
 	facts := []string{view.Elapsed(status.StartTime, status.CompletionTime, now), view.Usage(status.Usage)}
-	return fmt.Sprintf("%s %s  %s  %s", s.mark(status.Phase), s.paint(bold, task.Name),
+	return fmt.Sprintf("%s %s  %s  %s", s.mark(status.Phase), s.paint(faint, task.Namespace+"/")+s.paint(bold, task.Name),
 		s.paint(phaseStyles[status.Phase], view.Phase(status.Phase)),
 		s.paint(faint, strings.TrimPrefix(strings.Join(facts, ", "), ", ")))
 }
@@ -101,17 +101,20 @@ func (a *app) present(ctx context.Context, s *screen, task *reins.AgentTask, ste
 	if err != nil {
 		return err
 	}
-	if findings := view.Findings(task, step); len(findings) > 0 {
+	if findings := a.desk.Findings(ctx, task, step); len(findings) > 0 {
 		s.println("\n" + s.paint(bold, "Found so far"))
 		for _, found := range findings {
-			s.block(ansi.Truncate(view.Line(found.ID+": "+view.Does(found)), 72, "…"), view.Glimpse(found), plain)
+			s.block(ansi.Truncate(view.Line(found.ID+": "+view.Does(found.StepStatus)), 72, "…"), found.Glimpse, plain)
 		}
 	}
 	title := card.Title
 	if card.Risk != "" {
 		title += fmt.Sprintf(" (%s risk)", view.Line(string(card.Risk)))
 	}
-	s.println("\n" + s.paint(yellow, title))
+	s.println("\n" + s.paint(yellow, title) + s.paint(faint, " in "+task.Namespace+"/"+task.Name))
+	if card.Target != "" {
+		s.println("  " + s.paint(red.Bold(), card.Target))
+	}
 	for _, field := range slices.Concat(card.Prose, card.Blocks) {
 		if field.Diff() {
 			s.block(field.Label, field.Text, diffStyle)
@@ -119,12 +122,33 @@ func (a *app) present(ctx context.Context, s *screen, task *reins.AgentTask, ste
 			s.block(field.Label, field.Text, plain)
 		}
 	}
-	var facts [][]string
-	for _, field := range card.Facts {
-		facts = append(facts, []string{"  " + s.paint(faint, field.Label), strings.ReplaceAll(field.Text, "\n", " ")})
-	}
-	s.println(strings.Join(columns(facts), "\n"))
+	s.facts(card.Facts)
 	return nil
+}
+
+// facts prints a line for each field.
+func (s *screen) facts(fields []view.Field) {
+	var rows [][]string
+	for _, field := range fields {
+		rows = append(rows, []string{"  " + s.paint(faint, field.Label), strings.ReplaceAll(field.Text, "\n", " ")})
+	}
+	for _, line := range columns(rows) {
+		s.println(line)
+	}
+}
+
+// family draws the tasks that delegated to one another, a line for each.
+func (s *screen) family(relatives []view.Relative) (lines []string) {
+	for _, relative := range relatives {
+		line := strings.Repeat("  ", relative.Depth+1)
+		if task := relative.Task; task != nil {
+			lines = append(lines, fmt.Sprintf("%s%s %s  %s  %s", line, s.mark(task.Status.Phase), relative.Key(),
+				s.paint(phaseStyles[task.Status.Phase], view.Phase(task.Status.Phase)), s.paint(faint, view.Line(task.Status.Message))))
+		} else {
+			lines = append(lines, fmt.Sprintf("%s? %s  %s", line, relative.Key(), s.paint(faint, relative.Unread)))
+		}
+	}
+	return lines
 }
 
 // offer prints the commands that decide a step.

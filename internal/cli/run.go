@@ -12,7 +12,6 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/rand"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	reins "reins.dev/reins/api/v1alpha1"
 	"reins.dev/reins/internal/desk"
@@ -104,18 +103,13 @@ func (a *app) newTask(file, request string) (*reins.AgentTask, error) {
 	return task, nil
 }
 
-// create makes a task. It refuses one whose Agent is missing, which would otherwise keep the person waiting.
+// create makes a task in the person's name.
 func (a *app) create(ctx context.Context, task *reins.AgentTask) error {
-	agent := client.ObjectKey{Namespace: task.Namespace, Name: cmp.Or(task.Spec.Agent, "default")}
-	if err := a.desk.Get(ctx, agent, &reins.Agent{}); apierrors.IsNotFound(err) {
-		return fmt.Errorf("namespace %s has no Agent named %s; choose one with --agent, or make one with: %s",
-			agent.Namespace, agent.Name, a.hint(agent.Namespace, "init"))
-	}
-	if task.Name != "" {
-		task.GenerateName = ""
-	}
-	err := a.desk.Create(ctx, task)
-	if apierrors.IsAlreadyExists(err) {
+	err := a.desk.Start(ctx, task)
+	switch {
+	case errors.Is(err, desk.ErrNoAgent):
+		return fmt.Errorf("%w; choose one with --agent, or make one with: %s", err, a.hint(task.Namespace, "init"))
+	case apierrors.IsAlreadyExists(err):
 		return fmt.Errorf("task %s exists, and a task runs once; give another --name, or run: %s",
 			task.Name, a.hint(task.Namespace, "retry", task.Name))
 	}
@@ -134,22 +128,45 @@ func (a *app) start(ctx context.Context, task *reins.AgentTask, how launch) erro
 }
 
 // followToEnd follows a task and prints how it ended. Its error is the exit code.
-func (a *app) followToEnd(ctx context.Context, progress *screen, task *reins.AgentTask, format string) error {
-	ended, err := a.watch(ctx, progress, task)
+func (a *app) followToEnd(ctx context.Context, progress *screen, task *reins.AgentTask, format string) (err error) {
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	w := a.newWatcher(ctx, progress, task)
+	if format == "" {
+		err = w.untilEnded(ctx)
+	} else if err = w.until(ctx, (*reins.AgentTask).Done); err == nil {
+		err = a.printObject(format, w.task)
+	}
 	if errors.Is(err, exitInterrupted) {
 		a.err.println("The task goes on without you.")
 		a.err.println("  " + a.hint(task.Namespace, "show", task.Name, "--watch"))
 		a.err.println("  " + a.hint(task.Namespace, "cancel", task.Name))
 	}
-	switch {
-	case err != nil:
+	return cmp.Or(err, outcome(w.task))
+}
+
+// untilEnded prints the answer as soon as there is one, which may be minutes before the task has seen its alert clear.
+func (w *watcher) untilEnded(ctx context.Context) error {
+	if err := w.until(ctx, view.Answered); err != nil {
 		return err
-	case format != "":
-		err = a.printObject(format, ended)
-	default:
-		err = a.printAnswer(ctx, progress, ended)
 	}
-	return cmp.Or(err, outcome(ended))
+	w.screen.facts(view.Aftermath(w.task))
+	if err := w.printAnswer(ctx, w.screen, w.task); err != nil || w.task.Done() {
+		return err
+	}
+	w.screen.println()
+	if err := w.until(ctx, (*reins.AgentTask).Done); err != nil {
+		return err
+	}
+	w.screen.facts(view.Aftermath(w.task))
+	w.screen.ending(w.task)
+	return nil
+}
+
+func (s *screen) ending(task *reins.AgentTask) {
+	if ending := view.Ending(task); ending != "" {
+		s.println("  " + s.paint(phaseStyles[task.Status.Phase], ending))
+	}
 }
 
 func (a *app) printAnswer(ctx context.Context, progress *screen, task *reins.AgentTask) error {
@@ -157,9 +174,7 @@ func (a *app) printAnswer(ctx context.Context, progress *screen, task *reins.Age
 	if err != nil {
 		return err
 	}
-	if ending := view.Ending(task); ending != "" {
-		progress.println("  " + progress.paint(phaseStyles[task.Status.Phase], ending))
-	}
+	progress.ending(task)
 	if answer != "" {
 		progress.println()
 	}
@@ -212,7 +227,8 @@ func (a *app) chat(ctx context.Context, spec reins.AgentTaskSpec) (last error) {
 		if spec.Input == "" {
 			continue
 		}
-		task := &reins.AgentTask{ObjectMeta: metav1.ObjectMeta{Namespace: a.namespace, GenerateName: desk.NamePrefix(spec.Input)}, Spec: spec}
+		task := desk.Question(a.namespace, spec.Agent, spec.Input)
+		task.Spec.Session = spec.Session
 		if last = a.start(ctx, task, launch{}); last != nil && !errors.Is(last, exitFailed) && !errors.Is(last, exitCancelled) {
 			return last
 		}
@@ -225,7 +241,7 @@ func (a *app) retryCommand() *cobra.Command {
 		Use:   "retry TASK",
 		Short: "Run an ended task's request again, from the start, as a new task",
 		Args:  takes(1, 1), ValidArgsFunction: a.complete(a.taskNames("")),
-		RunE: a.onTask(func(ctx context.Context, task *reins.AgentTask, _ []string) error {
+		RunE: a.signedOnTask(func(ctx context.Context, task *reins.AgentTask, _ []string) error {
 			if !task.Done() {
 				return fmt.Errorf("task %s has not ended; wait for it, or run: %s", task.Name, a.hint(task.Namespace, "cancel", task.Name))
 			}
@@ -236,8 +252,51 @@ func (a *app) retryCommand() *cobra.Command {
 	return cmd
 }
 
+func (a *app) askCommand() *cobra.Command {
+	var how launch
+	cmd := &cobra.Command{
+		Use:   "ask TASK QUESTION",
+		Short: "Ask about a task, even one that waits for approval",
+		Long: `Ask about a task, even one that waits for approval.
+
+The question runs as a read-only task that sees the other's findings and open requests. Further questions about the same
+task continue the conversation.`,
+		Example: `  kubectl reins ask why-down "What happens to open carts if I approve this?"`,
+		Args:    takes(2, math.MaxInt), ValidArgsFunction: a.complete(a.taskNames("")),
+		RunE: a.signedOnTask(func(ctx context.Context, task *reins.AgentTask, words []string) error {
+			return a.start(ctx, desk.FollowUp(task, strings.Join(words, " ")), how)
+		}),
+	}
+	how.flags(cmd)
+	return cmd
+}
+
+func (a *app) feedbackCommand() *cobra.Command {
+	var comment string
+	verdicts := map[string]reins.Verdict{"right": reins.VerdictRight, "wrong": reins.VerdictWrong}
+	cmd := &cobra.Command{
+		Use:     "feedback TASK right|wrong",
+		Short:   "Say whether a task's answer was right",
+		Example: `  kubectl reins feedback why-down wrong -m "The database was out of connections."`,
+		Args:    takes(2, 2),
+		ValidArgsFunction: a.complete(a.taskNames(""),
+			func(context.Context, []string) ([]string, error) { return []string{"right", "wrong"}, nil }),
+		RunE: a.signedOnTask(func(ctx context.Context, task *reins.AgentTask, words []string) error {
+			verdict, known := verdicts[strings.ToLower(words[0])]
+			if !known {
+				return fmt.Errorf("say right or wrong, not %q", words[0])
+			}
+			receipt, err := a.desk.Judge(ctx, task, verdict, comment)
+			a.out.printText(receipt)
+			return err
+		}),
+	}
+	cmd.Flags().StringVarP(&comment, "comment", "m", "", "what was right or wrong about it")
+	return cmd
+}
+
 func (a *app) cancelCommand() *cobra.Command {
-	cancel := a.onTask(func(ctx context.Context, task *reins.AgentTask, _ []string) error {
+	cancel := a.signedOnTask(func(ctx context.Context, task *reins.AgentTask, _ []string) error {
 		if task.Done() {
 			a.out.println("Task", task.Name, "has already ended:", view.Phase(task.Status.Phase))
 			return nil

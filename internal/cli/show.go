@@ -9,7 +9,6 @@ import (
 
 	reins "reins.dev/reins/api/v1alpha1"
 	"reins.dev/reins/internal/desk"
-	"reins.dev/reins/internal/text"
 	"reins.dev/reins/internal/view"
 )
 
@@ -30,7 +29,7 @@ func (a *app) showCommand() *cobra.Command {
 				return a.printObject(format.value, task)
 			}
 			if task.Spec.Input != "" {
-				a.out.block("Request to Agent "+view.Line(task.Spec.Agent), view.Ends(view.Safe(text.Excerpt(strings.TrimSpace(task.Spec.Input), 2000)), 8), plain)
+				a.out.block("Request to Agent "+view.Agent(task), view.Glimpse(strings.TrimSpace(task.Spec.Input)), plain)
 				a.out.println()
 			}
 			if watch {
@@ -46,7 +45,11 @@ func (a *app) showCommand() *cobra.Command {
 
 func (a *app) show(ctx context.Context, task *reins.AgentTask) error {
 	a.out.lines(a.out.overview(task, task.Status.Steps, time.Now()))
-	if task.Done() {
+	a.out.facts(view.Facts(task))
+	if family := a.desk.Family(ctx, task); len(family) > 0 {
+		a.out.lines(append([]string{"  " + a.out.paint(bold, "Delegation")}, a.out.family(family)...))
+	}
+	if view.Answered(task) {
 		return a.printAnswer(ctx, a.out, task)
 	}
 	waiting := view.Waiting(task)

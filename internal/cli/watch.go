@@ -20,31 +20,46 @@ type watcher struct {
 	// reported holds the last line for each step, and shown the digests of the requests that have been printed.
 	reported map[string]string
 	shown    map[string]bool
+	// family has a line for each task that this one delegated to, or was started by.
+	family     []string
+	familyTime time.Time
 }
 
 // watch follows a task to its end, and returns it as it ended.
 func (a *app) watch(ctx context.Context, s *screen, task *reins.AgentTask) (*reins.AgentTask, error) {
-	following, stop := context.WithCancel(ctx)
+	ctx, stop := context.WithCancel(ctx)
 	defer stop()
-	w := &watcher{app: a, screen: s, task: task, updates: a.desk.Follow(following, task),
-		reported: map[string]string{}, shown: map[string]bool{}}
+	w := a.newWatcher(ctx, s, task)
+	err := w.until(ctx, (*reins.AgentTask).Done)
+	return w.task, err
+}
+
+// newWatcher begins to follow a task, until the context ends.
+func (a *app) newWatcher(ctx context.Context, s *screen, task *reins.AgentTask) *watcher {
+	w := &watcher{app: a, screen: s, task: task, updates: a.desk.Follow(ctx, task), reported: map[string]string{}, shown: map[string]bool{}}
 	if w.interactive() {
 		a.in.lines()
 	}
-	err := w.run(ctx)
+	return w
+}
+
+// until shows the task until it is as wanted.
+func (w *watcher) until(ctx context.Context, wanted func(*reins.AgentTask) bool) error {
+	err := w.run(ctx, wanted)
 	if ctx.Err() != nil {
-		s.println()
-		return nil, exitInterrupted
+		w.screen.println()
+		return exitInterrupted
 	}
-	return w.task, err
+	return err
 }
 
 func (w *watcher) interactive() bool { return w.in.terminal && w.screen.terminal }
 
-func (w *watcher) run(ctx context.Context) error {
+func (w *watcher) run(ctx context.Context, wanted func(*reins.AgentTask) bool) error {
 	clock := time.NewTicker(time.Second / 2)
 	defer clock.Stop()
-	for !w.task.Done() {
+	for !wanted(w.task) {
+		w.readFamily(ctx, familyPace)
 		waiting := view.Waiting(w.task)
 		if at := slices.IndexFunc(waiting, func(step *reins.StepStatus) bool { return !w.shown[step.Digest] }); at >= 0 {
 			if err := w.showRequest(ctx, waiting[at]); err != nil {
@@ -54,7 +69,8 @@ func (w *watcher) run(ctx context.Context) error {
 		}
 		_, height := w.screen.size()
 		if w.screen.terminal {
-			w.screen.frame(w.screen.liveFrame(w.task, height-1, time.Now()))
+			family := w.family[:min(len(w.family), height/3)]
+			w.screen.frame(append(w.screen.liveFrame(w.task, height-1-len(family), time.Now()), family...))
 		} else {
 			w.report()
 		}
@@ -69,14 +85,25 @@ func (w *watcher) run(ctx context.Context) error {
 			w.task = update.Task
 		}
 	}
+	w.readFamily(ctx, 0)
 	w.printState()
 	return nil
+}
+
+// familyPace is how often the other tasks of a delegation are read.
+const familyPace = 2 * time.Second
+
+func (w *watcher) readFamily(ctx context.Context, pace time.Duration) {
+	if time.Since(w.familyTime) >= pace {
+		others := slices.DeleteFunc(w.desk.Family(ctx, w.task), func(relative view.Relative) bool { return relative.Task == w.task })
+		w.family, w.familyTime = w.screen.family(others), time.Now()
+	}
 }
 
 // printState prints the task as it stands, in lines that are not redrawn.
 func (w *watcher) printState() {
 	if w.screen.terminal {
-		w.screen.lines(w.screen.overview(w.task, w.task.Status.Steps, time.Now()))
+		w.screen.lines(append(w.screen.overview(w.task, w.task.Status.Steps, time.Now()), w.family...))
 	} else {
 		w.report()
 	}
@@ -98,6 +125,9 @@ func (w *watcher) report() {
 		if step := &status.Steps[i]; step.Phase != reins.PhasePending || step.Waiting.Obstacle() != nil {
 			say(step.ID, string(step.Phase)+view.Note(step), "  "+columns([][]string{w.screen.stepCells(step, now)})[0])
 		}
+	}
+	for _, line := range w.family {
+		say(line, line, line)
 	}
 	if w.task.Done() {
 		w.screen.println(w.screen.headline(w.task, now))

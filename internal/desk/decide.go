@@ -36,6 +36,28 @@ func (d *Desk) Card(ctx context.Context, task *reins.AgentTask, step *reins.Step
 	return view.NewCard(&whole, &request, time.Now()), nil
 }
 
+// Findings are the outputs that best explain why a step is wanted.
+func (d *Desk) Findings(ctx context.Context, task *reins.AgentTask, wanted *reins.StepStatus) (findings []view.Finding) {
+	read := d.Contents(ctx, task)
+	for _, step := range view.Findings(task, wanted) {
+		result, err := read.Result(step)
+		glimpse := view.Glimpse(view.Output(&result))
+		if err != nil {
+			glimpse = view.Line(err.Error())
+		}
+		findings = append(findings, view.Finding{StepStatus: step, Glimpse: glimpse})
+	}
+	return findings
+}
+
+// targetOf is the other namespace in which a decision needs the verb approve. A refusal needs it in none.
+func targetOf(step *reins.StepStatus, decision reins.Decision) string {
+	if !view.Decisions[decision].Proceeds {
+		return ""
+	}
+	return step.TargetNamespace
+}
+
 // Choice is a decision on the request that a person saw.
 type Choice struct {
 	Step     string
@@ -82,7 +104,7 @@ func (d *Desk) Decide(ctx context.Context, task *reins.AgentTask, choice Choice)
 	if err != nil {
 		return "", err
 	}
-	user, err := d.User(ctx)
+	user, err := d.signature(ctx, RightsToDecide(task, step, choice.Decision)...)
 	if err != nil {
 		return "", err
 	}
@@ -90,7 +112,8 @@ func (d *Desk) Decide(ctx context.Context, task *reins.AgentTask, choice Choice)
 		ObjectMeta: metav1.ObjectMeta{Namespace: task.Namespace, GenerateName: NamePrefix(task.Name)},
 		Spec: reins.ApprovalSpec{
 			Task: task.Name, Step: step.ID, Tool: step.Tool, Digest: choice.Digest,
-			Decision: choice.Decision, By: user, Comment: choice.Comment,
+			Decision: choice.Decision, By: user, Via: d.person.via, Comment: choice.Comment,
+			TargetNamespace: targetOf(step, choice.Decision),
 		},
 	}
 	if step.Tool == "" {

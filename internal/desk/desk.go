@@ -7,11 +7,8 @@ import (
 	"fmt"
 	"strings"
 
-	authenticationv1 "k8s.io/api/authentication/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/serializer"
-	"k8s.io/apimachinery/pkg/types"
 	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 	"k8s.io/client-go/kubernetes/scheme"
 	"k8s.io/client-go/rest"
@@ -19,7 +16,6 @@ import (
 
 	reins "reins.dev/reins/api/v1alpha1"
 	"reins.dev/reins/internal/artifact"
-	"reins.dev/reins/internal/text"
 	"reins.dev/reins/internal/view"
 )
 
@@ -34,6 +30,7 @@ type Desk struct {
 	client.WithWatch
 	tables    *rest.RESTClient
 	artifacts *artifact.Store
+	person    person
 }
 
 // New makes a Desk. It does not contact the cluster yet.
@@ -55,15 +52,6 @@ func New(config *rest.Config) (*Desk, error) {
 	return &Desk{WithWatch: objects, tables: tables, artifacts: artifact.NewStore(objects)}, err
 }
 
-// User is the name by which the cluster knows the person.
-func (d *Desk) User(ctx context.Context) (string, error) {
-	review := &authenticationv1.SelfSubjectReview{}
-	if err := d.Create(ctx, review); err != nil {
-		return "", fmt.Errorf("asking the cluster who you are: %w", err)
-	}
-	return review.Status.UserInfo.Username, nil
-}
-
 // Task reads a task.
 func (d *Desk) Task(ctx context.Context, key client.ObjectKey) (*reins.AgentTask, error) {
 	task := &reins.AgentTask{}
@@ -83,34 +71,4 @@ func Step(task *reins.AgentTask, id string) (*reins.StepStatus, error) {
 		return nil, fmt.Errorf("task %s has no steps", task.Name)
 	}
 	return nil, fmt.Errorf("task %s has no step %q; it has %s", task.Name, id, view.Line(strings.Join(ids, ", ")))
-}
-
-// Cancel ends a task. The UID keeps it from ending a later one of the same name.
-func (d *Desk) Cancel(ctx context.Context, task *reins.AgentTask) error {
-	patch := fmt.Appendf(nil, `{"metadata":{"uid":%q},"spec":{"cancel":true}}`, task.UID)
-	return d.Patch(ctx, task, client.RawPatch(types.MergePatchType, patch))
-}
-
-// Again is a new task with the same request. It has none of the labels, or a GitOps tool or a Trigger would take it for its own.
-func Again(task *reins.AgentTask) *reins.AgentTask {
-	again := &reins.AgentTask{
-		ObjectMeta: metav1.ObjectMeta{Namespace: task.Namespace, GenerateName: NamePrefix(task.Name)},
-		Spec:       *task.Spec.DeepCopy(),
-	}
-	if task.GenerateName != "" {
-		again.GenerateName = task.GenerateName
-	}
-	again.Spec.Cancel = false
-	return again
-}
-
-// NamePrefix begins a task's name with the first words of a text, so that a list of names can be read.
-func NamePrefix(about string) string {
-	const limit = 36
-	words := text.Head(text.Slug(text.Head(about, 1024), 1024)+"-", limit)
-	words = words[:strings.LastIndex(words, "-")+1]
-	if len(words) < 2 {
-		return "task-"
-	}
-	return words
 }

@@ -1,6 +1,7 @@
 package desk_test
 
 import (
+	"reflect"
 	"strings"
 	"testing"
 
@@ -58,9 +59,41 @@ func TestOpen(t *testing.T) {
 func TestAgainBelongsToNoTriggerAndIsNotCancelled(t *testing.T) {
 	again := desk.Again(&reins.AgentTask{
 		ObjectMeta: metav1.ObjectMeta{Name: "why", Labels: map[string]string{reins.LabelTrigger: "pages"}},
-		Spec:       reins.AgentTaskSpec{Input: "Why?", Cancel: true},
+		Spec:       reins.AgentTaskSpec{Input: "Why?", Cancel: true, Parent: &reins.Parent{}},
 	})
-	if again.Name != "" || again.GenerateName != "why-" || again.Labels != nil || again.Spec.Cancel || again.Spec.Input != "Why?" {
+	if again.Name != "" || again.GenerateName != "why-" || again.Labels != nil || again.Spec.Cancel || again.Spec.Parent != nil || again.Spec.Input != "Why?" {
 		t.Fatalf("got %+v", again)
+	}
+}
+
+func TestQuestionsAboutOneTaskAreOneConversation(t *testing.T) {
+	task := &reins.AgentTask{ObjectMeta: metav1.ObjectMeta{Name: "why", UID: "1"}, Spec: reins.AgentTaskSpec{Agent: "sre", Session: "own"}}
+	first := desk.FollowUp(task, "\ufeff Is it safe?\r\n")
+	first.Name, first.UID = "is-it-safe", "2"
+	want := reins.AgentTaskSpec{Input: "Is it safe?", Agent: "sre", About: "why", Session: "about-1", Priority: 1000}
+	for _, question := range []*reins.AgentTask{first, desk.FollowUp(first, "Is it safe?")} {
+		if !reflect.DeepEqual(question.Spec, want) {
+			t.Errorf("got %+v", question.Spec)
+		}
+	}
+}
+
+func TestRightsToDecide(t *testing.T) {
+	task := &reins.AgentTask{ObjectMeta: metav1.ObjectMeta{Namespace: "shop"}, Spec: reins.AgentTaskSpec{Agent: "sre"}}
+	for _, tc := range []struct {
+		tool, target string
+		decision     reins.Decision
+		last         string
+	}{
+		{"", "", reins.DecisionAnswer, "the verb answer on agents/sre in namespace shop"},
+		{"scale", "", reins.DecisionApprove, "the verb approve on tools/scale in namespace shop"},
+		{"scale", "db", reins.DecisionApprove, "the verb approve on tools/scale in namespace db"},
+		{"scale", "*", reins.DecisionRetry, "the verb approve on tools/scale in every namespace"},
+		{"scale", "db", reins.DecisionDeny, "the verb approve on tools/scale in namespace shop"},
+	} {
+		rights := desk.RightsToDecide(task, &reins.StepStatus{Step: reins.Step{Tool: tc.tool}, TargetNamespace: tc.target}, tc.decision)
+		if rights[len(rights)-1].String() != tc.last || rights[0].String() != "the verb create on approvals in namespace shop" {
+			t.Errorf("%+v: got %v", tc, rights)
+		}
 	}
 }

@@ -61,6 +61,7 @@ func compose(task *reins.AgentTask, pending Pending, masker *mask.Masker, room i
 		request.Evidence = shortened(request.Evidence, masker, room)
 		card := view.NewCard(step, &request, now)
 		m.Step, m.Digest, m.Title = step.ID, step.Digest, subject+": "+card.Title
+		add("Take care", card.Target, fieldBytes)
 		for _, part := range slices.Concat(card.Prose, card.Blocks) {
 			add(part.Label, part.Text, room)
 		}

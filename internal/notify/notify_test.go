@@ -39,7 +39,7 @@ func newAgent(t *testing.T, manifest string) *reins.Agent {
 	if err := yaml.UnmarshalStrict([]byte(manifest), agent); err != nil {
 		t.Fatal(err)
 	}
-	agent.Generation, agent.CreationTimestamp = 1, metav1.NewTime(epoch)
+	agent.Namespace, agent.Generation, agent.CreationTimestamp = "shop", 1, metav1.NewTime(epoch)
 	return agent
 }
 
@@ -227,8 +227,8 @@ func TestOnlyWhatFollowsASubscriptionIsOwed(t *testing.T) {
 	agent.Status.Subscriptions = Subscriptions(agent, edit)
 	g.Expect(Owed(ended(reins.PhaseFailed, "", early), late, agent)).To(HaveLen(1))
 	g.Expect(Owed(ended(reins.PhaseSucceeded, "", early), late, agent)).To(BeEmpty())
-	g.Expect(Owed(ended(reins.PhaseSucceeded, "", late, agent), late)).To(HaveLen(2))
-	g.Expect(Owed(ended(reins.PhaseCancelled, "", late, agent), late)).To(BeEmpty())
+	g.Expect(Owed(ended(reins.PhaseSucceeded, "", late), late, agent)).To(HaveLen(2))
+	g.Expect(Owed(ended(reins.PhaseCancelled, "", late), late, agent)).To(BeEmpty())
 }
 
 func TestRetriesSlowDownAndEnd(t *testing.T) {

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -58,7 +59,25 @@ func DecideWith(task *reins.AgentTask, step *reins.StepStatus) (commands [][]str
 
 // Decided says who decided what.
 func Decided(record reins.DecisionRecord) string {
-	return Cause(&reins.Cause{Reason: Decisions[record.Decision].Past + " by " + record.By, Message: record.Comment})
+	by := record.By
+	if record.Via != "" {
+		by += " in Slack"
+	}
+	return Cause(&reins.Cause{Reason: Decisions[record.Decision].Past + " by " + by, Message: record.Comment})
+}
+
+// DecisionsOn returns all the decisions on one of a step's requests.
+func DecisionsOn(step *reins.StepStatus, serial int32) []reins.DecisionRecord {
+	return slices.DeleteFunc(slices.Clone(step.Decisions), func(record reins.DecisionRecord) bool { return record.Serial != serial })
+}
+
+// LastDecided names everyone who decided the latest of a step's requests that has a decision.
+func LastDecided(step *reins.StepStatus) string {
+	var all []string
+	for _, record := range DecisionsOn(step, step.Decisions[len(step.Decisions)-1].Serial) {
+		all = append(all, Decided(record))
+	}
+	return strings.Join(all, "; ")
 }
 
 // Waiting lists the steps that need a person.
@@ -81,6 +100,8 @@ type Field struct {
 type Card struct {
 	Title string
 	Risk  reins.Risk
+	// Target warns that the step changes another namespace than its task's.
+	Target string
 	// Prose says why; Blocks say exactly what; Facts are the small print.
 	Prose, Blocks, Facts []Field
 }
@@ -88,6 +109,13 @@ type Card struct {
 // NewCard lays out a step's whole request.
 func NewCard(step *reins.StepStatus, request *reins.Request, now time.Time) Card {
 	card := Card{Title: fmt.Sprintf(Prompts[request.Kind].Title, Line(step.ID)), Risk: request.Risk}
+	switch step.TargetNamespace {
+	case "":
+	case "*":
+		card.Target = "It can change any namespace."
+	default:
+		card.Target = "It changes another namespace: " + Exact(step.TargetNamespace)
+	}
 	add := func(to *[]Field, label, s string) {
 		s = strings.TrimRight(strings.ReplaceAll(s, "\r\n", "\n"), "\n")
 		if s != "" {

@@ -121,6 +121,8 @@ func Does(step *reins.StepStatus) string {
 		return Line("ask the model: " + step.Prompt)
 	case reins.StepAsk:
 		return Line("ask a person: " + cmp.Or(request.Message, step.Message))
+	case reins.StepDelegate:
+		return Line("ask Agent " + step.Agent + ": " + step.Message)
 	}
 	if step.Outcome == reins.OutcomeFailed {
 		return "stop as failed"
@@ -170,12 +172,18 @@ func Note(step *reins.StepStatus) string {
 		return Line("skipped: " + step.Skipped)
 	case step.NeedsPerson():
 		return "waits for " + Prompts[step.Request.Kind].Awaits
+	case step.Waiting.Is(reins.WaitChild) && step.Child != nil:
+		return Line("waits for task " + step.Child.Key().String())
+	case step.Waiting.Is(reins.WaitOutside):
+		return Cause(&reins.Cause{Reason: "has run, and now waits", Message: step.Waiting.Message})
 	case step.Waiting.Obstacle() != nil:
 		return Cause(step.Waiting.Obstacle())
 	case step.Type == reins.StepCondition && step.Result != nil:
 		return Line(step.Result.Stdout)
 	case len(step.Decisions) > 0:
-		return Decided(step.Decisions[len(step.Decisions)-1])
+		return LastDecided(step)
+	case step.Child != nil && step.Done():
+		return Line("answered by task " + step.Child.Key().String())
 	case step.Attempts > 1:
 		return Count(step.Attempts, "attempt")
 	}
@@ -195,15 +203,31 @@ func Try(try reins.Try) string {
 }
 
 // Output is what a step printed: its stdout, or else its stderr.
-func Output(step *reins.StepStatus) string {
-	if step.Result == nil {
+func Output(result *reins.Result) string {
+	if result == nil {
 		return ""
 	}
-	return strings.TrimRight(cmp.Or(step.Result.Stdout, step.Result.Stderr), "\r\n")
+	return strings.TrimRight(cmp.Or(result.Stdout, result.Stderr), "\r\n")
 }
 
-// Glimpse is as much of a step's output as can be taken in at a look.
-func Glimpse(step *reins.StepStatus) string { return Ends(Safe(text.Excerpt(Output(step), 1200)), 8) }
+// Finding is a step, with a glimpse of its output.
+type Finding struct {
+	*reins.StepStatus
+	Glimpse string
+}
+
+// Glimpse is as much of a whole text as can be taken in at a look: its first and last lines, and how many are between.
+func Glimpse(whole string) string {
+	const half, glimpseBytes = 4, 1600
+	lines := strings.Split(whole, "\n")
+	if hidden := len(lines) - 2*half; hidden > 1 {
+		lines = slices.Concat(lines[:half], []string{fmt.Sprintf("[... %d more lines ...]", hidden)}, lines[half+hidden:])
+	}
+	for i := range lines {
+		lines[i] = text.Clip(strings.TrimSuffix(lines[i], "\r"), max(glimpseBytes/len(lines), lineLimit))
+	}
+	return Safe(strings.Join(lines, "\n"))
+}
 
 // Ending says why a task ended, unless its answer says it all.
 func Ending(task *reins.AgentTask) string {
@@ -223,7 +247,7 @@ func Findings(task *reins.AgentTask, wanted *reins.StepStatus) []*reins.StepStat
 	for i := range slices.Backward(task.Status.Steps) {
 		step := &task.Status.Steps[i]
 		switch {
-		case !step.Done() || step.Type == reins.StepCondition || step.Type == reins.StepStop || Output(step) == "":
+		case !step.Done() || step.Type == reins.StepCondition || step.Type == reins.StepStop || Output(step.Result) == "":
 		case slices.Contains(wanted.DependsOn, step.ID) || isQuoted(step.ID, wanted.Evidence) || triage.Is(task, step):
 			near = append(near, i)
 		default:
@@ -236,17 +260,6 @@ func Findings(task *reins.AgentTask, wanted *reins.StepStatus) []*reins.StepStat
 		steps = append(steps, &task.Status.Steps[i])
 	}
 	return steps
-}
-
-// Ends keeps the first and last lines of a text, as many as asked for in all, and says how many are between.
-func Ends(s string, lines int) string {
-	all := strings.Split(s, "\n")
-	if len(all) <= lines+1 {
-		return s
-	}
-	head := (lines + 1) / 2
-	gap := fmt.Sprintf("[... %d more lines ...]", len(all)-lines)
-	return strings.Join(slices.Concat(all[:head], []string{gap}, all[len(all)-(lines-head):]), "\n")
 }
 
 // Reply is what came back from a model call.

@@ -103,6 +103,38 @@ func TestFindingsPreferWhatAStepDependsOn(t *testing.T) {
 	}
 }
 
+func TestAGlimpseCountsTheLinesThatItHides(t *testing.T) {
+	long := strings.Repeat("长", 1000)
+	for whole, want := range map[string]string{
+		strings.Repeat("a\r\n", 8) + "z":    strings.Repeat("a\n", 8) + "z",
+		strings.Repeat("a\n", 6000) + "z":   "a\na\na\na\n[... 5993 more lines ...]\na\na\na\nz",
+		strings.Repeat(long+"\n", 99) + "z": "长…\n[... 92 more lines ...]\n长",
+	} {
+		if got := view.Glimpse(whole); !strings.Contains(got, want) || len(got) > 4000 {
+			t.Errorf("got %q, want %q in it", got, want)
+		}
+	}
+}
+
+func TestNote(t *testing.T) {
+	child := &reins.Child{TaskRef: reins.TaskRef{Namespace: "db", Name: "slow"}}
+	approval := func(serial int32, by, via string) reins.DecisionRecord {
+		return reins.DecisionRecord{Serial: serial, Decision: reins.DecisionApprove, By: by, Via: via}
+	}
+	for want, step := range map[string]*reins.StepStatus{
+		"waits for task db/slow":   {Child: child, Waiting: &reins.Wait{For: reins.WaitChild}},
+		"answered by task db/slow": {Child: child, CompletionTime: &metav1.MicroTime{}},
+		"has run, and now waits: #7 is open": {
+			Waiting: &reins.Wait{For: reins.WaitOutside, Cause: reins.Cause{Message: "#7 is open"}}, Decisions: []reins.DecisionRecord{approval(1, "a", "")},
+		},
+		"approved by b; approved by c in Slack": {Decisions: []reins.DecisionRecord{approval(1, "a", ""), approval(2, "b", ""), approval(2, "c", "bridge")}},
+	} {
+		if got := view.Note(step); got != want {
+			t.Errorf("got %s, want %s", got, want)
+		}
+	}
+}
+
 func TestACardCutsAndHidesNothing(t *testing.T) {
 	long := strings.Repeat("line\n", 5000) + "last"
 	card := view.NewCard(&reins.StepStatus{Step: reins.Step{ID: "go", Tool: "apply"}, Digest: "sha256:1"}, &reins.Request{

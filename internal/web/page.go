@@ -20,7 +20,7 @@ import (
 
 var templates = template.Must(template.New("").Funcs(template.FuncMap{
 	"safe": view.Safe, "line": view.Line, "phase": view.Phase, "mark": view.Mark, "does": view.Does, "note": view.Note,
-	"glimpse": view.Glimpse, "elapsed": view.Elapsed, "duration": view.Duration, "cause": view.Cause, "tokens": view.Tokens,
+	"elapsed": view.Elapsed, "duration": view.Duration, "cause": view.Cause, "tokens": view.Tokens,
 	"decided": view.Decided, "try": view.Try, "ending": view.Ending, "diffSign": view.DiffSign, "markdown": markdown,
 	"conclusion": func(task *reins.AgentTask) string { return view.Conclusion(&task.Status) },
 	"wording":    func(decision reins.Decision) view.Wording { return view.Decisions[decision] },

@@ -41,7 +41,7 @@ type requestView struct {
 	view.Card
 	Step     *reins.StepStatus
 	Choices  []reins.Decision
-	Findings []*reins.StepStatus
+	Findings []view.Finding
 	// Trouble takes the place of a request that cannot be shown whole.
 	Trouble error
 }
@@ -119,7 +119,7 @@ func (s *Server) newTaskView(ctx context.Context, task *reins.AgentTask) (*taskV
 	waiting := view.Waiting(task)
 	v.Unshown = max(len(waiting)-openRequests, 0)
 	for _, step := range waiting[:len(waiting)-v.Unshown] {
-		request := requestView{Step: step, Choices: step.Request.Kind.Decisions(), Findings: view.Findings(task, step)}
+		request := requestView{Step: step, Choices: step.Request.Kind.Decisions(), Findings: s.desk.Findings(ctx, task, step)}
 		request.Card, request.Trouble = s.desk.Card(ctx, task, step)
 		v.Requests = append(v.Requests, request)
 	}
