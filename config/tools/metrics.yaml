@@ -24,6 +24,8 @@ spec:
         valueFrom: {secretKeyRef: {name: reins-tools, key: prometheusURL, optional: true}}
       - name: PROMETHEUS_TOKEN
         valueFrom: {secretKeyRef: {name: reins-tools, key: prometheusToken, optional: true}}
+      - name: PROMETHEUS_NAMESPACE_LABEL
+        valueFrom: {configMapKeyRef: {name: reins-tools, key: prometheusNamespaceLabel, optional: true}}
 ---
 apiVersion: reins.dev/v1alpha1
 kind: Tool
@@ -47,6 +49,8 @@ spec:
         valueFrom: {secretKeyRef: {name: reins-tools, key: prometheusURL, optional: true}}
       - name: PROMETHEUS_TOKEN
         valueFrom: {secretKeyRef: {name: reins-tools, key: prometheusToken, optional: true}}
+      - name: PROMETHEUS_NAMESPACE_LABEL
+        valueFrom: {configMapKeyRef: {name: reins-tools, key: prometheusNamespaceLabel, optional: true}}
 ---
 apiVersion: reins.dev/v1alpha1
 kind: Tool
@@ -70,3 +74,5 @@ spec:
         valueFrom: {secretKeyRef: {name: reins-tools, key: prometheusURL, optional: true}}
       - name: PROMETHEUS_TOKEN
         valueFrom: {secretKeyRef: {name: reins-tools, key: prometheusToken, optional: true}}
+      - name: PROMETHEUS_NAMESPACE_LABEL
+        valueFrom: {configMapKeyRef: {name: reins-tools, key: prometheusNamespaceLabel, optional: true}}

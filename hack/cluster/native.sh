@@ -128,9 +128,27 @@ destroy() {
 ctr() { command ctr --address "$STATE/containerd.sock" --namespace k8s.io "$@"; }
 load() { ctr images import "$1" >/dev/null; }
 
+# Debian 12 builds busybox without wget's timeout, so wget -T crashes. Debian 13's is the released image's version.
+link_busybox() {
+  local dir=$CACHE/tools/busybox-trixie
+  [[ $(busybox wget --help 2>&1) != *'-T SEC'* ]] || return 0
+  [ -x "$dir/usr/bin/busybox" ] || (
+    lock busybox
+    say "Installing busybox from Debian 13"
+    mkdir -p "$dir/lists/partial" && cd "$dir" || exit
+    echo 'deb [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] http://deb.debian.org/debian trixie main' >sources.list
+    local apt=(apt-get -qq -o APT::Sandbox::User=root -o "Dir::Etc::SourceList=$dir/sources.list" -o Dir::Etc::SourceParts=-
+      -o "Dir::State::Lists=$dir/lists" -o "Dir::Cache=$dir")
+    { "${apt[@]}" update && "${apt[@]}" download busybox-static && dpkg -x busybox-static_*.deb .; } >&2 ||
+      die "this machine's busybox has no wget -T: put a static one that has it on the PATH"
+  )
+  ln -sf "$dir/usr/bin/busybox" "$ROOT/bin/"
+}
+
 # load_as NAME ALIAS loads an image unless the node has it, and prints its reference, which is tagged by content.
 load_as() {
   local ref
+  link_busybox
   go -C "$ROOT" build -o bin/image ./hack/image
   ref=$("$ROOT/bin/image" -dir "$ROOT/bin/images" "$1")
   [ -n "$(ctr images list --quiet "name==$ref")" ] || load "$ROOT/bin/images/$1.tar"

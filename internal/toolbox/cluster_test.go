@@ -13,9 +13,12 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/client-go/tools/clientcmd"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/envtest"
 	"sigs.k8s.io/yaml"
+
+	"reins.dev/reins/internal/runner/frame"
 )
 
 // cluster is an API server with no controllers, so a test writes each status and revision itself.
@@ -150,6 +153,37 @@ func TestOnACluster(t *testing.T) {
 		c.prints(`1 .*1/3 ready`, args, "scale-workload --verify")
 		c.report(workload, 3, 3)
 		c.prints(`0 .*The change is in place`, args, "scale-workload --verify")
+	})
+
+	t.Run("a change is made only in the namespace that is named exactly", func(t *testing.T) {
+		c := cluster{t, admin}
+		c.workload("StatefulSet", "exact", "replicas: 1")
+		for _, namespace := range []string{"Default", " default", " ", "*", "default/exact"} {
+			c.prints(`1 .*namespace`, fmt.Sprintf(`{"kind": "StatefulSet", "name": "exact", "namespace": %q, "replicas": 2}`, namespace), "scale-workload")
+		}
+		c.prints(`0 .*1 -> 2`, `{"kind": "StatefulSet", "name": "sts/exact", "namespace": "default", "replicas": 2}`, "scale-workload")
+		t.Setenv(frame.NamespaceEnv, "kube-public")
+		c.prints(`77 `, `{"kind": "StatefulSet", "name": "exact", "replicas": 2}`, "scale-workload")
+		c.prints(`[17]+ `, `{"kind": "StatefulSet", "name": "default/exact", "replicas": 2}`, "scale-workload")
+	})
+
+	t.Run("a shared Tool works in the task's namespace with the Roles alone", func(t *testing.T) {
+		c := cluster{t, admin}
+		config, err := clientcmd.LoadFromFile(os.Getenv("KUBECONFIG"))
+		must(t, err)
+		config.Contexts[config.CurrentContext].Namespace = "reins-shared"
+		t.Setenv("KUBECONFIG", filepath.Join(t.TempDir(), "kubeconfig"))
+		must(t, clientcmd.WriteToFile(*config, os.Getenv("KUBECONFIG")))
+		t.Setenv(frame.SharedEnv, "true")
+		c.prints(`1 .*must name the team's namespace`, `{}`, "find-problems")
+		t.Setenv(frame.NamespaceEnv, "default")
+		c.workload("StatefulSet", "teams", "replicas: 1")
+		c.prints(`0 In namespace default:`, `{"about": "why is teams down in namespace reins-shared?"}`, "find-problems")
+		c.prints(`0 .*teams.*Only namespace default was read, to which`, `{"kind": "sts", "namespace": "*"}`, "list-resources")
+		c.prints(`0 .*there is no Service db`, `{"to": "db"}`, "check-connection")
+		c.prints(`1 namespace bank is outside namespace default`, `{"to": "db.bank.svc"}`, "check-connection")
+		c.prints(`1 namespace bank is outside namespace default`, `{"namespace": "bank"}`, "query-usage")
+		c.prints(`1 the platform team has not opened`, `{}`, "find-cluster-problems")
 	})
 
 	t.Run("the approver hears of a partition", func(t *testing.T) {

@@ -73,6 +73,9 @@ func Main(ctx context.Context, commandLine []string, stdout, stderr io.Writer) e
 	if err != nil {
 		return fmt.Errorf("$REINS_ARGS must name a file that holds the arguments as JSON: %w", err)
 	}
+	if tool.Shared() && tool.Namespace() == "" {
+		return errors.New("$REINS_SHARED is set, so $REINS_NAMESPACE must name the team's namespace")
+	}
 	flags := flag.NewFlagSet(name, flag.ContinueOnError)
 	flags.SetOutput(stderr)
 	env := tool.Env{Out: stdout, Notes: stderr}

@@ -284,3 +284,14 @@ stringData: {password: opensesame}
 		}
 	})
 })
+
+var _ = Describe("The toolbox image", func() {
+	It("has a wget that takes a timeout, as the released image does", func() {
+		s := newSpace()
+		url := serve(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, "here") }))
+		s.object("Tool", "fetch", `{description: fetches, risk: Low, command: [wget, -T, "5", -qO-, %q], sandbox: {network: Open}}`, url)
+		s.object("Agent", "default", "{tools: [fetch]}")
+		s.startPlan("t", toolStep("get", "fetch", `{}`))
+		Expect(s.toolOutputs("t")).To(HaveKeyWithValue("get", "ok: here"))
+	})
+})

@@ -43,6 +43,10 @@ func (c *client) change(ctx context.Context, args objectArgs, plan func(*unstruc
 	if err != nil {
 		return err
 	}
+	if !k.namespaced() {
+		return fmt.Errorf("a %s belongs to no namespace, and this Tool changes only what is in namespace %s", k, c.namespace)
+	}
+	args.Name = before.GetName()
 	e, err := plan(before)
 	if err != nil {
 		return err

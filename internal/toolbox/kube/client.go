@@ -7,12 +7,14 @@ import (
 	"errors"
 	"fmt"
 	"net"
+	"regexp"
 	"strings"
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/client-go/dynamic"
 	"k8s.io/client-go/kubernetes"
 	"k8s.io/client-go/metadata"
@@ -41,34 +43,48 @@ type client struct {
 	config   *rest.Config
 	dynamic  dynamic.Interface
 	metadata metadata.Interface
-	// home is the step's own namespace. namespace is the one that is asked about, or everywhere.
+	// home is the task's namespace. namespace is the one that is asked about, or everywhere.
 	home, namespace string
 	// exploring is true when the caller chose a namespace or a kind that the tool's Role need not cover.
 	exploring bool
 }
 
-// program makes a tool that works in one namespace.
+// program makes a tool that changes one namespace. The approver's rights were checked against the argument as it is
+// written, so it must be exact.
 func program[Args interface{ namespace() string }](run func(*client, context.Context, Args) error) tool.Program {
-	return reading(func(c *client, ctx context.Context, args Args) error {
-		if c.namespace == everywhere {
-			return errors.New(`a change is made in one namespace, so name it in place of "*"`)
+	return tool.New(func(ctx context.Context, env tool.Env, args Args) error {
+		if err := CheckExact(args.namespace()); err != nil {
+			return err
 		}
-		return run(c, ctx, args)
+		return inNamespace(ctx, env, args, run)
 	})
+}
+
+// CheckExact refuses a namespace argument of a change that is neither empty nor exactly a namespace's name.
+func CheckExact(namespace string) error {
+	switch {
+	case namespace == everywhere:
+		return errors.New(`a change is made in one namespace, so name it in place of "*"`)
+	case namespace != "" && len(validation.IsDNS1123Label(namespace)) > 0:
+		return fmt.Errorf("%q is not exactly the name of a namespace; write it in lower case with no spaces, or leave it out for the task's", namespace)
+	}
+	return nil
 }
 
 // reading makes a tool that also takes "*" for its namespace.
 func reading[Args interface{ namespace() string }](run func(*client, context.Context, Args) error) tool.Program {
-	return tool.New(func(ctx context.Context, env tool.Env, args Args) error {
-		c, err := connect(env, strings.ToLower(strings.TrimSpace(args.namespace())))
-		if err != nil {
-			return err
-		}
-		if err := c.checkNamespace(ctx); err != nil {
-			return c.classify(err)
-		}
-		return c.classify(run(c, ctx, args))
-	})
+	return tool.New(func(ctx context.Context, env tool.Env, args Args) error { return inNamespace(ctx, env, args, run) })
+}
+
+func inNamespace[Args interface{ namespace() string }](ctx context.Context, env tool.Env, args Args, run func(*client, context.Context, Args) error) error {
+	c, err := connect(env, strings.ToLower(strings.TrimSpace(args.namespace())))
+	if err != nil {
+		return err
+	}
+	if err := c.checkNamespace(ctx); err != nil {
+		return c.classify(err)
+	}
+	return c.classify(run(c, ctx, args))
 }
 
 func connect(env tool.Env, namespace string) (*client, error) {
@@ -83,6 +99,7 @@ func connect(env tool.Env, namespace string) (*client, error) {
 	if err != nil {
 		return nil, err
 	}
+	home = cmp.Or(tool.Namespace(), home)
 	config.QPS, config.Timeout, config.WarningHandler = -1, 20*time.Second, rest.NoWarnings{}
 	c := &client{Env: env, config: config, home: home, namespace: cmp.Or(namespace, home)}
 	c.exploring = c.namespace != home
@@ -96,13 +113,21 @@ func connect(env tool.Env, namespace string) (*client, error) {
 	return c, err
 }
 
+// serviceAccountUser matches the account in a refusal. A shared Tool's is in a namespace that is no concern of the team's.
+var serviceAccountUser = regexp.MustCompile(`User "system:serviceaccount:[^"]*"`)
+
 func (c *client) classify(err error) error {
 	_, network := errors.AsType[net.Error](err)
 	// An admission check also answers Forbidden, but other arguments may satisfy it.
 	unauthorized := apierrors.IsUnauthorized(err) || apierrors.IsForbidden(err) && strings.Contains(err.Error(), `" cannot `)
 	switch {
+	case unauthorized && c.exploring && tool.Shared():
+		return fmt.Errorf("%s; that is outside what this tool was granted, so go on without it", serviceAccountUser.ReplaceAllString(err.Error(), "this Tool"))
 	case unauthorized && c.exploring:
 		return fmt.Errorf("%w; that is outside what this tool was granted, so go on without it", err)
+	case unauthorized && tool.Shared():
+		return tool.Denied(fmt.Errorf("this Tool lacks a right in namespace %s; ask the platform team to check that the namespace is enrolled: %s",
+			c.home, serviceAccountUser.ReplaceAllString(err.Error(), "it")))
 	case unauthorized:
 		return tool.Denied(fmt.Errorf("%w; apply the Role and RoleBinding of this Tool's set", err))
 	case network, apierrors.IsTooManyRequests(err), apierrors.IsServerTimeout(err), apierrors.IsTimeout(err),

@@ -20,12 +20,15 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"reins.dev/reins/internal/toolbox/kube/diagnosis"
+	"reins.dev/reins/internal/toolbox/tool"
 )
 
 // FindClusterProblems lists what is wrong with the objects that belong to no namespace.
 var FindClusterProblems = reading(func(c *client, ctx context.Context, _ scope) error {
 	s := c.newSurvey()
-	if !s.readCluster(ctx, true) {
+	if readable := s.readCluster(ctx, true); !readable && tool.Shared() {
+		return errors.New("the platform team has not opened the cluster's own objects to this namespace, so go on without them")
+	} else if !readable {
 		return errors.New("this Tool may not read the cluster's objects: bind the ClusterRole reins-cluster to its service account, as kubectl reins init --tools cluster does")
 	}
 	c.printf("%s", strings.Join(s.ClusterReport(strings.Replace(c.namespace, everywhere, c.home, 1)), "\n"))

@@ -43,6 +43,9 @@ var CheckConnection = reading(func(c *client, ctx context.Context, args connecti
 	if !inCluster {
 		return fmt.Errorf("%q is no Service of this cluster, and only those are called; give NAME or NAME.NAMESPACE", host)
 	}
+	if err := c.checkTeam(to.Namespace); err != nil {
+		return err
+	}
 	if _, exists := s.Cluster.Namespaces[to.Namespace]; !s.tried[to.Namespace] && (exists || s.Cluster.Namespaces == nil) {
 		c.exploring = true
 		if err := s.read(ctx, to.Namespace); err != nil {

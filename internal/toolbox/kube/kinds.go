@@ -83,6 +83,9 @@ func (c *client) kindNamed(name string) (kind, error) {
 	} else if err != nil {
 		return kind{}, err
 	}
+	if err := c.checkTeam(c.namespace); err != nil && gvk.Group == metricsAPI.Group {
+		return kind{}, err
+	}
 	mapping, err := mapper.RESTMapping(gvk.GroupKind(), gvk.Version)
 	if err != nil {
 		return kind{}, err

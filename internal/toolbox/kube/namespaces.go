@@ -79,6 +79,9 @@ func (c *client) inScope(ctx context.Context, read func(namespace string) error)
 
 // inEachNamespace calls read once for the whole cluster or, if that is refused, for each namespace.
 func (c *client) inEachNamespace(ctx context.Context, read func(namespace string) error) (remark string, err error) {
+	if tool.Shared() {
+		return fmt.Sprintf("Only namespace %s was read, to which this task keeps.", c.home), read(c.home)
+	}
 	if err := read(metav1.NamespaceAll); !apierrors.IsForbidden(err) {
 		return "", err
 	}
@@ -105,6 +108,14 @@ func (c *client) inEachNamespace(ctx context.Context, read func(namespace string
 		return "", refusal
 	}
 	return "This Tool may not read the namespaces " + strings.Join(first(refused, 8), ", ") + ".", nil
+}
+
+// checkTeam refuses what another team owns, where the API server would not: its usage, or a connection to its pods.
+func (c *client) checkTeam(namespace string) error {
+	if tool.Shared() && namespace != c.home && namespace != everywhere {
+		return tool.OutsideTeam("namespace " + namespace)
+	}
+	return nil
 }
 
 func (c *client) remark(remark string) {

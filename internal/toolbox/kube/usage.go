@@ -15,6 +15,8 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"reins.dev/reins/internal/toolbox/kube/diagnosis"
+
+	"reins.dev/reins/internal/toolbox/tool"
 )
 
 var metricsAPI = schema.GroupVersion{Group: "metrics.k8s.io", Version: "v1beta1"}
@@ -32,8 +34,12 @@ type usage struct {
 
 // QueryUsage shows the CPU and memory in use, from metrics-server.
 var QueryUsage = reading(func(c *client, ctx context.Context, args usageArgs) error {
+	if err := c.checkTeam(c.namespace); err != nil {
+		return err
+	}
 	by := corev1.ResourceName(cmp.Or(args.Sort, "memory"))
 	allocatable := map[string]corev1.ResourceList{}
+	c.exploring = c.exploring || tool.Shared() // A team need not be given the nodes.
 	if err := each(ctx, c.CoreV1().Nodes().List, metav1.ListOptions{}, func(node *corev1.Node) { allocatable[node.Name] = node.Status.Allocatable }); err != nil {
 		return err
 	}

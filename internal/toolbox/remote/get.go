@@ -3,10 +3,12 @@ package remote
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
+	"net"
 	"net/http"
 	"net/url"
 	"slices"
@@ -33,15 +35,24 @@ func Get(ctx context.Context, env tool.Env, args GetArgs) error {
 	if err != nil || address.Scheme != "http" && address.Scheme != "https" {
 		return fmt.Errorf("%q is not a URL that starts with http:// or https://", args.URL)
 	}
-	hosts := listSetting("ALLOWED_HOSTS")
+	hosts := tool.ListSetting("ALLOWED_HOSTS")
 	for i := range hosts {
 		hosts[i] = strings.ToLower(hosts[i])
 	}
 	if len(hosts) == 0 {
 		return errors.New("no host is allowed: an administrator must set allowedHosts in the ConfigMap reins-tools")
 	}
-	if !slices.ContainsFunc(hosts, func(allowed string) bool { return allows(allowed, address) }) {
-		return fmt.Errorf("the host %s is not allowed; these are: %s", address.Host, strings.Join(hosts, ", "))
+	given := address
+	if tool.Shared() {
+		address = inTeamNamespace(*given)
+	}
+	if !slices.ContainsFunc(hosts, func(allowed string) bool { return allows(allowed, given) || allows(allowed, address) }) {
+		return fmt.Errorf("the host %s is not allowed; these are: %s", given.Host, strings.Join(hosts, ", "))
+	}
+	if tool.Shared() {
+		if err := checkTeamURL(ctx, net.DefaultResolver, address); err != nil {
+			return err
+		}
 	}
 	reply, err := fetch(ctx, request{url: address.String(), limit: maxBody})
 	if err != nil {
@@ -83,14 +94,15 @@ func Get(ctx context.Context, env tool.Env, args GetArgs) error {
 
 // allows matches HOST on any port, HOST:PORT, or either with *. in front for the names under it.
 func allows(allowed string, address *url.URL) bool {
-	port := address.Port()
-	if port == "" {
-		port = map[string]string{"http": "80", "https": "443"}[address.Scheme]
-	}
+	port := portOf(address)
 	bare := strings.TrimSuffix(strings.ToLower(address.Host), ":"+port)
 	return slices.ContainsFunc([]string{bare, bare + ":" + port}, func(host string) bool {
 		return host == allowed || strings.HasPrefix(allowed, "*.") && strings.HasSuffix(host, allowed[1:])
 	})
+}
+
+func portOf(address *url.URL) string {
+	return cmp.Or(address.Port(), map[string]string{"http": "80", "https": "443"}[address.Scheme])
 }
 
 // visibleText gives a line to each block of a page, and to each line of preformatted text.

@@ -64,6 +64,12 @@ func QueryMetrics(ctx context.Context, env tool.Env, args MetricsArgs) error {
 		span   timeRange
 		err    error
 	)
+	if tool.Shared() {
+		if args.Query, err = confine(args.Query, teamMatcher()); err != nil {
+			return err
+		}
+		fmt.Fprintf(env.Out, "(Only series with %s were read.)\n", teamMatcher())
+	}
 	if args.Since == "" {
 		result, err = askPrometheus[queryResult](ctx, env, "query", url.Values{"query": {args.Query}})
 	} else {

@@ -29,6 +29,10 @@ type ListMetricsArgs struct {
 // ListMetrics prints the names of the last day's metrics that have all the given words, and the labels of the one that is meant.
 func ListMetrics(ctx context.Context, env tool.Env, args ListMetricsArgs) error {
 	recent := url.Values{"start": {fmt.Sprint(time.Now().Add(-24 * time.Hour).Unix())}}
+	if tool.Shared() {
+		recent.Set("match[]", "{"+teamMatcher().String()+"}")
+		fmt.Fprintf(env.Out, "(Only series with %s were read.)\n", teamMatcher())
+	}
 	all, err := askPrometheus[[]string](ctx, env, "label/__name__/values", recent)
 	if err != nil {
 		return err
@@ -82,8 +86,12 @@ func beginnings(names []string) (groups []string) {
 }
 
 func describeMetric(ctx context.Context, env tool.Env, name string, recent url.Values) error {
+	matchers := fmt.Sprintf("__name__=%q", name)
+	if tool.Shared() {
+		matchers += "," + teamMatcher().String()
+	}
 	series, err := askPrometheus[[]model.Metric](ctx, env, "series", url.Values{
-		"match[]": {fmt.Sprintf("{__name__=%q}", name)}, "start": recent["start"], "limit": {fmt.Sprint(sampledSeries)},
+		"match[]": {"{" + matchers + "}"}, "start": recent["start"], "limit": {fmt.Sprint(sampledSeries)},
 	})
 	if err != nil {
 		return err

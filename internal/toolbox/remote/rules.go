@@ -30,11 +30,13 @@ type alertRule struct {
 	Duration    float64
 	Labels      model.Metric
 	Annotations map[string]string
-	Alerts      []struct {
-		Labels       model.Metric
-		State, Value string
-		ActiveAt     time.Time
-	}
+	Alerts      []alert
+}
+
+type alert struct {
+	Labels       model.Metric
+	State, Value string
+	ActiveAt     time.Time
 }
 
 // GetAlertRule prints the rules of one name with their alerts, or with no name, which rules have alerts.
@@ -43,10 +45,19 @@ func GetAlertRule(ctx context.Context, env tool.Env, args AlertRuleArgs) error {
 	if err != nil {
 		return err
 	}
+	if tool.Shared() {
+		fmt.Fprintf(env.Out, "(Only the rules that name %s, or have an alert with it, were read.)\n", teamMatcher())
+	}
 	wanted, found := strings.TrimSpace(args.Name), false
 	var names, active []string
 	for _, group := range data.Groups {
 		for _, rule := range group.Rules {
+			if tool.Shared() {
+				var visible bool
+				if rule, visible = rule.forTeam(); !visible {
+					continue
+				}
+			}
 			names = append(names, rule.Name)
 			if rule.LastError != "" {
 				active = append(active, rule.Name+" (cannot be evaluated)")
@@ -61,7 +72,7 @@ func GetAlertRule(ctx context.Context, env tool.Env, args AlertRuleArgs) error {
 	}
 	switch {
 	case found:
-	case wanted != "" || len(names) == 0:
+	case wanted != "" || len(names) == 0 && !tool.Shared():
 		return fmt.Errorf("%w. A rule that Grafana or another server evaluates is not listed here", tool.NotFound("alerting rule", wanted, names))
 	case len(active) == 0:
 		fmt.Fprintf(env.Out, "None of this server's %d alerting rules is firing or pending.\n", len(names))

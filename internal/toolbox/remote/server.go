@@ -14,7 +14,6 @@ import (
 	"regexp"
 	"strings"
 	"time"
-	"unicode"
 
 	"github.com/tidwall/gjson"
 
@@ -85,15 +84,6 @@ func fetch(ctx context.Context, r request) (*response, error) {
 	return &response{reply.StatusCode, reply.Status, strings.ToLower(reply.Header.Get("Content-Type")), reply.Request.URL.String(), body}, nil
 }
 
-// setting reads a variable that may have come from a file, with a byte-order mark or a line break.
-func setting(name string) string {
-	return strings.TrimSpace(strings.TrimPrefix(os.Getenv(name), "\ufeff"))
-}
-
-func listSetting(name string) []string {
-	return strings.FieldsFunc(setting(name), func(r rune) bool { return r == ',' || unicode.IsSpace(r) })
-}
-
 // server is a server of metrics or logs that an administrator has set.
 type server struct {
 	base   string
@@ -103,8 +93,8 @@ type server struct {
 // serverFor reads the variables that begin with a prefix. PREFIX_URL is set in the Tool or in a Secret, as the token is.
 // PREFIX_URL_WITHOUT_TOKEN is from a ConfigMap, which more people can edit, so a token is never sent there.
 func serverFor(prefix string) (server, error) {
-	key, token, trusted := strings.ToLower(prefix)+"URL", setting(prefix+"_TOKEN"), setting(prefix+"_URL")
-	s := server{base: strings.TrimRight(cmp.Or(trusted, setting(prefix+"_URL_WITHOUT_TOKEN")), "/"), header: http.Header{}}
+	key, token, trusted := strings.ToLower(prefix)+"URL", tool.Setting(prefix+"_TOKEN"), tool.Setting(prefix+"_URL")
+	s := server{base: strings.TrimRight(cmp.Or(trusted, tool.Setting(prefix+"_URL_WITHOUT_TOKEN")), "/"), header: http.Header{}}
 	switch address, err := url.Parse(s.base); {
 	case token != "" && trusted == "":
 		return s, fmt.Errorf("a token is sent only to an address that is set beside it: an administrator must set %s in the Secret reins-tools", key)

@@ -67,7 +67,7 @@ func QueryStoredLogs(ctx context.Context, env tool.Env, args StoredLogsArgs) err
 	if strings.TrimSpace(args.Namespace) != "*" {
 		return queryNamespace(ctx, env, args)
 	}
-	for _, namespace := range slices.Compact(slices.Sorted(slices.Values(append(listSetting("LOGS_NAMESPACES"), setting("POD_NAMESPACE"))))) {
+	for _, namespace := range slices.Compact(slices.Sorted(slices.Values(append(otherNamespaces(), homeNamespace())))) {
 		if namespace == "*" {
 			fmt.Fprintln(env.Out, "(A store cannot list its namespaces, so only these were read. Name another to read it.)")
 			continue
@@ -81,6 +81,16 @@ func QueryStoredLogs(ctx context.Context, env tool.Env, args StoredLogsArgs) err
 	return nil
 }
 
+func homeNamespace() string { return cmp.Or(tool.Namespace(), tool.Setting("POD_NAMESPACE")) }
+
+// otherNamespaces are those that an administrator has opened to the Tool. They are not opened to every team that shares it.
+func otherNamespaces() []string {
+	if tool.Shared() {
+		return nil
+	}
+	return tool.ListSetting("LOGS_NAMESPACES")
+}
+
 func queryNamespace(ctx context.Context, env tool.Env, args StoredLogsArgs) error {
 	now := time.Now()
 	query, err := args.Query(now)
@@ -88,7 +98,7 @@ func queryNamespace(ctx context.Context, env tool.Env, args StoredLogsArgs) erro
 		return err
 	}
 	name := strings.TrimSpace(args.Name[strings.LastIndex(args.Name, "/")+1:])
-	wanted := selection{namespace: cmp.Or(args.Namespace, setting("POD_NAMESPACE")), container: args.Container, oldestFirst: query.Head, limit: pageSize}
+	wanted := selection{namespace: cmp.Or(args.Namespace, homeNamespace()), container: args.Container, oldestFirst: query.Head, limit: pageSize}
 	if err := checkNames(name, wanted); err != nil {
 		return err
 	}
@@ -120,11 +130,14 @@ var validName = regexp.MustCompile(`^[a-z0-9]([a-z0-9.-]{0,251}[a-z0-9])?$`)
 // checkNames lets only the names of Kubernetes objects into a query. A store has the logs of every namespace
 // and knows nothing of RBAC, so other namespaces must be listed.
 func checkNames(name string, wanted selection) error {
-	home, others := setting("POD_NAMESPACE"), listSetting("LOGS_NAMESPACES")
+	home, others := homeNamespace(), otherNamespaces()
 	for _, given := range []string{name, wanted.namespace, cmp.Or(wanted.container, "any")} {
 		if !validName.MatchString(given) {
 			return fmt.Errorf("%q is not the name of a workload, a pod, a container or a namespace", given)
 		}
+	}
+	if wanted.namespace != home && tool.Shared() {
+		return tool.OutsideTeam("namespace " + wanted.namespace)
 	}
 	if wanted.namespace != home && !slices.Contains(others, wanted.namespace) && !slices.Contains(others, "*") {
 		return fmt.Errorf("the logs of namespace %s are outside what this tool was granted, so go on without them; "+

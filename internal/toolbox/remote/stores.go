@@ -15,6 +15,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"reins.dev/reins/internal/text"
+	"reins.dev/reins/internal/toolbox/tool"
 )
 
 // logServer is a store, with the names of the fields in which collectors say where a line is from.
@@ -29,9 +30,9 @@ func openStore() (store, error) {
 	if err != nil {
 		return nil, err
 	}
-	s, tenant := &logServer{server: connection}, setting("LOGS_TENANT")
+	s, tenant := &logServer{server: connection}, tool.Setting("LOGS_TENANT")
 	var read store
-	switch kind := strings.ToLower(setting("LOGS_STORE")); kind {
+	switch kind := strings.ToLower(tool.Setting("LOGS_STORE")); kind {
 	case "loki":
 		read = s.loki
 		s.addFields("namespace", "pod", "container")
@@ -53,7 +54,7 @@ func openStore() (store, error) {
 	default:
 		return nil, fmt.Errorf("logsStore in the ConfigMap reins-tools is %q: an administrator must set it to loki, victorialogs, elasticsearch or opensearch", kind)
 	}
-	if fields := listSetting("LOGS_FIELDS"); len(fields) == 3 {
+	if fields := tool.ListSetting("LOGS_FIELDS"); len(fields) == 3 {
 		s.namespace, s.pod, s.container = fields[:1], fields[1:2], fields[2:]
 	} else if len(fields) > 0 {
 		return nil, errors.New("logsFields in the ConfigMap reins-tools must name three fields: those of the namespace, the pod and the container")

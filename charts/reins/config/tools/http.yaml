@@ -19,3 +19,12 @@ spec:
     env:
       - name: ALLOWED_HOSTS
         valueFrom: {configMapKeyRef: {name: reins-tools, key: allowedHosts, optional: true}}
+      # A team that shares this Tool is kept from the stores, which hold the data of every team.
+      - name: PROMETHEUS_URL_WITHOUT_TOKEN
+        valueFrom: {configMapKeyRef: {name: reins-tools, key: prometheusURL, optional: true}}
+      - name: PROMETHEUS_URL
+        valueFrom: {secretKeyRef: {name: reins-tools, key: prometheusURL, optional: true}}
+      - name: LOGS_URL_WITHOUT_TOKEN
+        valueFrom: {configMapKeyRef: {name: reins-tools, key: logsURL, optional: true}}
+      - name: LOGS_URL
+        valueFrom: {secretKeyRef: {name: reins-tools, key: logsURL, optional: true}}
