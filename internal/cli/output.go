@@ -1,15 +1,14 @@
 package cli
 
 import (
-	"encoding/json"
 	"fmt"
+	"io"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/client/apiutil"
-	"sigs.k8s.io/yaml"
 
 	"reins.dev/reins/internal/desk"
 	"reins.dev/reins/internal/view"
@@ -45,22 +44,14 @@ func (c *choice) output(cmd *cobra.Command, more ...string) {
 
 // encode prints a value as JSON or YAML.
 func (a *app) encode(format string, value any) error {
-	data, err := json.MarshalIndent(value, "", "  ")
-	if err != nil {
-		return err
-	}
-	data = []byte(view.SafeJSON(string(data)) + "\n")
+	encode := view.JSON
 	if format == "yaml" {
-		converted, err := yaml.JSONToYAML(data)
-		if err != nil {
-			return err
-		}
-		// The encoder leaves the characters that reorder text as they are. JSON escapes them, and is YAML too.
-		if view.Safe(string(converted)) == string(converted) {
-			data = converted
-		}
+		encode = view.YAML
 	}
-	_, err = a.out.Write(data)
+	encoded, err := encode(value)
+	if err == nil {
+		_, err = io.WriteString(a.out, encoded)
+	}
 	return err
 }
 

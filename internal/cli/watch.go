@@ -59,7 +59,7 @@ func (w *watcher) run(ctx context.Context, wanted func(*reins.AgentTask) bool) e
 	clock := time.NewTicker(time.Second / 2)
 	defer clock.Stop()
 	for !wanted(w.task) {
-		w.readFamily(ctx, familyPace)
+		w.readFamily(ctx, desk.FamilyPace)
 		waiting := view.Waiting(w.task)
 		if at := slices.IndexFunc(waiting, func(step *reins.StepStatus) bool { return !w.shown[step.Digest] }); at >= 0 {
 			if err := w.showRequest(ctx, waiting[at]); err != nil {
@@ -89,9 +89,6 @@ func (w *watcher) run(ctx context.Context, wanted func(*reins.AgentTask) bool) e
 	w.printState()
 	return nil
 }
-
-// familyPace is how often the other tasks of a delegation are read.
-const familyPace = 2 * time.Second
 
 func (w *watcher) readFamily(ctx context.Context, pace time.Duration) {
 	if time.Since(w.familyTime) >= pace {

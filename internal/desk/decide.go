@@ -50,6 +50,20 @@ func (d *Desk) Findings(ctx context.Context, task *reins.AgentTask, wanted *rein
 	return findings
 }
 
+// Quotes finds each quotation in its step's whole output.
+func (d *Desk) Quotes(ctx context.Context, task *reins.AgentTask, evidence []reins.Evidence) (quotes []view.Quote) {
+	read := d.Contents(ctx, task)
+	for _, quoted := range evidence {
+		var result reins.Result
+		if step := task.Status.Step(quoted.Step); step != nil {
+			// If the output is gone, the quotation is still worth showing, with no line.
+			result, _ = read.Result(step)
+		}
+		quotes = append(quotes, view.Locate(quoted, view.Transcript(result)))
+	}
+	return quotes
+}
+
 // targetOf is the other namespace in which a decision needs the verb approve. A refusal needs it in none.
 func targetOf(step *reins.StepStatus, decision reins.Decision) string {
 	if !view.Decisions[decision].Proceeds {
@@ -112,7 +126,7 @@ func (d *Desk) Decide(ctx context.Context, task *reins.AgentTask, choice Choice)
 		ObjectMeta: metav1.ObjectMeta{Namespace: task.Namespace, GenerateName: NamePrefix(task.Name)},
 		Spec: reins.ApprovalSpec{
 			Task: task.Name, Step: step.ID, Tool: step.Tool, Digest: choice.Digest,
-			Decision: choice.Decision, By: user, Via: d.person.via, Comment: choice.Comment,
+			Decision: choice.Decision, By: user, Via: d.person.via, Comment: clean(choice.Comment),
 			TargetNamespace: targetOf(step, choice.Decision),
 		},
 	}

@@ -2,12 +2,16 @@ package desk
 
 import (
 	"context"
+	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	reins "reins.dev/reins/api/v1alpha1"
 	"reins.dev/reins/internal/view"
 )
+
+// FamilyPace is how often a live view reads the other tasks of a delegation.
+const FamilyPace = 2 * time.Second
 
 // Family lists a task's ancestors, the task, and those that it delegated to, each after its parent.
 // It is empty for a task that has no part in a delegation.

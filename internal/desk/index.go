@@ -1,65 +1,80 @@
 package desk
 
 import (
+	"cmp"
 	"context"
-	"encoding/json"
-	"io"
+	"errors"
+	"fmt"
 	"maps"
 	"slices"
 	"sync"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/apimachinery/pkg/watch"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	reins "reins.dev/reins/api/v1alpha1"
 )
 
-// Index keeps the rows of a selection up to date, so that reading them costs the cluster nothing.
-type Index struct {
-	mutex   sync.Mutex
-	rows    map[client.ObjectKey]Row
-	sorted  []Row
-	err     error
-	changed chan struct{}
+// Patience is how long a read may take before a person is told that the cluster is slow.
+const Patience = 4 * time.Second
+
+// Plain puts the end of a wait for the cluster in plain words.
+func Plain(err error) error {
+	if errors.Is(err, context.DeadlineExceeded) {
+		return errors.New("the cluster's API server did not answer in time")
+	}
+	return err
 }
 
-// Index lists the selection, then watches it until the context ends.
-func (d *Desk) Index(ctx context.Context, selection Selection) (*Index, error) {
+// Index keeps the rows of a namespace up to date, so that reading and searching them costs the cluster nothing.
+type Index struct {
+	mutex  sync.Mutex
+	rows   map[client.ObjectKey]*Row
+	sorted []*Row
+	// A watch on a server that hangs does not fail, so a probe has an error of its own.
+	watchErr, probeErr error
+	changed            chan struct{}
+}
+
+// Index lists the tasks of a namespace, or of all, then watches them until the context ends.
+func (d *Desk) Index(ctx context.Context, namespace string) (*Index, error) {
 	index := &Index{changed: make(chan struct{})}
-	listed, err := index.load(ctx, d, selection)
+	version, err := index.load(ctx, d, namespace)
 	if err != nil {
 		return nil, err
 	}
-	go func() {
-		// A laptop sleeps and credentials are renewed, so no failure is final here.
-		for ctx.Err() == nil {
-			err = nil
-			if listed == nil {
-				listed, err = index.load(ctx, d, selection)
-			}
-			if err == nil {
-				err = index.watch(ctx, d, selection, listed)
-			}
-			listed = nil
-			index.change(func() { index.err = err })
-			select {
-			case <-ctx.Done():
-			case <-time.After(2 * time.Second):
-			}
+	// A laptop sleeps and credentials are renewed, so no failure is final here.
+	go wait.UntilWithContext(ctx, func(ctx context.Context) {
+		var err error
+		if version == "" {
+			version, err = index.load(ctx, d, namespace)
 		}
-	}()
+		if err == nil {
+			version, err = index.watch(ctx, d, namespace, version)
+		}
+		index.change(func() { index.watchErr = err })
+	}, time.Second)
+	go wait.UntilWithContext(ctx, func(ctx context.Context) { index.probe(ctx, d) }, Patience/2)
 	return index, nil
 }
 
-// Rows returns the rows as Desk.Rows orders them, a channel that is closed when they change,
-// and the reason why they may be out of date.
-func (x *Index) Rows() ([]Row, <-chan struct{}, error) {
+// Rows returns the rows, a channel that is closed when they change, and the reason why they may be out of date.
+// Those that wait for a person come first, the longest wait at the top. The rest are newest first.
+func (x *Index) Rows() ([]*Row, <-chan struct{}, error) {
 	x.mutex.Lock()
 	defer x.mutex.Unlock()
 	if x.sorted == nil {
-		x.sorted = slices.SortedFunc(maps.Values(x.rows), byUrgency)
+		x.sorted = slices.SortedFunc(maps.Values(x.rows), func(a, b *Row) int {
+			if a.Phase == reins.PhaseWaitingHuman && b.Phase == a.Phase && !a.Since.Equal(b.Since) {
+				return a.Since.Compare(b.Since)
+			}
+			return byUrgency(*a, *b)
+		})
 	}
-	return x.sorted, x.changed, x.err
+	return x.sorted, x.changed, cmp.Or(x.probeErr, x.watchErr)
 }
 
 func (x *Index) change(apply func()) {
@@ -67,47 +82,48 @@ func (x *Index) change(apply func()) {
 	defer x.mutex.Unlock()
 	apply()
 	close(x.changed)
-	x.sorted, x.changed = nil, make(chan struct{})
+	x.changed = make(chan struct{})
 }
 
-func (x *Index) load(ctx context.Context, d *Desk, selection Selection) (*table, error) {
-	listed, err := d.table(ctx, selection)
-	if err != nil {
-		return nil, err
-	}
-	rows := map[client.ObjectKey]Row{}
-	for _, row := range listed.rows() {
-		rows[row.ObjectKey] = row
-	}
-	x.change(func() { x.rows, x.err = rows, nil })
-	return &table{Metadata: listed.Metadata, Columns: listed.Columns}, nil
+func (x *Index) probe(ctx context.Context, d *Desk) {
+	ctx, cancel := context.WithTimeout(ctx, Patience)
+	defer cancel()
+	_, err := d.Identity(ctx)
+	x.change(func() { x.probeErr = Plain(err) })
 }
 
-func (x *Index) watch(ctx context.Context, d *Desk, selection Selection, listed *table) error {
-	stream, err := d.tableRequest(selection, metav1.ListOptions{Watch: true, ResourceVersion: listed.Metadata.ResourceVersion}).Stream(ctx)
-	if err != nil {
-		return err
+func (x *Index) load(ctx context.Context, d *Desk, namespace string) (version string, err error) {
+	rows := map[client.ObjectKey]*Row{}
+	version, err = d.eachTask(ctx, Selection{Namespace: namespace}, func(task *reins.AgentTask) {
+		rows[client.ObjectKeyFromObject(task)] = searchable(task)
+	})
+	if err == nil {
+		x.change(func() { x.rows, x.sorted = rows, nil })
 	}
-	defer stream.Close()
-	for decoder := json.NewDecoder(stream); ; {
-		var event struct {
-			Type   watch.EventType
-			Object table
+	return version, err
+}
+
+// watch returns the version to go on from, which is empty if the tasks must be listed again.
+func (x *Index) watch(ctx context.Context, d *Desk, namespace, version string) (string, error) {
+	events, err := d.Watch(ctx, &reins.AgentTaskList{}, &client.ListOptions{Namespace: namespace, Raw: &metav1.ListOptions{ResourceVersion: version}})
+	if err != nil {
+		return "", fmt.Errorf("watching tasks: %w", err)
+	}
+	defer events.Stop()
+	x.change(func() { x.watchErr = nil })
+	for event := range events.ResultChan() {
+		task, ok := event.Object.(*reins.AgentTask)
+		if !ok {
+			return "", nil
 		}
-		if err := decoder.Decode(&event); err == io.EOF || event.Type == watch.Error {
-			return nil
-		} else if err != nil {
-			return err
-		}
-		// Only a watch's first table names its columns.
-		event.Object.Columns = listed.Columns
+		row := searchable(task)
+		version = task.ResourceVersion
 		x.change(func() {
-			for _, row := range event.Object.rows() {
-				x.rows[row.ObjectKey] = row
-				if event.Type == watch.Deleted {
-					delete(x.rows, row.ObjectKey)
-				}
+			x.rows[row.ObjectKey], x.sorted = row, nil
+			if event.Type == watch.Deleted {
+				delete(x.rows, row.ObjectKey)
 			}
 		})
 	}
+	return version, nil
 }

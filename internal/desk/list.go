@@ -9,10 +9,10 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/fields"
-	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	reins "reins.dev/reins/api/v1alpha1"
+	"reins.dev/reins/internal/view"
 )
 
 // Row is a task in a list.
@@ -23,6 +23,13 @@ type Row struct {
 	Progress string
 	Agent    string
 	Message  string
+
+	// The rest is not in the server's table, so Rows leaves it empty.
+	Input, Answer, Session string
+	// Since is when the oldest open request was made.
+	Since time.Time
+	// folded is all of the row's text, as a search compares it.
+	folded string
 }
 
 // Selection chooses tasks. Its zero value chooses those of every namespace.
@@ -67,18 +74,14 @@ func (t *table) rows() []Row {
 	return rows
 }
 
-func (d *Desk) tableRequest(selection Selection, options metav1.ListOptions) *rest.Request {
-	options.LabelSelector, options.FieldSelector = selection.Labels, selection.Fields
-	return d.tables.Get().NamespaceIfScoped(selection.Namespace, selection.Namespace != "").Resource("agenttasks").
-		SpecificallyVersionedParams(&options, metav1.ParameterCodec, metav1.SchemeGroupVersion).
-		SetHeader("Accept", "application/json;as=Table;v=v1;g=meta.k8s.io")
-}
-
 func (d *Desk) table(ctx context.Context, selection Selection) (*table, error) {
 	const pageSize = 2500
 	whole := &table{}
 	for {
-		result := d.tableRequest(selection, metav1.ListOptions{Limit: pageSize, Continue: whole.Metadata.Continue}).Do(ctx)
+		options := metav1.ListOptions{LabelSelector: selection.Labels, FieldSelector: selection.Fields, Limit: pageSize, Continue: whole.Metadata.Continue}
+		result := d.tables.Get().NamespaceIfScoped(selection.Namespace, selection.Namespace != "").Resource("agenttasks").
+			SpecificallyVersionedParams(&options, metav1.ParameterCodec, metav1.SchemeGroupVersion).
+			SetHeader("Accept", "application/json;as=Table;v=v1;g=meta.k8s.io").Do(ctx)
 		if err := result.Error(); err != nil {
 			return nil, err
 		}
@@ -113,30 +116,46 @@ func (d *Desk) Rows(ctx context.Context, selection Selection) ([]Row, error) {
 }
 
 // Tasks lists whole tasks, in the order of their rows.
-func (d *Desk) Tasks(ctx context.Context, selection Selection) ([]reins.AgentTask, error) {
+func (d *Desk) Tasks(ctx context.Context, selection Selection) (tasks []reins.AgentTask, err error) {
+	_, err = d.eachTask(ctx, selection, func(task *reins.AgentTask) { tasks = append(tasks, *task) })
+	slices.SortFunc(tasks, func(a, b reins.AgentTask) int { return byUrgency(rowOf(&a), rowOf(&b)) })
+	return tasks, err
+}
+
+// eachTask reads whole tasks a page at a time, and returns the resource version of the list.
+func (d *Desk) eachTask(ctx context.Context, selection Selection, take func(*reins.AgentTask)) (string, error) {
 	selector, err := fields.ParseSelector(selection.Fields)
 	if err != nil {
-		return nil, err
+		return "", err
 	}
-	var tasks []reins.AgentTask
-	for next, more := "", true; more; {
+	for next := ""; ; {
 		var page reins.AgentTaskList
 		if err := d.List(ctx, &page, &client.ListOptions{
 			Namespace: selection.Namespace, FieldSelector: selector, Limit: 500, Continue: next, Raw: &metav1.ListOptions{LabelSelector: selection.Labels},
 		}); err != nil {
-			return nil, err
+			return "", err
 		}
-		tasks, next, more = append(tasks, page.Items...), page.Continue, page.Continue != ""
+		for i := range page.Items {
+			take(&page.Items[i])
+		}
+		if next = page.Continue; next == "" {
+			return page.ResourceVersion, nil
+		}
 	}
-	slices.SortFunc(tasks, func(a, b reins.AgentTask) int { return byUrgency(rowOf(&a), rowOf(&b)) })
-	return tasks, nil
 }
 
 func rowOf(task *reins.AgentTask) Row {
-	return Row{
+	row := Row{
 		ObjectKey: client.ObjectKeyFromObject(task), Created: task.CreationTimestamp.Time,
 		Phase: cmp.Or(task.Status.Phase, reins.PhasePending), Progress: task.Status.Progress, Agent: task.Spec.Agent, Message: task.Status.Message,
+		Input: task.Spec.Input, Answer: task.Status.Result, Session: task.Spec.Session,
 	}
+	for _, step := range view.Waiting(task) {
+		if asked := step.Request.Time.Time; row.Since.IsZero() || asked.Before(row.Since) {
+			row.Since = asked
+		}
+	}
+	return row
 }
 
 func byUrgency(a, b Row) int {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"golang.org/x/sync/errgroup"
@@ -120,4 +121,28 @@ func NamePrefix(about string) string {
 // clean undoes what an editor or a browser adds to the words that a person typed.
 func clean(words string) string {
 	return strings.TrimSpace(strings.ReplaceAll(strings.TrimPrefix(words, "\ufeff"), "\r\n", "\n"))
+}
+
+// Agents lists the Agents that a task can name in a namespace, or in each. A shared one goes by the name default.
+func (d *Desk) Agents(ctx context.Context, namespace string) ([]client.ObjectKey, error) {
+	var own reins.AgentList
+	if err := d.List(ctx, &own, client.InNamespace(namespace)); err != nil {
+		return nil, err
+	}
+	var agents []client.ObjectKey
+	for i := range own.Items {
+		agents = append(agents, client.ObjectKeyFromObject(&own.Items[i]))
+	}
+	var enrolled corev1.NamespaceList
+	if namespace == "" {
+		// Whoever may not list namespaces is offered only the Agents that they can see.
+		_ = d.List(ctx, &enrolled, client.HasLabels{reins.LabelAgent})
+	} else if shared := (client.ObjectKey{Namespace: namespace, Name: reins.DefaultAgent}); d.mayBeShared(ctx, shared) {
+		agents = append(agents, shared)
+	}
+	for i := range enrolled.Items {
+		agents = append(agents, client.ObjectKey{Namespace: enrolled.Items[i].Name, Name: reins.DefaultAgent})
+	}
+	slices.SortFunc(agents, func(a, b client.ObjectKey) int { return cmp.Compare(a.String(), b.String()) })
+	return slices.Compact(agents), nil
 }

@@ -80,6 +80,28 @@ func LastDecided(step *reins.StepStatus) string {
 	return strings.Join(all, "; ")
 }
 
+// Fate says what became of one of a step's requests, once it no longer waits for a person.
+func Fate(task *reins.AgentTask, step *reins.StepStatus, serial int32) string {
+	var parts []string
+	for _, record := range DecisionsOn(step, serial) {
+		parts = append(parts, Decided(record))
+	}
+	switch {
+	case step.Request != nil && step.Request.Serial > serial:
+		parts = append(parts, "replaced by a new request")
+	case step.Error != nil && step.Error.Reason == reins.ReasonExpired:
+		parts = append(parts, "expired")
+	case len(parts) > 0 && (step.Request == nil || step.Request.Granted || step.Done()):
+	case task.Status.End != nil:
+		parts = append(parts, "closed when the task ended ("+Line(task.Status.End.Reason)+")")
+	case step.Done():
+		parts = append(parts, "closed ("+Note(step)+")")
+	case len(parts) == 0 || step.Digest == "":
+		parts = append(parts, "withdrawn, because what it asked for has changed")
+	}
+	return strings.Join(parts, "; ")
+}
+
 // Waiting lists the steps that need a person.
 func Waiting(task *reins.AgentTask) []*reins.StepStatus {
 	var steps []*reins.StepStatus
@@ -104,11 +126,13 @@ type Card struct {
 	Target string
 	// Prose says why; Blocks say exactly what; Facts are the small print.
 	Prose, Blocks, Facts []Field
+	// Evidence is also in Prose, as the field that IsEvidence.
+	Evidence []reins.Evidence
 }
 
 // NewCard lays out a step's whole request.
 func NewCard(step *reins.StepStatus, request *reins.Request, now time.Time) Card {
-	card := Card{Title: fmt.Sprintf(Prompts[request.Kind].Title, Line(step.ID)), Risk: request.Risk}
+	card := Card{Title: fmt.Sprintf(Prompts[request.Kind].Title, Line(step.ID)), Risk: request.Risk, Evidence: request.Evidence}
 	switch step.TargetNamespace {
 	case "":
 	case "*":
@@ -123,7 +147,7 @@ func NewCard(step *reins.StepStatus, request *reins.Request, now time.Time) Card
 		}
 	}
 	add(&card.Prose, "Reason given", step.Reason)
-	add(&card.Prose, "Evidence, checked against the output of its steps", Evidence(request.Evidence))
+	add(&card.Prose, evidenceLabel, Evidence(request.Evidence))
 	switch {
 	case request.Kind == reins.RequestQuestion:
 		add(&card.Prose, "Question", request.Message)
@@ -155,10 +179,13 @@ func NewCard(step *reins.StepStatus, request *reins.Request, now time.Time) Card
 		add(&card.Facts, "Identity", cmp.Or(request.ServiceAccountName, "none"))
 		add(&card.Facts, "Image", cmp.Or(request.Image, "toolbox"))
 	}
-	if request.Approvers > 1 {
+	if request.Approvers > 1 && step.NeedsPerson() {
 		add(&card.Facts, "Approvers", fmt.Sprintf("%d needed; so far %s", request.Approvers, cmp.Or(strings.Join(step.Approvers(), ", "), "nobody")))
 	}
-	add(&card.Facts, "Expires in", duration.HumanDuration(max(request.Expires.Sub(now), 0)))
+	add(&card.Facts, "Asked", Date(request.Time.Time))
+	if step.OpenRequest() != nil {
+		add(&card.Facts, "Expires in", duration.HumanDuration(max(request.Expires.Sub(now), 0)))
+	}
 	add(&card.Facts, "Digest", step.Digest)
 	return card
 }
@@ -172,7 +199,13 @@ func indented(args string) string {
 	return out.String()
 }
 
-const previewLabel = "Preview"
+const (
+	previewLabel  = "Preview"
+	evidenceLabel = "Evidence, checked against the output of its steps"
+)
+
+// IsEvidence reports whether the field holds the card's quotations.
+func (f Field) IsEvidence() bool { return f.Label == evidenceLabel }
 
 // Diff reports whether the field's lines may be those of a diff.
 func (f Field) Diff() bool { return f.Label == previewLabel }

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 )
 
 // Safe spells out the characters that could steer a terminal or reorder text. Lines and tabs stay.
@@ -23,7 +24,7 @@ func SafeJSON(s string) string {
 func Exact(s string) string { return escape(s, hides, spell) }
 
 func steers(r rune) bool {
-	return r != '\n' && r != '\t' && unicode.In(r, unicode.Cc, unicode.Bidi_Control, unicode.Zl, unicode.Zp)
+	return (r < ' ' || r > '~') && r != '\n' && r != '\t' && unicode.In(r, unicode.Cc, unicode.Bidi_Control, unicode.Zl, unicode.Zp)
 }
 
 // hides also covers what Unicode counts as letters and marks but draws as nothing, such as the Hangul filler.
@@ -34,6 +35,9 @@ func hides(r rune) bool {
 func spell(r rune) string { return strings.Trim(strconv.QuoteRuneToASCII(r), "'") }
 
 func escape(s string, unsafe func(rune) bool, as func(rune) string) string {
+	if utf8.ValidString(s) && !strings.ContainsFunc(s, unsafe) {
+		return s
+	}
 	var out strings.Builder
 	out.Grow(len(s))
 	for _, r := range s {

@@ -5,19 +5,19 @@ import (
 	"net/http"
 	"net/url"
 	"strconv"
-	"strings"
+
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	reins "reins.dev/reins/api/v1alpha1"
 	"reins.dev/reins/internal/desk"
 )
 
-const (
-	pageRows  = 50
-	inboxRows = 12
-)
+const pageRows = 50
 
 type listView struct {
-	Inbox, Rows []desk.Row
+	// Agents are those that the person can ask.
+	Agents      []client.ObjectKey
+	Inbox, Rows []*desk.Row
 	Search      string
 	Phase       reins.Phase
 	Filters     []filter
@@ -34,9 +34,12 @@ type filter struct {
 }
 
 func (s *Server) serveList(w http.ResponseWriter, r *http.Request) {
-	fill := func(_ context.Context, p *page, rows []desk.Row) {
+	fill := func(_ context.Context, p *page, rows []*desk.Row) {
 		p.Title, p.List = "Tasks", newListView(rows, r.URL.Query())
-		p.List.Inbox = rows[:min(p.Waiting, inboxRows)]
+		p.List.Agents = s.offers.agents()
+		if p.List.Search == "" && p.List.Phase == "" && p.List.First == 1 {
+			p.List.Inbox = rows[:p.Waiting]
+		}
 	}
 	if wantsStream(r) {
 		s.stream(w, r, fill, nil, nil)
@@ -45,24 +48,25 @@ func (s *Server) serveList(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
-func newListView(rows []desk.Row, query url.Values) *listView {
+func newListView(rows []*desk.Row, query url.Values) *listView {
 	v := &listView{Search: query.Get("q"), Phase: reins.Phase(query.Get("phase")), Total: len(rows)}
 	link := func(phase reins.Phase, from int) string {
 		return "?" + url.Values{"q": {v.Search}, "phase": {string(phase)}, "from": {strconv.Itoa(from)}}.Encode()
 	}
-	words := strings.Fields(strings.ToLower(v.Search))
-	counts := map[reins.Phase]int{}
-	var matches []desk.Row
+	search := desk.NewSearch(v.Search)
+	counts, found := map[reins.Phase]int{}, 0
+	matches := make([]*desk.Row, 0, len(rows))
 	for _, row := range rows {
-		if !mentions(row, words) {
+		if !search.Finds(row) {
 			continue
 		}
-		counts[""]++
+		found++
 		counts[row.Phase]++
 		if v.Phase == "" || v.Phase == row.Phase {
 			matches = append(matches, row)
 		}
 	}
+	counts[""] = found
 	for _, phase := range []reins.Phase{
 		"", reins.PhaseWaitingHuman, reins.PhaseRunning, reins.PhasePending, reins.PhaseFailed, reins.PhaseSucceeded, reins.PhaseCancelled,
 	} {
@@ -84,17 +88,4 @@ func newListView(rows []desk.Row, query url.Values) *listView {
 		v.Older = link(v.Phase, v.Last)
 	}
 	return v
-}
-
-func mentions(row desk.Row, words []string) bool {
-	if len(words) == 0 {
-		return true
-	}
-	all := strings.ToLower(strings.Join([]string{row.Namespace, row.Name, row.Agent, row.Message}, " "))
-	for _, word := range words {
-		if !strings.Contains(all, word) {
-			return false
-		}
-	}
-	return true
 }

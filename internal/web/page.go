@@ -21,7 +21,8 @@ import (
 var templates = template.Must(template.New("").Funcs(template.FuncMap{
 	"safe": view.Safe, "line": view.Line, "phase": view.Phase, "mark": view.Mark, "does": view.Does, "note": view.Note,
 	"elapsed": view.Elapsed, "duration": view.Duration, "cause": view.Cause, "tokens": view.Tokens,
-	"decided": view.Decided, "try": view.Try, "ending": view.Ending, "diffSign": view.DiffSign, "markdown": markdown,
+	"decided": view.Decided, "try": view.Try, "ending": view.Ending, "diffSign": view.DiffSign, "date": view.Date,
+	"verdict": view.Verdict, "agent": view.Agent, "outcome": view.Outcome,
 	"conclusion": func(task *reins.AgentTask) string { return view.Conclusion(&task.Status) },
 	"wording":    func(decision reins.Decision) view.Wording { return view.Decisions[decision] },
 	"lines":      func(s string) []string { return strings.Split(s, "\n") },
@@ -29,29 +30,35 @@ var templates = template.Must(template.New("").Funcs(template.FuncMap{
 	"args":       func(step *reins.StepStatus) string { return string(step.Args.Raw) },
 }).ParseFS(files, "templates/*.html"))
 
-// page is what the templates draw. One of List, Task and Trouble fills it.
+// page is what the templates draw. One of its views, or Trouble, fills it.
 type page struct {
 	Options
 	Base, User, Title string
 	// Waiting counts the tasks that need a person.
 	Waiting int
 	// Stale says why the page may be out of date.
-	Stale   error
+	Stale error
+	// Frozen says why nothing on the page can be acted on. A page that is Still never changes.
+	Frozen  string
+	Still   bool
 	List    *listView
 	Task    *taskView
+	Output  *outputView
 	Trouble error
 }
 
 // content fills a page in from the rows of all tasks.
-type content func(ctx context.Context, p *page, rows []desk.Row)
+type content func(ctx context.Context, p *page, rows []*desk.Row)
 
 // render draws a template, and returns a channel that is closed when the list of tasks next changes.
 func (s *Server) render(ctx context.Context, name string, fill content) (*page, []byte, <-chan struct{}, error) {
 	rows, changed, stale := s.index.Rows()
 	p := &page{Options: s.Options, Base: s.base, User: s.user, Stale: stale}
-	if p.Waiting = slices.IndexFunc(rows, func(row desk.Row) bool { return row.Phase != reins.PhaseWaitingHuman }); p.Waiting < 0 {
+	if p.Waiting = slices.IndexFunc(rows, func(row *desk.Row) bool { return row.Phase != reins.PhaseWaitingHuman }); p.Waiting < 0 {
 		p.Waiting = len(rows)
 	}
+	ctx, cancel := context.WithTimeout(ctx, desk.Patience)
+	defer cancel()
 	fill(ctx, p, rows)
 	var out bytes.Buffer
 	err := templates.ExecuteTemplate(&out, name, p)
@@ -86,12 +93,14 @@ func (s *Server) stream(w http.ResponseWriter, r *http.Request, fill content, up
 		if err != nil {
 			return
 		}
+		// An empty message tells the page that it is still up to date.
+		news := ""
 		if !bytes.Equal(html, sent) {
-			sent = html
-			fmt.Fprintf(w, "retry: 1000\ndata: %s\n\n", text.JSON(string(html)))
-			if http.NewResponseController(w).Flush() != nil {
-				return
-			}
+			sent, news = html, string(html)
+		}
+		fmt.Fprintf(w, "retry: 1000\ndata: %s\n\n", text.JSON(news))
+		if http.NewResponseController(w).Flush() != nil {
+			return
 		}
 		select {
 		case <-r.Context().Done():

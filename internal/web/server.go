@@ -36,6 +36,7 @@ type Server struct {
 	desk     *desk.Desk
 	index    *desk.Index
 	user     string
+	offers   *offers
 	listener net.Listener
 	// base is a secret path. Other users of the machine can reach loopback, and a cookie would go to every port of it.
 	base string
@@ -48,9 +49,11 @@ func Listen(ctx context.Context, d *desk.Desk, options Options) (*Server, error)
 	if s.user, err = d.User(ctx); err != nil {
 		return nil, err
 	}
-	if s.index, err = d.Index(ctx, desk.Selection{Namespace: options.Namespace}); err != nil {
+	if s.index, err = d.Index(ctx, options.Namespace); err != nil {
 		return nil, err
 	}
+	s.offers = newOffers(d)
+	s.offers.followAgents(ctx, options.Namespace)
 	s.listener, err = new(net.ListenConfig).Listen(ctx, "tcp", net.JoinHostPort("127.0.0.1", strconv.Itoa(options.Port)))
 	return s, err
 }
@@ -78,10 +81,15 @@ func (s *Server) routes() http.Handler {
 	mux.Handle("GET /static/", http.FileServerFS(files))
 	mux.HandleFunc("GET /{$}", s.serveList)
 	mux.HandleFunc("GET "+task, s.serveTask)
-	mux.HandleFunc("GET "+task+"/steps/{step}", s.asText(s.stepOutput))
-	mux.HandleFunc("GET "+task+"/calls/{number}", s.asText(s.exchange))
-	mux.HandleFunc("POST "+task+"/decide", s.asText(s.decide))
-	mux.HandleFunc("POST "+task+"/cancel", s.asText(s.cancel))
+	mux.HandleFunc("GET "+task+"/steps/{step}", s.serveOutput)
+	mux.HandleFunc("GET "+task+"/calls/{number}", asText(s.onTask(s.exchange)))
+	mux.HandleFunc("GET "+task+"/runbook", asText(s.onTask(s.runbook)))
+	mux.HandleFunc("POST /tasks", asText(s.ask))
+	mux.HandleFunc("POST "+task+"/decide", asText(s.onTask(s.decide)))
+	mux.HandleFunc("POST "+task+"/cancel", asText(s.onTask(s.cancel)))
+	mux.HandleFunc("POST "+task+"/again", asText(s.onTask(s.again)))
+	mux.HandleFunc("POST "+task+"/ask", asText(s.onTask(s.followUp)))
+	mux.HandleFunc("POST "+task+"/judge", asText(s.onTask(s.judge)))
 	return mux
 }
 

@@ -3,16 +3,11 @@ package web
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"net/http"
-	"strconv"
+	"html/template"
+	"slices"
 	"strings"
 	"time"
-
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	"k8s.io/apimachinery/pkg/util/wait"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	reins "reins.dev/reins/api/v1alpha1"
 	"reins.dev/reins/internal/desk"
@@ -29,164 +24,149 @@ type taskView struct {
 	Link    string
 	Heading string
 	// Input is the request, if the heading could not hold all of it.
-	Input    string
-	Answer   string
-	Requests []requestView
-	Unshown  int
-	Graph    graph
-	Timeline timeline
+	Input string
+	Alert *view.Alert
+	// Answered is true as soon as there is an Answer, or none will come.
+	Answered bool
+	Answer   template.HTML
+	Quotes   []quoteView
+	// Requests are open, and Past ones are not.
+	Requests, Past []requestView
+	Unshown        int
+	Family         []view.Relative
+	Conversation   []turn
+	Graph          graph
+	Timeline       timeline
+	// These say which controls the person can use.
+	CanAsk, CanCancel, CanJudge, CanPin bool
 }
 
 type requestView struct {
 	view.Card
 	Step     *reins.StepStatus
 	Choices  []reins.Decision
+	Quotes   []quoteView
 	Findings []view.Finding
+	// A past request has a Serial, and the Decisions on it.
+	Serial    int32
+	Decisions []reins.DecisionRecord
+	// Remark says why a choice is not offered, or what became of a past request.
+	Remark string
 	// Trouble takes the place of a request that cannot be shown whole.
 	Trouble error
 }
 
-func (s *Server) task(r *http.Request) (*reins.AgentTask, error) {
-	key := client.ObjectKey{Namespace: r.PathValue("namespace"), Name: r.PathValue("name")}
-	if s.Namespace != "" && key.Namespace != s.Namespace {
-		return nil, fmt.Errorf("this page shows namespace %s only", s.Namespace)
-	}
-	return s.desk.Task(r.Context(), key)
+type quoteView struct {
+	view.Quote
+	Link string
 }
 
-func (s *Server) serveTask(w http.ResponseWriter, r *http.Request) {
-	var latest desk.Update
-	fill := func(ctx context.Context, p *page, _ []desk.Row) {
-		p.Title, p.Trouble = r.PathValue("name"), latest.Err
-		if latest.Err == nil {
-			p.Task, p.Trouble = s.newTaskView(ctx, latest.Task)
-		}
-	}
-	if !wantsStream(r) {
-		latest.Task, latest.Err = s.task(r)
-		s.servePage(w, r, fill)
-		return
-	}
-	updates := s.follow(r)
-	select {
-	case latest = <-updates:
-		s.stream(w, r, fill, updates, func(update desk.Update) { latest = update })
-	case <-r.Context().Done():
-	}
+// turn is a question about the task.
+type turn struct {
+	*desk.Row
+	Reply template.HTML
 }
 
-// follow sends the states of a request's task, or why it has none. A laptop sleeps and credentials are renewed,
-// so no failure is final.
-func (s *Server) follow(r *http.Request) <-chan desk.Update {
-	updates := make(chan desk.Update)
-	go wait.UntilWithContext(r.Context(), func(ctx context.Context) {
-		task, err := s.task(r)
-		update := desk.Update{Task: task, Err: err}
-		var later <-chan desk.Update
-		if err == nil {
-			later = s.desk.Follow(ctx, task)
-		}
-		for {
-			select {
-			case updates <- update:
-			case <-ctx.Done():
-				return
-			}
-			if update.Err != nil {
-				return
-			}
-			select {
-			case update = <-later:
-			case <-ctx.Done():
-				return
-			}
-		}
-	}, time.Second)
-	return updates
-}
-
-func (s *Server) newTaskView(ctx context.Context, task *reins.AgentTask) (*taskView, error) {
+func (s *Server) newTaskView(ctx context.Context, task *reins.AgentTask, rows []*desk.Row) *taskView {
 	now := time.Now()
 	input := strings.TrimSpace(task.Spec.Input)
 	firstLine, _, _ := strings.Cut(input, "\n")
 	v := &taskView{
-		AgentTask: task, Now: now, Link: s.base + "/tasks/" + task.Namespace + "/" + task.Name,
-		Heading: cmp.Or(text.Clip(view.Line(firstLine), 160), task.Name), Graph: newGraph(task), Timeline: newTimeline(task, now),
+		AgentTask: task, Now: now, Link: s.link(task), Heading: cmp.Or(text.Clip(view.Line(firstLine), 160), task.Name),
+		Alert: view.AlertOf(task), Answered: view.Answered(task), Quotes: s.quotes(ctx, task, task.Status.Evidence),
+		Conversation: conversation(task, rows), Graph: newGraph(task), Timeline: newTimeline(task, now),
 	}
 	if input != v.Heading {
 		v.Input = input
 	}
+	v.CanAsk = s.offers.refusal(ctx, desk.RightsToStart(task.Namespace, task.Spec.Agent)...) == nil
+	v.CanCancel = !task.Done() && !task.Spec.Cancel && s.offers.refusal(ctx, desk.RightsToCancel(task)...) == nil
+	v.CanJudge = v.Answered && s.offers.refusal(ctx, desk.RightToJudge(task)) == nil
+	v.CanPin = task.Done() && slices.ContainsFunc(task.Status.Steps, func(step reins.StepStatus) bool {
+		return step.Type == reins.StepToolCall && step.Succeeded()
+	})
+	if v.Answered {
+		v.Answer = s.answer(ctx, task)
+	}
+
 	waiting := view.Waiting(task)
 	v.Unshown = max(len(waiting)-openRequests, 0)
 	for _, step := range waiting[:len(waiting)-v.Unshown] {
-		request := requestView{Step: step, Choices: step.Request.Kind.Decisions(), Findings: s.desk.Findings(ctx, task, step)}
-		request.Card, request.Trouble = s.desk.Card(ctx, task, step)
-		v.Requests = append(v.Requests, request)
+		v.Requests = append(v.Requests, s.openRequest(ctx, task, step))
 	}
-	var err error
-	v.Answer, err = s.desk.Contents(ctx, task).Answer(task)
-	return v, err
-}
-
-func statusOf(err error) int {
-	if refusal, ok := errors.AsType[*apierrors.StatusError](err); ok && refusal.ErrStatus.Code >= http.StatusBadRequest {
-		return int(refusal.ErrStatus.Code)
-	}
-	return http.StatusUnprocessableEntity
-}
-
-// asText serves what is said of one task as plain text.
-func (s *Server) asText(say func(*http.Request, *reins.AgentTask) (string, error)) http.HandlerFunc {
-	return func(w http.ResponseWriter, r *http.Request) {
-		var said string
-		task, err := s.task(r)
-		if err == nil {
-			said, err = say(r, task)
+	for i := range task.Status.Steps {
+		if step := &task.Status.Steps[i]; step.Request != nil {
+			s.addPast(ctx, v, step, slices.Contains(waiting, step))
 		}
-		if err != nil {
-			http.Error(w, view.Safe(err.Error()), statusOf(err))
-			return
+	}
+	return v
+}
+
+func (s *Server) answer(ctx context.Context, task *reins.AgentTask) template.HTML {
+	read := s.desk.Contents(ctx, task)
+	answer, err := read.Answer(task)
+	switch {
+	case err != nil:
+		return verbatim(fmt.Sprintf("This is only part of the answer (%v):\n\n%s", desk.Plain(err), task.Status.Result))
+	case answer == "":
+		return ""
+	case isProse(task, read):
+		return markdown(answer)
+	}
+	return verbatim(answer)
+}
+
+func (s *Server) quotes(ctx context.Context, task *reins.AgentTask, evidence []reins.Evidence) (quotes []quoteView) {
+	for _, quote := range s.desk.Quotes(ctx, task, evidence) {
+		quotes = append(quotes, quoteView{quote, fmt.Sprintf("%s/steps/%s?first=%d&last=%d#quoted", s.link(task), quote.Step, quote.First, quote.Last)})
+	}
+	return quotes
+}
+
+func (s *Server) request(ctx context.Context, task *reins.AgentTask, step *reins.StepStatus) requestView {
+	card, err := s.desk.Card(ctx, task, step)
+	return requestView{Card: card, Step: step, Quotes: s.quotes(ctx, task, card.Evidence), Trouble: err}
+}
+
+func (s *Server) openRequest(ctx context.Context, task *reins.AgentTask, step *reins.StepStatus) requestView {
+	request := s.request(ctx, task, step)
+	request.Findings = s.desk.Findings(ctx, task, step)
+	for _, decision := range step.Request.Kind.Decisions() {
+		switch refusal := s.offers.refusal(ctx, desk.RightsToDecide(task, step, decision)...); {
+		case refusal != nil:
+			request.Remark = cmp.Or(request.Remark, view.Decisions[decision].Label+" is "+refusal.Error()+".")
+		case decision == reins.DecisionApprove && slices.Contains(step.Approvers(), s.user):
+			request.Remark = "You have approved this. It waits for someone else."
+		default:
+			request.Choices = append(request.Choices, decision)
 		}
-		w.Header().Set("Content-Type", "text/plain; charset=utf-8")
-		fmt.Fprint(w, view.Safe(said))
+	}
+	return request
+}
+
+// addPast adds those of a step's requests that are no longer open. Status keeps the whole of the latest only.
+func (s *Server) addPast(ctx context.Context, v *taskView, step *reins.StepStatus, waits bool) {
+	for serial := int32(1); serial <= step.Request.Serial; serial++ {
+		past := requestView{Step: step}
+		if serial == step.Request.Serial {
+			if waits {
+				return
+			}
+			past = s.request(ctx, v.AgentTask, step)
+		}
+		past.Serial, past.Decisions, past.Remark = serial, view.DecisionsOn(step, serial), view.Fate(v.AgentTask, step, serial)
+		v.Past = append(v.Past, past)
 	}
 }
 
-func (s *Server) stepOutput(r *http.Request, task *reins.AgentTask) (string, error) {
-	step, err := desk.Step(task, r.PathValue("step"))
-	if err != nil {
-		return "", err
+// conversation returns the questions about a task, oldest first.
+func conversation(task *reins.AgentTask, rows []*desk.Row) (turns []turn) {
+	session := desk.Conversation(task)
+	for _, row := range rows {
+		if row.Session == session && row.Namespace == task.Namespace && row.Name != task.Name {
+			turns = append(turns, turn{row, markdown(row.Answer)})
+		}
 	}
-	result, err := s.desk.Contents(r.Context(), task).Result(step)
-	if result.Stderr != "" {
-		result.Stdout += "\n--- stderr ---\n" + result.Stderr
-	}
-	return result.Stdout, err
-}
-
-func (s *Server) exchange(r *http.Request, task *reins.AgentTask) (string, error) {
-	number, err := strconv.ParseInt(r.PathValue("number"), 10, 32)
-	if err != nil {
-		return "", err
-	}
-	exchange, err := s.desk.Contents(r.Context(), task).Exchange(task, int32(number))
-	return fmt.Sprintf("--- system ---\n%s\n\n--- user ---\n%s\n\n--- reply ---\n%s\n",
-		exchange.Request.System, strings.Join(exchange.Request.User, "\n\n"), view.Reply(exchange)), err
-}
-
-func (s *Server) decide(r *http.Request, task *reins.AgentTask) (string, error) {
-	if err := r.ParseForm(); err != nil {
-		return "", err
-	}
-	return s.desk.Decide(r.Context(), task, desk.Choice{
-		Step: r.PostForm.Get("step"), Digest: r.PostForm.Get("digest"), Decision: reins.Decision(r.PostForm.Get("decision")),
-		Comment: strings.TrimSpace(strings.ReplaceAll(r.PostForm.Get("comment"), "\r\n", "\n")),
-	})
-}
-
-func (s *Server) cancel(r *http.Request, task *reins.AgentTask) (string, error) {
-	if r.PostFormValue("uid") != string(task.UID) {
-		return "", errors.New("another task has this name now; reload the page")
-	}
-	return "The task is being cancelled.", s.desk.Cancel(r.Context(), task)
+	slices.SortStableFunc(turns, func(a, b turn) int { return a.Created.Compare(b.Created) })
+	return turns
 }

@@ -58,12 +58,16 @@ func newTimeline(task *reins.AgentTask, now time.Time) timeline {
 				steps.add("starting", step.ID+" makes its preview", ready, asked)
 			}
 		}
-		if step.Type != reins.StepToolCall || step.StartTime == nil && !step.Waiting.Is(reins.WaitPod, reins.WaitRoom) {
+		if step.Type != reins.StepToolCall && step.Type != reins.StepDelegate || step.StartTime == nil && !step.Waiting.Is(reins.WaitPod, reins.WaitRoom) {
 			continue
 		}
 		start, end := view.Until(step.StartTime, now), view.Until(step.CompletionTime, now)
 		if step.Request != nil && step.Request.Kind == reins.RequestUnknownOutcome {
 			end, decided = step.Request.Time.Time, time.Time{}
+		}
+		if step.AwaitedSince != nil {
+			people.add("person", step.ID+" waits for something outside", step.AwaitedSince.Time, end)
+			end = step.AwaitedSince.Time
 		}
 		if ready := readyAt(task, step, decided); !ready.IsZero() && ready.Before(start) {
 			steps.add("starting", step.ID+" waits to start", ready, start)

@@ -50,16 +50,19 @@ func TestGuard(t *testing.T) {
 }
 
 var markdownCases = map[string]string{
-	"**bold** `code`":                "<strong>bold</strong> <code>code</code>",
-	"<script>alert(1)</script>":      "&lt;script&gt;alert(1)&lt;/script&gt;",
-	"node: <none>":                   "node: &lt;none&gt;",
-	"[x](javascript:alert(1))":       "<p><em>x</em></p>",
-	"<javascript:alert(1)>":          "<p><em>javascript:alert(1)</em></p>",
-	"[x](../../cancel)":              "<p><em>x</em></p>",
-	"![chart](https://a.example/?s)": `<a href="https://a.example/?s"`,
-	"[![](x)](https://a.example)":    `rel="noopener noreferrer"><em>x</em></a>`,
-	"&#x202e;a":                      `\u202ea`,
-	"a | b\r\n--|--\r\n1 | 2":        "<td>2</td>",
+	"**bold** `code`":                                   "<strong>bold</strong> <code>code</code>",
+	"<script>alert(1)</script>":                         "&lt;script&gt;alert(1)&lt;/script&gt;",
+	"node: <none>":                                      "node: &lt;none&gt;",
+	"[x](javascript:alert(1))":                          "<p><em>x</em></p>",
+	"<javascript:alert(1)>":                             "<p><em>javascript:alert(1)</em></p>",
+	"[x](../../cancel)":                                 "<p><em>x</em></p>",
+	"![chart](https://a.example/?s)":                    `<a href="https://a.example/?s"`,
+	"[![](x)](https://a.example)":                       `rel="noopener noreferrer"><em>x</em></a>`,
+	"&#x202e;a":                                         "&amp;#x202e;a",
+	"see /var/log/*/app*.log, **/a/** and 2**8 or 3**4": "see /var/log/*/app*.log, **/a/** and 2**8 or 3**4",
+	`__init__ in _a_ and C:\*.log or a\.b`:              `__init__ in _a_ and C:\*.log or a\.b`,
+	"**Cause:** no **`web`**，**结账**失败":                  "<strong>Cause:</strong> no <strong><code>web</code></strong>，<strong>结账</strong>失败",
+	"a | b\r\n--|--\r\n1 | 2":                           "<td>2</td>",
 }
 
 func TestMarkdown(t *testing.T) {
@@ -139,16 +142,18 @@ func TestALongWaitLeavesRoomForTheWork(t *testing.T) {
 }
 
 func TestTheListSearchesAllTasksAndShowsAPage(t *testing.T) {
-	rows := make([]desk.Row, 5000)
+	rows := make([]*desk.Row, 5000)
 	for i := range rows {
+		rows[i] = &desk.Row{}
 		rows[i].Name, rows[i].Phase = fmt.Sprint("task-", i), []reins.Phase{reins.PhaseSucceeded, reins.PhaseFailed}[i%2]
 	}
-	rows[4999].Message = "Checkout 结账 is down"
+	rows[4999].Input, rows[4999].Answer = "Checkout 为什么结账失败", "Die Straße ist ΚΛΕΙΣΤΌΣ, cafe\u0301"
 	for query, want := range map[string]string{
 		"":                       "1-50 of 5000 from task-0",
 		"from=4990":              "4991-5000 of 5000 from task-4990",
 		"phase=Failed&from=9999": "1-50 of 2500 from task-1",
-		"q=结账++CHECKOUT&from=-1": "1-1 of 1 from task-4999",
+		"q=STRASSE+κλειστός+café\u3000ｃｈｅｃｋ": "1-1 of 1 from task-4999",
+		"q=结账++CHECKOUT&from=-1":             "1-1 of 1 from task-4999",
 	} {
 		values, _ := url.ParseQuery(query)
 		v := newListView(rows, values)
@@ -156,6 +161,11 @@ func TestTheListSearchesAllTasksAndShowsAPage(t *testing.T) {
 			t.Errorf("%q: got %s, want %s", query, got, want)
 		}
 	}
+}
+
+func routesFor(cluster client.WithWatch) http.Handler {
+	d := &desk.Desk{WithWatch: cluster}
+	return (&Server{desk: d, index: &desk.Index{}, offers: newOffers(d)}).routes()
 }
 
 func TestAnAnswerIsShownWithItsConclusionAndEvidence(t *testing.T) {
@@ -170,7 +180,7 @@ func TestAnAnswerIsShownWithItsConclusionAndEvidence(t *testing.T) {
 		{reins.ConclusionInconclusive, nil, ">Could not tell<", "Evidence"},
 		{reins.ConclusionCauseFound, nil, ">Cause named, but no output of a step backs it<", "Cause found"},
 		{reins.ConclusionCauseFound, []reins.Evidence{quotation}, ">Cause found<", "<b>OOMKilled"},
-		{reins.ConclusionCauseFound, []reins.Evidence{quotation}, `<a href="#step-look">look</a> &lt;b&gt;OOMKilled&lt;/b&gt;\u202e</blockquote>`, "\u202e"},
+		{reins.ConclusionCauseFound, []reins.Evidence{quotation}, `&lt;b&gt;OOMKilled&lt;/b&gt;\u202e</code><a href="/tasks/shop/why/steps/look?first=1&amp;last=1#quoted">look, line 1</a>`, "\u202e"},
 	} {
 		now := &metav1.MicroTime{Time: time.Now()}
 		task := &reins.AgentTask{ObjectMeta: metav1.ObjectMeta{Namespace: "shop", Name: "why"}, Status: reins.AgentTaskStatus{
@@ -178,8 +188,7 @@ func TestAnAnswerIsShownWithItsConclusionAndEvidence(t *testing.T) {
 			Steps: []reins.StepStatus{{Step: reins.Step{ID: "look", Type: reins.StepToolCall}, CompletionTime: now, Result: &reins.Result{Stdout: quotation.Quote}}},
 		}}
 		cluster, reply := fake.NewClientBuilder().WithScheme(desk.Scheme).WithObjects(task).Build(), httptest.NewRecorder()
-		(&Server{desk: &desk.Desk{WithWatch: cluster}, index: &desk.Index{}}).routes().
-			ServeHTTP(reply, httptest.NewRequestWithContext(t.Context(), http.MethodGet, "/tasks/shop/why", nil))
+		routesFor(cluster).ServeHTTP(reply, httptest.NewRequestWithContext(t.Context(), http.MethodGet, "/tasks/shop/why", nil))
 		if page := reply.Body.String(); !strings.Contains(page, tc.want) || !strings.Contains(page, `id="step-look"`) || strings.Contains(page, tc.never) {
 			t.Errorf("want %q and no %q in:\n%s", tc.want, tc.never, page)
 		}
@@ -201,7 +210,7 @@ func TestATasksPageComesBackAfterTheClusterRefused(t *testing.T) {
 			return c.Get(ctx, key, into)
 		},
 	}).Build()
-	server := httptest.NewServer((&Server{desk: &desk.Desk{WithWatch: cluster}, index: &desk.Index{}}).routes())
+	server := httptest.NewServer(routesFor(cluster))
 	defer server.Close()
 	ctx, cancel := context.WithTimeout(t.Context(), 10*time.Second)
 	defer cancel()

@@ -43,33 +43,75 @@ function morph(node, wanted) {
   dropUnkeyed();
 }
 
-// A click that was meant for one request must not land on another that has just taken its place.
+// keepRequests leaves every request where the person last saw it, so that no other can come under its buttons.
+// One that is no longer open says what became of it, and new ones go last.
+function keepRequests(fresh) {
+  const list = fresh.getElementById("requests");
+  if (!list || !byId("requests")) return;
+  const kept = [...byId("requests").children].map((shown) => {
+    const open = fresh.getElementById(shown.id);
+    if (open) return open;
+    const closed = shown.cloneNode(true);
+    const fate = fresh.getElementById(`past-${shown.dataset.request}`)?.dataset.fate;
+    const remark = closed.querySelector(".remark");
+    remark.textContent = `This request is no longer open${fate ? `: ${fate}` : ""}.`;
+    if (!shown.matches(".closed") && !root.matches(".sending")) tell(`Step ${shown.dataset.request.split("/")[0]}: ${remark.textContent}`);
+    closed.classList.add("closed");
+    for (const button of closed.querySelectorAll("button")) button.disabled = true;
+    closed.querySelector("textarea").readOnly = true;
+    closed.querySelector("textarea").removeAttribute("data-item");
+    return closed;
+  });
+  const added = [...list.children].filter((request) => !kept.includes(request));
+  list.replaceChildren(...kept, ...added);
+}
+
+// Buttons that have just appeared or moved do nothing for a moment.
 const settleMs = 800;
-let requests = "";
 let settling;
-function noticeRequests() {
-  const now = [...document.querySelectorAll("[data-request]")].map((request) => request.id).join();
-  if (now === requests) return;
-  requests = now;
+function settle() {
   root.classList.add("settling");
   clearTimeout(settling);
   settling = setTimeout(() => root.classList.remove("settling"), settleMs);
 }
 
+const places = () => [...document.querySelectorAll(".request form")].map((form) => form.getBoundingClientRect().top).join();
+
+function show(html) {
+  const fresh = document.createElement("template");
+  fresh.innerHTML = html;
+  // A task that can no longer be read stays on the page, with whatever was typed, under the reason.
+  if (byId("main").dataset.uid && fresh.content.getElementById("trouble")) {
+    fresh.content.getElementById("main").replaceWith(byId("main").cloneNode(true));
+  }
+  keepRequests(fresh.content);
+  const before = places();
+  morph(byId("live"), fresh.content.firstElementChild);
+  if (places() !== before) settle();
+  document.title = byId("live").dataset.title;
+  for (const key of earlyKeys.splice(0)) press(key);
+}
+
 // A browser allows few connections to one address, so only a tab that is in view holds one.
-let source;
+// The server speaks every second, or within the 4 s that it gives the cluster.
+const silenceMs = 10000;
+let source, silence;
 function connect() {
   source?.close();
-  if (document.hidden) return;
-  source = new EventSource(location.href);
-  source.onerror = () => (byId("offline").hidden = false);
+  clearTimeout(silence);
+  if (document.hidden || "still" in document.body.dataset) return;
+  const address = new URL(location);
+  if (byId("main").dataset.uid) address.searchParams.set("uid", byId("main").dataset.uid);
+  const lost = () => (byId("offline").hidden = false);
+  silence = setTimeout(lost, silenceMs);
+  source = new EventSource(address);
+  source.onerror = lost;
   source.onmessage = (event) => {
-    const fresh = document.createElement("template");
-    fresh.innerHTML = JSON.parse(event.data);
-    morph(byId("live"), fresh.content.firstElementChild);
-    document.title = byId("live").dataset.title;
+    clearTimeout(silence);
+    silence = setTimeout(lost, silenceMs);
     byId("offline").hidden = true;
-    noticeRequests();
+    const html = JSON.parse(event.data);
+    if (html) show(html);
   };
 }
 
@@ -81,21 +123,34 @@ function tell(message, failed) {
   if (!failed) fading = setTimeout(() => (byId("receipt").textContent = ""), 8000);
 }
 
-document.addEventListener("submit", async (event) => {
-  const form = event.target;
-  if (form.method !== "post") return;
-  event.preventDefault();
-  if (root.matches(".settling, .sending")) return;
-  if (form.dataset.confirm && !confirm(form.dataset.confirm)) return;
+async function send(form, button) {
+  const body = new URLSearchParams(new FormData(form, button));
+  const slow = setTimeout(() => tell("Sent. Waiting for the cluster…"), 1000);
   root.classList.add("sending");
   try {
-    const body = new URLSearchParams(new FormData(form, event.submitter));
     const reply = await fetch(form.action, { method: "POST", body });
     tell(await reply.text(), !reply.ok);
+    const field = form.querySelector("textarea");
+    if (reply.ok && field && !form.closest(".request") && field.value === body.get(field.name)) field.value = "";
+    if (reply.headers.has("Location")) location = reply.headers.get("Location");
   } catch (error) {
     tell(`No reply came, so check whether this took effect: ${error.message}`, true);
   } finally {
+    clearTimeout(slow);
     root.classList.remove("sending");
+  }
+}
+
+document.addEventListener("submit", (event) => {
+  const form = event.target;
+  event.preventDefault();
+  if (form.id === "find") {
+    press("j");
+    press("Enter");
+  } else if (byId("live").dataset.frozen) {
+    tell(byId("live").dataset.frozen, true);
+  } else if (!form.matches(".sending form, .settling .request form") && (!form.dataset.confirm || confirm(form.dataset.confirm))) {
+    send(form, event.submitter);
   }
 });
 
@@ -120,17 +175,30 @@ document.addEventListener("input", ({ target }) => {
   connect();
 });
 
+// Keys that come before the results of a search wait for them.
+const earlyKeys = [];
+const searching = () => byId("search") && byId("search").value !== byId("tasks").dataset.search;
 // j and k go on from a field that was left, or they could never get past a request's.
 let left;
-document.addEventListener("keydown", (event) => {
-  if (event.key === "Escape") (left = document.activeElement).blur();
-  if (event.target.matches("input, textarea") || event.ctrlKey || event.metaKey || event.altKey) return;
+function press(key) {
+  if (searching()) return earlyKeys.push(key);
   const items = [...document.querySelectorAll("[data-item]")];
   const at = items.indexOf(document.activeElement === document.body ? left : document.activeElement);
-  const next = { "/": byId("search"), j: items[at + 1], k: items[Math.max(at - 1, 0)] }[event.key];
-  if (!next) return;
+  if (key === "Enter") items[at]?.click();
+  else items[key === "j" ? at + 1 : Math.max(at - 1, 0)]?.focus();
+}
+
+document.addEventListener("keydown", (event) => {
+  const { key, target } = event;
+  if (event.isComposing || event.ctrlKey || event.metaKey || event.altKey) return;
+  if (key === "Escape") (left = document.activeElement).blur();
+  else if (key === "Enter" && target.id === "question" && !event.shiftKey) target.form.requestSubmit();
+  else if (target.matches("input, textarea, select")) return;
+  else if (key === "/") byId("search")?.focus();
+  else if (key === "a") byId("question")?.focus();
+  else if (key === "j" || key === "k" || (key === "Enter" && earlyKeys.length)) press(key);
+  else return;
   event.preventDefault();
-  next.focus();
 });
 
 document.addEventListener("visibilitychange", connect);
@@ -141,6 +209,6 @@ document.addEventListener("DOMContentLoaded", () => {
     graph.scrollLeft = active.getBoundingClientRect().right - graph.getBoundingClientRect().right + 240;
   }
   openLinkedStep(location.hash);
-  noticeRequests();
+  settle();
   connect();
 });

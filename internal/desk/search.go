@@ -1,0 +1,46 @@
+package desk
+
+import (
+	"strings"
+
+	"golang.org/x/text/cases"
+	"golang.org/x/text/unicode/norm"
+
+	reins "reins.dev/reins/api/v1alpha1"
+)
+
+// Search finds the rows that hold all of some words, in any case and any of Unicode's forms. A word need not stand
+// alone, since Chinese and Japanese have no spaces.
+type Search struct{ words []string }
+
+// NewSearch splits what a person typed into words.
+func NewSearch(query string) Search { return Search{strings.Fields(fold(clean(query)))} }
+
+// Finds looks in a row's names, message, question and answer.
+func (s Search) Finds(row *Row) bool {
+	if len(s.words) == 0 {
+		return true
+	}
+	folded := row.folded
+	if folded == "" {
+		folded = row.text()
+	}
+	for _, word := range s.words {
+		if !strings.Contains(folded, word) {
+			return false
+		}
+	}
+	return true
+}
+
+func searchable(task *reins.AgentTask) *Row {
+	row := rowOf(task)
+	row.folded = row.text()
+	return &row
+}
+
+func (r *Row) text() string {
+	return fold(strings.Join([]string{r.String(), r.Agent, r.Input, r.Answer, r.Message}, " "))
+}
+
+func fold(s string) string { return cases.Fold().String(norm.NFKC.String(s)) }
