@@ -52,7 +52,7 @@ test: test-unit test-e2e test-install ## Run every test suite, and a short chaos
 	@$(MAKE) --assume-old=dev-up chaos CHAOS_STEPS=40
 
 test-unit: ## Run the tests that need no cluster
-	@hack/tools envtest helm
+	@hack/tools envtest helm e2e
 	go test $$(go list ./... | grep -vE '/test/(e2e|install|upgrade|models|chaos|scale)$$')
 
 test-oldest: ## Test the CRDs, policies, controllers and plugin on the oldest API server that the chart allows
@@ -84,6 +84,7 @@ fuzz: ## Run each fuzz target for FUZZTIME
 	@hack/fuzz $(FUZZTIME)
 
 bench: dev-up ## Time Reins beside the cluster's floor; ARGS go to test/bench
+	@hack/tools e2e
 	go run ./test/bench $(ARGS)
 
 eval: dev-up ## Score a model on the scenarios; ARGS go to test/eval

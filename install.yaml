@@ -1500,8 +1500,8 @@ spec:
                 - namespace
                 type: object
               archive:
-                description: Archive says where the record is kept outside the cluster.
-                  Unset means that it is not.
+                description: Archive says how much the ended task holds in the cluster,
+                  and whether its record is in the archive.
                 properties:
                   time:
                     description: Time is when the record was last written to the archive.
@@ -2113,6 +2113,10 @@ spec:
                           description: Action is a hash of the Tool and its input.
                             Nothing else is ever sent to the pod.
                           type: string
+                        awaits:
+                          description: Awaits is true when the Tool had an await command
+                            at the time of the release.
+                          type: boolean
                         deadline:
                           description: Deadline is when the manager stops waiting
                             for a result.
@@ -4803,6 +4807,7 @@ rules:
   - agents
   - approvals
   - artifacts
+  - memories
   - sessions
   - tools
   - triggers
@@ -4828,6 +4833,66 @@ rules:
   - agents
   verbs:
   - answer
+---
+# Source: reins/templates/config.yaml
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  labels:
+    app.kubernetes.io/name: reins
+  name: reins-on-call
+rules:
+- apiGroups:
+  - reins.dev
+  resources:
+  - agenttasks
+  - agents
+  - approvals
+  - artifacts
+  - memories
+  - sessions
+  - tools
+  - triggers
+  verbs:
+  - get
+  - list
+  - watch
+- apiGroups:
+  - reins.dev
+  resources:
+  - agenttasks
+  verbs:
+  - create
+  - update
+  - patch
+  - delete
+  - deletecollection
+- apiGroups:
+  - reins.dev
+  resources:
+  - agents
+  verbs:
+  - use
+  - answer
+- apiGroups:
+  - reins.dev
+  resources:
+  - memories
+  - sessions
+  verbs:
+  - delete
+- apiGroups:
+  - reins.dev
+  resources:
+  - approvals
+  verbs:
+  - create
+- apiGroups:
+  - reins.dev
+  resources:
+  - tools
+  verbs:
+  - approve
 ---
 # Source: reins/templates/config.yaml
 apiVersion: rbac.authorization.k8s.io/v1
@@ -4866,6 +4931,7 @@ rules:
   - agents
   - approvals
   - artifacts
+  - memories
   - sessions
   - tools
   - triggers
@@ -4909,6 +4975,7 @@ rules:
   - agents
   - approvals
   - artifacts
+  - memories
   - sessions
   - tools
   - triggers
@@ -4935,6 +5002,7 @@ rules:
 - apiGroups:
   - reins.dev
   resources:
+  - memories
   - sessions
   verbs:
   - delete
@@ -4955,6 +5023,7 @@ rules:
   - agents
   - approvals
   - artifacts
+  - memories
   - sessions
   - tools
   - triggers
@@ -4975,10 +5044,19 @@ rules:
     - ""
     resources:
     - events
+    - limitranges
     - resourcequotas
     verbs:
     - list
     - watch
+  - apiGroups:
+    - ""
+    resources:
+    - namespaces
+    - pods/log
+    - secrets
+    verbs:
+    - get
   - apiGroups:
     - ""
     resources:
@@ -4999,13 +5077,6 @@ rules:
     - pods/attach
     verbs:
     - create
-    - get
-  - apiGroups:
-    - ""
-    resources:
-    - pods/log
-    - secrets
-    verbs:
     - get
   - apiGroups:
     - batch
@@ -5077,6 +5148,16 @@ rules:
   - apiGroups:
     - reins.dev
     resources:
+    - memories
+    verbs:
+    - create
+    - delete
+    - get
+    - list
+    - update
+  - apiGroups:
+    - reins.dev
+    resources:
     - sessions
     verbs:
     - create
@@ -5097,6 +5178,23 @@ rules:
     - get
     - list
     - watch
+---
+# Source: reins/templates/teams.yaml
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: reins-teams
+  labels: {app.kubernetes.io/name: reins}
+rules:
+  - {apiGroups: [""], resources: [namespaces], verbs: [list, watch]}
+  - {apiGroups: [""], resources: [serviceaccounts], verbs: [list, watch, create, delete]}
+  - {apiGroups: [rbac.authorization.k8s.io], resources: [rolebindings], verbs: [list, watch, create, delete]}
+  - {apiGroups: [rbac.authorization.k8s.io], resources: [clusterroles], verbs: [bind], resourceNames: ["reins-change-team","reins-cluster-team","reins-read-team"]}
+  - {apiGroups: [admissionregistration.k8s.io], resources: [validatingadmissionpolicies], verbs: [get], resourceNames: [reins-keep]}
+  - apiGroups: [admissionregistration.k8s.io]
+    resources: [validatingadmissionpolicies, validatingadmissionpolicybindings]
+    verbs: [create, patch]
+    resourceNames: [reins-keep-after-uninstall]
 ---
 # Source: reins/templates/config.yaml
 apiVersion: rbac.authorization.k8s.io/v1
@@ -5121,6 +5219,17 @@ metadata:
   name: reins-manager
   labels: {app.kubernetes.io/name: reins}
 roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: reins-manager}
+subjects:
+  - {kind: ServiceAccount, name: reins-manager, namespace: "reins-system"}
+
+---
+# Source: reins/templates/teams.yaml
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: reins-teams
+  labels: {app.kubernetes.io/name: reins}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: reins-teams}
 subjects:
   - {kind: ServiceAccount, name: reins-manager, namespace: "reins-system"}
 
@@ -5272,13 +5381,24 @@ spec:
   - expression: request.userInfo.username != 'system:serviceaccount:reins-system:reins-manager'
     message: the manager cannot decide for itself
     reason: Forbidden
-  - expression: variables.spec.by == request.userInfo.username
+  - expression: 'variables.spec.?via.orValue('''') == (variables.bridge ? request.userInfo.username
+      : '''')'
+    message: spec.via is for the Slack bridge alone, which must put its own name there
+    reason: Forbidden
+  - expression: variables.bridge || variables.spec.by == request.userInfo.username
     messageExpression: '''spec.by must be your own user name, '' + request.userInfo.username'
     reason: Forbidden
-  - expression: variables.tool == '' || authorizer.group('reins.dev').resource('tools').namespace(request.namespace).name(variables.tool).check('approve').allowed()
+  - expression: variables.bridge || variables.tool == '' || authorizer.group('reins.dev').resource('tools').namespace(request.namespace).name(variables.tool).check('approve').allowed()
     messageExpression: '''you need the verb approve on Tool '' + variables.tool'
     reason: Forbidden
-  - expression: variables.tool != '' || authorizer.group('reins.dev').resource('agents').namespace(request.namespace).name(variables.agent).check('answer').allowed()
+  - expression: 'variables.bridge || variables.target == '''' || authorizer.group(''reins.dev'').resource(''tools'').namespace(variables.target
+      == ''*'' ? '''' : variables.target).name(variables.tool).check(''approve'').allowed()'
+    messageExpression: '''this step changes '' + (variables.target == ''*'' ? ''any
+      namespace'' : ''namespace '' + variables.target) + '', so you need the verb
+      approve on Tool '' + variables.tool + (variables.target == ''*'' ? '' in all
+      of them'' : '' there too'')'
+    reason: Forbidden
+  - expression: variables.bridge || variables.tool != '' || authorizer.group('reins.dev').resource('agents').namespace(request.namespace).name(variables.agent).check('answer').allowed()
     messageExpression: '''you need the verb answer on '' + (variables.agent == ''''
       ? ''every Agent, or set spec.agent or spec.tool'' : ''Agent '' + variables.agent)'
     reason: Forbidden
@@ -5289,6 +5409,10 @@ spec:
     name: tool
   - expression: variables.spec.?agent.orValue('')
     name: agent
+  - expression: variables.spec.?targetNamespace.orValue('')
+    name: target
+  - expression: request.userInfo.username == 'system:serviceaccount:reins-system:reins-slack'
+    name: bridge
 ---
 # Source: reins/templates/config.yaml
 apiVersion: admissionregistration.k8s.io/v1
@@ -5300,10 +5424,11 @@ metadata:
 spec:
   failurePolicy: Fail
   matchConditions:
-  - expression: oldObject == null || object.spec != oldObject.spec || object.metadata.?labels[?'reins.dev/trigger']
-      != oldObject.metadata.?labels[?'reins.dev/trigger'] || object.metadata.?labels[?'reins.dev/incident']
-      != oldObject.metadata.?labels[?'reins.dev/incident'] || ['reins.dev/resolved',
-      'reins.dev/firing', 'reins.dev/received', 'reins.dev/retry', 'reins.dev/pause'].exists(key,
+  - expression: oldObject == null || object.spec != oldObject.spec || ['reins.dev/trigger',
+      'reins.dev/incident', 'reins.dev/routed'].exists(key, object.metadata.?labels[?key]
+      != oldObject.metadata.?labels[?key]) || ['reins.dev/resolved', 'reins.dev/firing',
+      'reins.dev/received', 'reins.dev/retry', 'reins.dev/pause', 'reins.dev/started-by',
+      'reins.dev/cancelled-by', 'reins.dev/verdict', 'reins.dev/verdict-by', 'reins.dev/verdict-comment'].exists(key,
       object.metadata.?annotations[?key] != oldObject.metadata.?annotations[?key])
     name: changes-behaviour
   - expression: '!(request.dryRun && request.kind.kind == ''AgentTask'' && object.metadata.name
@@ -5327,10 +5452,34 @@ spec:
   - expression: variables.kind != 'AgentTask' || object.metadata.name != 'probe.reins-authors'
     message: this name is reserved for probing the policy
     reason: Forbidden
-  - expression: 'variables.kind != ''AgentTask'' || request.userInfo.username == ''system:serviceaccount:reins-system:reins-manager''
-      || [''reins.dev/trigger'', ''reins.dev/incident''].all(key, object.metadata.?labels[?key].orValue('''')
+  - expression: 'variables.kind != ''AgentTask'' || variables.manager || [''reins.dev/trigger'',
+      ''reins.dev/incident'', ''reins.dev/routed''].all(key, object.metadata.?labels[?key].orValue('''')
       == (oldObject == null ? '''' : oldObject.metadata.?labels[?key].orValue('''')))'
-    message: only the manager sets the labels reins.dev/trigger and reins.dev/incident
+    message: only the manager sets the labels reins.dev/trigger, reins.dev/incident
+      and reins.dev/routed
+    reason: Forbidden
+  - expression: '!variables.spec.?task.?parent.hasValue() && (variables.manager ||
+      oldObject != null || !variables.spec.?parent.hasValue())'
+    message: only the manager sets a task's parent
+    reason: Forbidden
+  - expression: '!(''started-by'' in variables.signed) || !(''reins.dev/started-by''
+      in variables.notes) || oldObject == null && (variables.bridge || variables.notes[''reins.dev/started-by'']
+      == request.userInfo.username)'
+    messageExpression: '''the annotation reins.dev/started-by can be set only on a
+      new task, and only to your own user name, '' + request.userInfo.username'
+    reason: Forbidden
+  - expression: variables.kind != 'AgentTask' || !('reins.dev/cancelled-by' in variables.notes)
+      || !('cancelled-by' in variables.signed || variables.cancels) || variables.cancels
+      && (variables.bridge || variables.notes['reins.dev/cancelled-by'] == request.userInfo.username)
+    messageExpression: '''the annotation reins.dev/cancelled-by can be set only together
+      with spec.cancel, and only to your own user name, '' + request.userInfo.username'
+    reason: Forbidden
+  - expression: '!variables.signed.exists(key, key.startsWith(''verdict'')) || !(''reins.dev/verdict''
+      in variables.notes) || variables.notes[''reins.dev/verdict''] in [''Right'',
+      ''Wrong''] && (variables.bridge || variables.notes[?''reins.dev/verdict-by''].orValue('''')
+      == request.userInfo.username)'
+    messageExpression: '''the annotation reins.dev/verdict must be Right or Wrong,
+      and reins.dev/verdict-by your own user name, '' + request.userInfo.username'
     reason: Forbidden
   - expression: variables.kind != 'Tool' || authorizer.group('batch').resource('jobs').namespace(request.namespace).check('create').allowed()
     message: a Tool runs as a Job, so you need the right to create Jobs in this namespace
@@ -5407,9 +5556,9 @@ spec:
   - expression: variables.count <= 23 || variables.checks[23].check(variables.needs[23][0]).allowed()
     messageExpression: string(variables.needs[23][4])
     reason: Forbidden
-  - expression: size(variables.tools) <= 24 || variables.everyTool
-    message: only 24 Tools can be checked by name, so for more you need the verb use
-      on every Tool in this namespace
+  - expression: size(variables.delegates) + size(variables.tools) <= 24 || variables.everyTool
+    message: only 24 Tools and delegates can be checked by name, so for more you need
+      the verb use on every Tool in this namespace
     reason: Forbidden
   - expression: variables.count <= 24 || size(variables.secrets) == 0 || variables.everySecret
     message: only 24 Tools and Secrets can be checked by name, so for more you need
@@ -5420,9 +5569,25 @@ spec:
     name: kind
   - expression: dyn(object.spec)
     name: spec
-  - expression: 'variables.kind == ''AgentTask'' ? [variables.spec.agent] : variables.kind
-      == ''Trigger'' ? [variables.spec.task.agent] : []'
+  - expression: request.userInfo.username == 'system:serviceaccount:reins-system:reins-manager'
+    name: manager
+  - expression: request.userInfo.username == 'system:serviceaccount:reins-system:reins-slack'
+    name: bridge
+  - expression: object.metadata.?annotations.orValue({})
+    name: notes
+  - expression: '[''started-by'', ''cancelled-by'', ''verdict'', ''verdict-by'', ''verdict-comment''].filter(key,
+      variables.kind == ''AgentTask'' && variables.notes[?(''reins.dev/'' + key)].orValue('''')
+      != (oldObject == null ? '''' : oldObject.metadata.?annotations[?(''reins.dev/''
+      + key)].orValue('''')))'
+    name: signed
+  - expression: variables.spec.?cancel.orValue(false) && (oldObject == null || !dyn(oldObject.spec).?cancel.orValue(false))
+    name: cancels
+  - expression: 'variables.kind == ''AgentTask'' && variables.bridge ? [] : variables.kind
+      == ''AgentTask'' ? [variables.spec.agent] : variables.kind == ''Trigger'' ?
+      [variables.spec.task.agent] : []'
     name: agents
+  - expression: variables.spec.?delegates.orValue([])
+    name: delegates
   - expression: variables.spec.?tools.orValue([])
     name: tools
   - expression: '[variables.spec.?model.orValue({}), variables.spec.?fallbackModel.orValue({}),
@@ -5442,20 +5607,49 @@ spec:
       + variables.spec.?sandbox.?volumes.orValue([]).filter(v, has(v.secret)).map(v,
       v.secret) + variables.spec.?sandbox.?imagePullSecrets.orValue([]).map(s, s.?name.orValue(''))
     name: secrets
-  - expression: variables.agents.map(n, ['use', 'reins.dev', 'agents', string(n),
-      'you need the verb use on Agent ' + string(n)]) + variables.tools.map(n, ['use',
-      'reins.dev', 'tools', string(n), 'you need the verb use on Tool ' + string(n)])
-      + variables.secrets.map(n, ['get', '', 'secrets', string(n), 'you need the right
-      to read Secret ' + string(n)])
+  - expression: variables.delegates.map(d, ['use', 'reins.dev', 'agents', string(d.?agent.orValue(d.name)),
+      'you need the verb use on Agent ' + string(d.?agent.orValue(d.name)) + ' in
+      namespace ' + string(d.?namespace.orValue(request.namespace)), string(d.?namespace.orValue(request.namespace))])
+      + variables.agents.map(n, ['use', 'reins.dev', 'agents', string(n), 'you need
+      the verb use on Agent ' + string(n), request.namespace]) + variables.tools.map(n,
+      ['use', 'reins.dev', 'tools', string(n), 'you need the verb use on Tool ' +
+      string(n), request.namespace]) + variables.secrets.map(n, ['get', '', 'secrets',
+      string(n), 'you need the right to read Secret ' + string(n), request.namespace])
     name: needs
   - expression: authorizer.group('reins.dev').resource('tools').namespace(request.namespace).check('use').allowed()
     name: everyTool
   - expression: authorizer.group('').resource('secrets').namespace(request.namespace).check('get').allowed()
     name: everySecret
-  - expression: variables.needs.map(n, authorizer.group(n[1]).resource(n[2]).namespace(request.namespace).name(n[3]))
+  - expression: variables.needs.map(n, authorizer.group(n[1]).resource(n[2]).namespace(n[5]).name(n[3]))
     name: checks
   - expression: size(variables.needs)
     name: count
+---
+# Source: reins/templates/config.yaml
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  labels:
+    app.kubernetes.io/name: reins
+  name: reins-keep
+spec:
+  failurePolicy: Ignore
+  matchConstraints:
+    resourceRules:
+    - apiGroups:
+      - apiextensions.k8s.io
+      apiVersions:
+      - '*'
+      operations:
+      - DELETE
+      resources:
+      - customresourcedefinitions
+  validations:
+  - expression: '!oldObject.metadata.name.endsWith(''.reins.dev'') || oldObject.metadata.?labels[?''reins.dev/delete-objects''].orValue('''')
+      == ''true'''
+    message: this CRD is kept, so that your objects are. The rest of an uninstall
+      goes ahead. To delete it with all of its objects, first give it the label reins.dev/delete-objects=true
+    reason: Forbidden
 ---
 # Source: reins/templates/config.yaml
 apiVersion: admissionregistration.k8s.io/v1
@@ -5491,6 +5685,24 @@ spec:
       resources:
       - jobs
     - apiGroups:
+      - ""
+      apiVersions:
+      - '*'
+      operations:
+      - CREATE
+      - DELETE
+      resources:
+      - serviceaccounts
+    - apiGroups:
+      - rbac.authorization.k8s.io
+      apiVersions:
+      - '*'
+      operations:
+      - CREATE
+      - DELETE
+      resources:
+      - rolebindings
+    - apiGroups:
       - reins.dev
       apiVersions:
       - '*'
@@ -5504,8 +5716,22 @@ spec:
   - expression: request.kind.kind != 'AgentTask'
     message: this name is reserved for probing the policy
     reason: Forbidden
-  - expression: variables.name.startsWith('reins-step-')
+  - expression: request.kind.kind in ['ServiceAccount', 'RoleBinding'] || variables.name.startsWith('reins-step-')
     message: the manager may touch only Jobs and pods named reins-step-*
+    reason: Forbidden
+  - expression: request.kind.kind != 'ServiceAccount' || request.namespace == 'reins-shared'
+      && variables.name.contains('.')
+    message: the manager may touch only the service accounts of teams, named ACCOUNT.NAMESPACE
+      in reins-shared
+    reason: Forbidden
+  - expression: request.kind.kind != 'RoleBinding' || variables.name.endsWith('-team')
+      && (request.operation == 'DELETE' || namespaceObject.metadata.?labels[?'reins.dev/agent'].orValue('')
+      != '' && dyn(object).roleRef.kind == 'ClusterRole' && dyn(object).roleRef.name
+      == variables.name && dyn(object).subjects.all(s, s.kind == 'ServiceAccount'
+      && s.namespace == 'reins-shared' && s.name == variables.name.substring(0, size(variables.name)
+      - 5) + '.' + request.namespace) && authorizer.group('rbac.authorization.k8s.io').resource('clusterroles').name(variables.name).check('bind').allowed())
+    message: the manager may bind only the roles listed in shared.roles and those
+      of the built-in sets, to a team's own account in its enrolled namespace
     reason: Forbidden
   variables:
   - expression: 'request.operation == ''CONNECT'' ? request.name : request.operation
@@ -5544,6 +5770,7 @@ spec:
       - UPDATE
       resources:
       - sessions
+      - memories
     - apiGroups:
       - reins.dev
       apiVersions:
@@ -5573,7 +5800,7 @@ spec:
     reason: Forbidden
   - expression: request.operation == 'DELETE' || (request.operation == 'UPDATE' &&
       variables.collector && object.spec == oldObject.spec)
-    message: only the manager writes Sessions and Artifacts
+    message: only the manager writes Sessions, Memories and Artifacts
     reason: Forbidden
   - expression: request.operation != 'DELETE' || variables.collector || !has(oldObject.metadata.ownerReferences)
     message: 'an Artifact is part of its task''s record: delete the task'
@@ -5581,6 +5808,42 @@ spec:
   variables:
   - expression: request.userInfo.username == 'system:kube-controller-manager' || request.userInfo.username.startsWith('system:serviceaccount:kube-system:')
     name: collector
+---
+# Source: reins/templates/config.yaml
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  labels:
+    app.kubernetes.io/name: reins
+  name: reins-teams
+spec:
+  failurePolicy: Fail
+  matchConstraints:
+    objectSelector:
+      matchExpressions:
+      - key: reins.dev/agent
+        operator: Exists
+    resourceRules:
+    - apiGroups:
+      - ""
+      apiVersions:
+      - '*'
+      operations:
+      - CREATE
+      - UPDATE
+      resources:
+      - namespaces
+      - namespaces/status
+      - namespaces/finalize
+  validations:
+  - expression: variables.agent == '' || oldObject != null && variables.agent == oldObject.metadata.?labels[?'reins.dev/agent'].orValue('')
+      || authorizer.group('reins.dev').resource('agents').namespace('reins-shared').name(variables.agent).check('use').allowed()
+    messageExpression: '''to enrol a namespace, you need the verb use on Agent ''
+      + variables.agent + '' in reins-shared'''
+    reason: Forbidden
+  variables:
+  - expression: object.metadata.?labels[?'reins.dev/agent'].orValue('')
+    name: agent
 ---
 # Source: reins/templates/config.yaml
 apiVersion: admissionregistration.k8s.io/v1
@@ -5612,6 +5875,18 @@ kind: ValidatingAdmissionPolicyBinding
 metadata:
   labels:
     app.kubernetes.io/name: reins
+  name: reins-keep
+spec:
+  policyName: reins-keep
+  validationActions:
+  - Deny
+---
+# Source: reins/templates/config.yaml
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  labels:
+    app.kubernetes.io/name: reins
   name: reins-manager
 spec:
   policyName: reins-manager
@@ -5627,5 +5902,17 @@ metadata:
   name: reins-records
 spec:
   policyName: reins-records
+  validationActions:
+  - Deny
+---
+# Source: reins/templates/config.yaml
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  labels:
+    app.kubernetes.io/name: reins
+  name: reins-teams
+spec:
+  policyName: reins-teams
   validationActions:
   - Deny

@@ -225,7 +225,7 @@ type AgentTaskStatus struct {
 	// +listType=atomic
 	// +optional
 	SetupArtifacts []string `json:"setupArtifacts,omitempty"`
-	// Archive says where the record is kept outside the cluster. Unset means that it is not.
+	// Archive says how much the ended task holds in the cluster, and whether its record is in the archive.
 	// +optional
 	Archive *ArchiveStatus `json:"archive,omitempty"`
 	// StartTime is when the task left the queue.

@@ -73,3 +73,13 @@ type Child struct {
 	// +optional
 	Tokens int64 `json:"tokens,omitempty"`
 }
+
+// DelegatedTokens adds up what the task's children have used, or may still use.
+func (s *AgentTaskStatus) DelegatedTokens() (tokens int64) {
+	for i := range s.Steps {
+		if child := s.Steps[i].Child; child != nil {
+			tokens += child.Tokens
+		}
+	}
+	return tokens
+}

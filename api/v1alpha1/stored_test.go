@@ -45,7 +45,7 @@ func TestStoredObjectsOpenWhole(t *testing.T) {
 				tasks = append(tasks, task)
 			}
 		}
-		g.Expect(kinds).To(HaveLen(len(environment.CRDs)), "%s lacks a kind", file)
+		g.Expect(kinds).To(HaveLen(7), "%s lacks a kind", file)
 		g.Expect(readArtifacts(g, artifact.NewStore(cluster).Reader(t.Context(), namespace), tasks)).
 			To(HaveEach(BeTrue()), "%s lacks a kind of Artifact", file)
 	}

@@ -1,12 +1,18 @@
 package v1alpha1
 
-import "k8s.io/apimachinery/pkg/types"
+import (
+	"cmp"
+
+	"k8s.io/apimachinery/pkg/types"
+)
 
 const (
 	// SharedNamespace holds the shared Agents, their Tools and Secrets, and the pods of their steps.
 	SharedNamespace = "reins-shared"
 	// LabelAgent on a namespace enrols it, and names its shared Agent.
 	LabelAgent = "reins.dev/agent"
+	// LabelTeam names the team that a Job, a pod, an account or a binding was made for.
+	LabelTeam = "reins.dev/team"
 	// DefaultAgent is the Agent of a task that names none.
 	DefaultAgent = "default"
 )
@@ -25,6 +31,10 @@ type AgentRef struct {
 func (r AgentRef) Key() types.NamespacedName {
 	return types.NamespacedName{Namespace: r.Namespace, Name: r.Name}
 }
+
+// TeamAccount is the service account in reins-shared that stands for a Tool's account when it works for a team.
+// A namespace has no dot in its name, so no two teams can get the same.
+func TeamAccount(account, team string) string { return account + "." + team }
 
 // TeamLimits bound one namespace's use of a shared Agent.
 type TeamLimits struct {
@@ -65,3 +75,14 @@ func (t *AgentTask) Team() string {
 	}
 	return t.Namespace
 }
+
+// TeamLimits returns perTeam with its defaults applied.
+func (a *AgentSpec) TeamLimits() TeamLimits {
+	return TeamLimits{
+		MaxConcurrentTasks: cmp.Or(a.PerTeam.MaxConcurrentTasks, max(a.ConcurrentTasks()/10, 1)),
+		MaxTokensPerDay:    cmp.Or(a.PerTeam.MaxTokensPerDay, (a.MaxTokensPerDay+3)/4),
+	}
+}
+
+// ConcurrentTasks is maxConcurrentTasks, or its default.
+func (a *AgentSpec) ConcurrentTasks() int32 { return cmp.Or(a.MaxConcurrentTasks, 100) }

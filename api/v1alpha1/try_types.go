@@ -78,6 +78,9 @@ type Release struct {
 	// Idempotent is true when the Tool allowed retries at the time of the release.
 	// +optional
 	Idempotent bool `json:"idempotent,omitempty"`
+	// Awaits is true when the Tool had an await command at the time of the release.
+	// +optional
+	Awaits bool `json:"awaits,omitempty"`
 	// ExitCodes are the Tool's at the time of the release.
 	// +optional
 	ExitCodes ExitCodes `json:"exitCodes,omitzero"`

@@ -72,3 +72,14 @@ func (s *AgentTaskStatus) WaitsFor(kinds ...WaitKind) bool {
 	}
 	return s.Waiting.Is(kinds...)
 }
+
+// IsParked reports whether the task only waits for something that may take days, and so takes no place in a queue.
+func (s *AgentTaskStatus) IsParked() bool { return s.PausedSince != nil && s.WaitsForOthers() }
+
+// WaitsForOthers reports whether the task or a step waits for a person, a child task, an alert or what a Tool awaits.
+func (s *AgentTaskStatus) WaitsForOthers() bool {
+	return s.WaitsFor(WaitPerson, WaitChild, WaitAlert) || slices.ContainsFunc(s.Steps, func(step StepStatus) bool { return step.IsAwaiting() })
+}
+
+// IsAwaiting reports whether the step's command has succeeded, and its Tool's await has no result yet.
+func (s *StepStatus) IsAwaiting() bool { return s.AwaitedSince != nil && !s.Done() }

@@ -25,6 +25,18 @@ receiver:
 # runtimeClassName, imagePullSecrets and resources, each as on a pod. What a Tool sets goes on top.
 steps: {}
 
+# Agents for every namespace with the label reins.dev/agent. docs/teams.md has an example.
+shared:
+  # The spec of each Agent, by its name. One that lists no tools gets all of those below.
+  agents: {}
+  # The sets of built-in Tools to install.
+  tools: [read]
+  # When set, one Trigger takes the alerts of all teams. These fields go over its spec, such as
+  # {alertmanager: {tokenSecretRef: {name: alerts, key: token}}}.
+  alerts: {}
+  # ClusterRoles for the accounts of your own shared Tools, each named ACCOUNT-team, that the manager may bind for a team.
+  roles: []
+
 archive: {}
 
 slack: {}

@@ -1,4 +1,4 @@
-# Only the manager writes the record: status, Sessions and Artifacts.
+# Only the manager writes the record: status, Sessions, Memories and Artifacts.
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicy
 metadata:
@@ -8,7 +8,7 @@ spec:
   matchConstraints:
     resourceRules:
       - {apiGroups: [reins.dev], apiVersions: ["*"], operations: [UPDATE], resources: ["*/status"]}
-      - {apiGroups: [reins.dev], apiVersions: ["*"], operations: [CREATE, UPDATE], resources: [sessions]}
+      - {apiGroups: [reins.dev], apiVersions: ["*"], operations: [CREATE, UPDATE], resources: [sessions, memories]}
       - {apiGroups: [reins.dev], apiVersions: ["*"], operations: [CREATE, UPDATE, DELETE], resources: [artifacts]}
       - {apiGroups: [reins.dev], apiVersions: ["*"], operations: [CREATE], resources: [agenttasks], resourceNames: [probe.reins-records]}
   matchConditions:
@@ -31,7 +31,7 @@ spec:
       reason: Forbidden
     - expression: >-
         request.operation == 'DELETE' || (request.operation == 'UPDATE' && variables.collector && object.spec == oldObject.spec)
-      message: only the manager writes Sessions and Artifacts
+      message: only the manager writes Sessions, Memories and Artifacts
       reason: Forbidden
     - expression: request.operation != 'DELETE' || variables.collector || !has(oldObject.metadata.ownerReferences)
       message: "an Artifact is part of its task's record: delete the task"

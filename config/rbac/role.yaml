@@ -8,10 +8,19 @@ rules:
   - ""
   resources:
   - events
+  - limitranges
   - resourcequotas
   verbs:
   - list
   - watch
+- apiGroups:
+  - ""
+  resources:
+  - namespaces
+  - pods/log
+  - secrets
+  verbs:
+  - get
 - apiGroups:
   - ""
   resources:
@@ -32,13 +41,6 @@ rules:
   - pods/attach
   verbs:
   - create
-  - get
-- apiGroups:
-  - ""
-  resources:
-  - pods/log
-  - secrets
-  verbs:
   - get
 - apiGroups:
   - batch
@@ -107,6 +109,16 @@ rules:
   verbs:
   - create
   - get
+- apiGroups:
+  - reins.dev
+  resources:
+  - memories
+  verbs:
+  - create
+  - delete
+  - get
+  - list
+  - update
 - apiGroups:
   - reins.dev
   resources:

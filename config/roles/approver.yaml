@@ -5,7 +5,7 @@ metadata:
   name: reins-approver
 rules:
   - apiGroups: [reins.dev]
-    resources: [agenttasks, agents, approvals, artifacts, sessions, tools, triggers]
+    resources: [agenttasks, agents, approvals, artifacts, memories, sessions, tools, triggers]
     verbs: [get, list, watch]
   - apiGroups: [reins.dev]
     resources: [approvals]

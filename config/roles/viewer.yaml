@@ -7,5 +7,5 @@ metadata:
     rbac.authorization.k8s.io/aggregate-to-view: "true"
 rules:
   - apiGroups: [reins.dev]
-    resources: [agenttasks, agents, approvals, artifacts, sessions, tools, triggers]
+    resources: [agenttasks, agents, approvals, artifacts, memories, sessions, tools, triggers]
     verbs: [get, list, watch]

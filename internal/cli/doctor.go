@@ -36,8 +36,8 @@ type check struct {
 
 type doctor struct {
 	*app
-	report              func(check)
-	noCalls, everywhere bool
+	report                      func(check)
+	noCalls, noPods, everywhere bool
 	// scope is the namespace that is being checked.
 	scope string
 	// silent is set once the manager has let a wait run out, so that the next object does not wait again.
@@ -52,7 +52,8 @@ func (a *app) doctorCommand() *cobra.Command {
 		Short: "Check the install, the policies, and the namespace's models, Agents, Tools and Triggers",
 		Long: `Check the install, the policies, and the namespace's models, Agents, Tools and Triggers.
 
-Each Agent's model is tried from inside the cluster, by a task of one short call that is then deleted. No Tool is run.`,
+Each Agent's model is tried from inside the cluster, by a task of one short call that is then deleted. Another task
+starts a pod of each kind that the Tools need, and checks that their programs are there. No Tool is run.`,
 		Args: takes(0, 0), ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: a.online(func(ctx context.Context, _ []string) error {
 			var checks []check
@@ -76,6 +77,7 @@ Each Agent's model is tried from inside the cluster, by a task of one short call
 		}),
 	}
 	cmd.Flags().BoolVar(&d.noCalls, "no-calls", false, "call no model")
+	cmd.Flags().BoolVar(&d.noPods, "no-pods", false, "start no pod")
 	cmd.Flags().BoolVarP(&d.everywhere, "all-namespaces", "A", false, "check every namespace that has an Agent, a Tool or a Trigger")
 	format.output(cmd)
 	return cmd
@@ -198,13 +200,22 @@ func (d *doctor) examineNamespace(ctx context.Context, has *inventory) {
 		healthy(ctx, d, "Trigger", &has.triggers[i], &reins.TriggerList{}, func(o *reins.Trigger) *reins.Health { return &o.Status.Health })
 	}
 	if len(has.agents) == 0 {
-		d.report(check{d.scope, "Agents", reins.PhaseFailed, "there is none; make one with: " + d.hint(d.scope, "init")})
+		d.checkEnrolment(ctx)
 	}
 	for i := range has.agents {
 		agent := &has.agents[i]
-		if healthy(ctx, d, "Agent", agent, &reins.AgentList{}, func(o *reins.Agent) *reins.Health { return &o.Status.Health }) {
+		if healthy(ctx, d, "Agent", agent, &reins.AgentList{}, func(o *reins.Agent) *reins.Health { return &o.Status.Health }) && !agent.Spec.ExtendsShared {
 			d.check("Model of "+agent.Name, func() (string, error) { return d.model(ctx, agent) })
 		}
+	}
+	// A probe covers all the Tools of a namespace, so one Agent that runs steps is enough.
+	at := slices.IndexFunc(has.agents, func(agent reins.Agent) bool {
+		return !agent.Spec.Suspend && agent.Spec.Mode != reins.ModePlanOnly && (agent.Spec.ExtendsShared || len(has.tools) > 0)
+	})
+	if at >= 0 {
+		d.checkPods(ctx, has.agents[at].Name)
+	} else if len(has.tools) > 0 {
+		d.report(check{d.scope, "Pods", reins.PhaseSkipped, "not checked: no Agent here runs steps"})
 	}
 }
 

@@ -24,11 +24,11 @@ import (
 const apiKeyField = "apiKey"
 
 type initFlags struct {
-	model               modelFlags
-	agent, instructions string
-	sets                []string
-	dryRun, upgrade     bool
-	conflicts           choice
+	model                   modelFlags
+	agent, instructions     string
+	sets                    []string
+	dryRun, upgrade, shared bool
+	conflicts               choice
 }
 
 func toolSets() []string {
@@ -50,7 +50,8 @@ Run it again to add a set or change the model. It changes only what the flags na
 roles that exist as they are, unless --upgrade is given: that renews the built-in ones, and keeps your edits to them.`,
 		Example: `  printenv OPENAI_API_KEY | kubectl reins init -n shop --model MODEL --api-key-file -
   kubectl reins init -n shop --tools change
-  kubectl reins init -n shop --upgrade`,
+  kubectl reins init -n shop --upgrade
+  kubectl reins init --shared --model MODEL --api-key-file key.txt --tools read,change`,
 		Args: takes(0, 0), ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: a.online(func(ctx context.Context, _ []string) error { return a.setUp(ctx, &flags) }),
 	}
@@ -60,6 +61,7 @@ roles that exist as they are, unless --upgrade is given: that renews the built-i
 	cmd.Flags().StringSliceVar(&flags.sets, "tools", nil, "sets of Tools to install and allow: "+strings.Join(toolSets(), ", ")+" (default for a new Agent: read)")
 	cmd.Flags().BoolVar(&flags.dryRun, "dry-run", false, "print the objects as this run would leave them, without the key, and change nothing")
 	cmd.Flags().BoolVar(&flags.upgrade, "upgrade", false, "renew the built-in Tools and roles that the namespace has, or those of --tools")
+	cmd.Flags().BoolVar(&flags.shared, "shared", false, "set up "+reins.SharedNamespace+", whose Agent serves every namespace with the label "+reins.LabelAgent)
 	flags.conflicts.flag(cmd, "conflicts", "", "with --upgrade, what to do with a field of yours that has also changed in the new version (default: show it)", keepYours, takeNew)
 	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("tools", cobra.FixedCompletions(toolSets(), cobra.ShellCompDirectiveNoFileComp)))
 	return cmd
@@ -72,11 +74,19 @@ type setup struct {
 	// agent is nil when the run only upgrades.
 	agent *reins.Agent
 	key   string
+	// trigger is among the objects of a shared setup.
+	trigger *reins.Trigger
 }
 
 func (a *app) setUp(ctx context.Context, flags *initFlags) error {
 	if flags.conflicts.value != "" && !flags.upgrade {
 		return errors.New("--conflicts goes with --upgrade")
+	}
+	if asked := *a.flags.Namespace; flags.shared && asked != "" && asked != reins.SharedNamespace {
+		return fmt.Errorf("--shared always sets up %s; enrol %s afterwards with the label %s", reins.SharedNamespace, asked, reins.LabelAgent)
+	}
+	if flags.shared {
+		a.namespace = reins.SharedNamespace
 	}
 	agent := &reins.Agent{ObjectMeta: metav1.ObjectMeta{Namespace: a.namespace, Name: flags.agent}}
 	err := client.IgnoreNotFound(a.desk.Get(ctx, a.key(flags.agent), agent))
@@ -122,6 +132,12 @@ func (a *app) planSetup(agent *reins.Agent, flags *initFlags) (s setup, err erro
 	for _, object := range s.objects {
 		builtin.Stamp(object, object, ownVersion())
 	}
+	if a.namespace == reins.SharedNamespace && agent.UID == "" {
+		if s.trigger, err = sharedTrigger(agent.Name); err != nil {
+			return s, err
+		}
+		s.objects = append(s.objects, s.trigger)
+	}
 	key, keyErr := a.readText(flags.model.keyFile)
 	instructions, err := a.readText(flags.instructions)
 	agent.Spec.Instructions = cmp.Or(instructions, agent.Spec.Instructions)
@@ -142,14 +158,18 @@ func loadSets(names []string, namespace string) (objects []client.Object, err er
 		}
 		objects = append(objects, set...)
 	}
+	var bindings []client.Object
 	for _, object := range objects {
 		if role, ok := object.(*rbacv1.ClusterRole); ok {
-			objects = append(objects, tools.Binding(role.Name, namespace))
+			bindings = append(bindings, tools.Binding(role.Name, namespace))
 		} else {
 			object.SetNamespace(namespace)
 		}
 	}
-	return objects, nil
+	if namespace == reins.SharedNamespace {
+		return forTeams(objects), nil
+	}
+	return append(objects, bindings...), nil
 }
 
 // configure allows an Agent the Tools among the objects, and sets on its model what the flags name.

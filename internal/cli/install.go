@@ -34,6 +34,9 @@ func (a *app) toCreate(ctx context.Context, s setup) []client.Object {
 	})
 	// Someone who may not read the namespace may still be its administrator.
 	namespace := &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: a.namespace}}
+	if a.namespace == reins.SharedNamespace {
+		namespace.Labels = map[string]string{"pod-security.kubernetes.io/enforce": "restricted"}
+	}
 	if s.agent != nil && apierrors.IsNotFound(a.desk.Get(ctx, client.ObjectKeyFromObject(namespace), namespace)) {
 		return append([]client.Object{namespace}, objects...)
 	}
@@ -100,6 +103,11 @@ func (a *app) install(ctx context.Context, s setup) error {
 		}
 	} else if len(s.renewed) == 0 {
 		a.err.println("Nothing was renewed.")
+	}
+	if s.trigger != nil {
+		if err := a.finishShared(ctx, s.trigger); err != nil {
+			return err
+		}
 	}
 	a.err.println("\nCheck it with:", a.hint(a.namespace, "doctor"))
 	return nil

@@ -20,6 +20,7 @@ import (
 	"reins.dev/reins/internal/notify"
 	"reins.dev/reins/internal/registry"
 	"reins.dev/reins/internal/secret"
+	"reins.dev/reins/internal/team"
 	"reins.dev/reins/internal/text"
 )
 
@@ -33,14 +34,15 @@ const (
 )
 
 type agentReconciler struct {
-	client client.Client
-	live   client.Reader
-	tools  *registry.Registry
-	ledger *ledger.Ledger
+	client    client.Client
+	live      client.Reader
+	tools     *registry.Registry
+	ledger    *ledger.Ledger
+	directory team.Directory
 }
 
-func setupAgents(mgr manager.Manager, tools *registry.Registry, book *ledger.Ledger, agents *waker) error {
-	r := &agentReconciler{mgr.GetClient(), mgr.GetAPIReader(), tools, book}
+func setupAgents(mgr manager.Manager, directory team.Directory, tools *registry.Registry, book *ledger.Ledger, agents *waker) error {
+	r := &agentReconciler{mgr.GetClient(), mgr.GetAPIReader(), tools, book, directory}
 	specChanged := builder.WithPredicates(predicate.GenerationChangedPredicate{})
 	return builder.ControllerManagedBy(mgr).For(&reins.Agent{}).WatchesRawSource(agents.source()).
 		Watches(&reins.Tool{}, handler.EnqueueRequestsFromMapFunc(func(ctx context.Context, tool client.Object) []reconcile.Request {
@@ -72,10 +74,19 @@ func (r *agentReconciler) Reconcile(ctx context.Context, agent *reins.Agent) (re
 		}
 	}
 	before, now := agent.DeepCopy(), time.Now()
-	if today := r.ledger.Spent(agent, now); today.Tokens > 0 {
-		agent.Status.Today = today
+	r.ledger.Report(agent, now)
+	state := agentState(&agent.Spec, tools, missingSecret)
+	if agent.Spec.ExtendsShared && state.Condition == reins.ConditionReady {
+		shared, err := r.directory.Serves(ctx, agent.Namespace)
+		if err != nil {
+			return reconcile.Result{}, err
+		}
+		if shared == "" {
+			result.RequeueAfter, state = missingSecretRecheck, reins.State{Condition: reins.ConditionReconciling, Reason: reins.ReasonNotEnrolled,
+				Message: "There is no shared Agent to extend: the namespace needs the label " + reins.LabelAgent + ", with the name of one"}
+		}
 	}
-	agent.Status.Report(agentState(&agent.Spec, tools, missingSecret), agent.Generation, now)
+	agent.Status.Report(state, agent.Generation, now)
 	return result, patchStatus(ctx, r.client, before, agent)
 }
 

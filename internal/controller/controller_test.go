@@ -162,7 +162,7 @@ var _ = Describe("The task controller", func() {
 		// A pod is at hand, so only the version check stands between the old copy and a second run.
 		tool, err := registry.Compile("echo", reins.ToolSpec{Description: "Echoes.", Risk: reins.RiskLow, Command: reins.Command{"echo"}})
 		Expect(err).NotTo(HaveOccurred())
-		Expect(cluster.Create(ctx, sandbox.ConstructJob(task.Status.Step("a").Job, task, tool, "toolbox", time.Now()))).To(Succeed())
+		Expect(cluster.Create(ctx, sandbox.ConstructJob(task.Status.Step("a").Job, task, tool, sandbox.Site{ToolboxImage: "toolbox"}, time.Now()))).To(Succeed())
 		Eventually(func(g Gomega) {
 			var pod corev1.Pod
 			g.Expect(cluster.Get(ctx, client.ObjectKey{Namespace: namespace, Name: task.Status.Step("a").Job + "-pod"}, &pod)).To(Succeed())

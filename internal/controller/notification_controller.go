@@ -20,6 +20,7 @@ import (
 
 	reins "reins.dev/reins/api/v1alpha1"
 	"reins.dev/reins/internal/notify"
+	"reins.dev/reins/internal/team"
 	"reins.dev/reins/internal/text"
 )
 
@@ -71,14 +72,16 @@ func (s subscriber) Reconcile(ctx context.Context, agent *reins.Agent) (ctrl.Res
 }
 
 func (n *notifier) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.Result, error) {
-	cached, agent := &reins.AgentTask{}, &reins.Agent{}
+	cached := &reins.AgentTask{}
 	if err := n.client.Get(ctx, request.NamespacedName, cached, client.UnsafeDisableDeepCopy); err != nil {
 		return ctrl.Result{}, client.IgnoreNotFound(err)
 	}
-	if err := n.client.Get(ctx, client.ObjectKey{Namespace: cached.Namespace, Name: cached.Spec.Agent}, agent); err != nil {
-		return ctrl.Result{}, client.IgnoreNotFound(err)
+	assigned, err := team.Directory{Reader: n.client, Sharing: cached.UsesSharedAgent()}.Assign(ctx, cached)
+	if err != nil {
+		return ctrl.Result{}, err
 	}
-	if due, wait := dueMessages(agent, cached); len(due) == 0 {
+	agents := assigned.Agents()
+	if due, wait := dueMessages(agents, cached); len(due) == 0 {
 		return ctrl.Result{RequeueAfter: wait}, nil
 	}
 
@@ -87,7 +90,7 @@ func (n *notifier) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.Re
 	if err := n.live.Get(ctx, request.NamespacedName, task); err != nil || task.UID != cached.UID {
 		return ctrl.Result{}, client.IgnoreNotFound(err)
 	}
-	due, wait := dueMessages(agent, task)
+	due, wait := dueMessages(agents, task)
 	if len(due) == 0 {
 		return ctrl.Result{RequeueAfter: wait}, nil
 	}
@@ -106,13 +109,13 @@ func (n *notifier) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.Re
 	}
 	sending.Wait()
 	// The write brings the task back here, for whatever is left.
-	return ctrl.Result{}, n.record(ctx, task, notify.Record(task, results, agent))
+	return ctrl.Result{}, n.record(ctx, task, notify.Record(task, results, agents...))
 }
 
 // dueMessages returns the messages to send now, and how long it is until the next of the others.
-func dueMessages(agent *reins.Agent, task *reins.AgentTask) (due []notify.Pending, wait time.Duration) {
+func dueMessages(agents []*reins.Agent, task *reins.AgentTask) (due []notify.Pending, wait time.Duration) {
 	now := time.Now()
-	owed := notify.Owed(task, now, agent)
+	owed := notify.Owed(task, now, agents...)
 	slices.SortStableFunc(owed, func(a, b notify.Pending) int { return a.Due.Compare(b.Due) })
 	if i := slices.IndexFunc(owed, func(pending notify.Pending) bool { return pending.Due.After(now) }); i >= 0 {
 		return owed[:i], owed[i].Due.Sub(now)

@@ -4,6 +4,7 @@ package controller
 import (
 	"context"
 	"errors"
+	"maps"
 	"sync/atomic"
 
 	corev1 "k8s.io/api/core/v1"
@@ -16,10 +17,13 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/source"
 
 	reins "reins.dev/reins/api/v1alpha1"
+	"reins.dev/reins/internal/artifact"
 	"reins.dev/reins/internal/ledger"
 	"reins.dev/reins/internal/model"
 	"reins.dev/reins/internal/registry"
 	"reins.dev/reins/internal/sandbox"
+	"reins.dev/reins/internal/team"
+	"reins.dev/reins/internal/trust"
 )
 
 // Observer hears of each change to a task, once it is stored.
@@ -35,9 +39,11 @@ type Options struct {
 	WholeCluster bool
 	// KeepSetups makes every task keep its Agent and Tools in an Artifact, for the archive.
 	KeepSetups bool
-	Streams    sandbox.Streams
-	Models     model.Caller
-	Observers  []Observer
+	// Artifacts is shared with the archive, if there is one.
+	Artifacts *artifact.Store
+	Streams   sandbox.Streams
+	Models    model.Caller
+	Observers []Observer
 }
 
 // Configure sets what the manager caches: of the given namespaces or else of all, and never a Secret.
@@ -45,7 +51,10 @@ func Configure(options *manager.Options, namespaces []string) {
 	options.Cache.DefaultTransform = cache.TransformStripManagedFields()
 	options.Cache.ByObject = sandbox.CacheOptions()
 	options.Cache.ByObject[&reins.AgentTask{}] = cache.ByObject{Transform: trimTask}
-	options.Client.Cache = &client.CacheOptions{DisableFor: []client.Object{&corev1.Secret{}, &reins.Artifact{}, &reins.Session{}}}
+	if len(namespaces) == 0 {
+		maps.Copy(options.Cache.ByObject, teamCacheOptions())
+	}
+	options.Client.Cache = &client.CacheOptions{DisableFor: []client.Object{&corev1.Secret{}, &reins.Artifact{}, &reins.Session{}, &reins.Memory{}}}
 	if len(namespaces) > 0 {
 		options.Cache.DefaultNamespaces = map[string]cache.Config{}
 		for _, namespace := range namespaces {
@@ -78,9 +87,15 @@ func trimTask(object any) (any, error) {
 func Setup(ctx context.Context, mgr manager.Manager, options Options) error {
 	tools, tasks, agents := registry.New(), &waker{}, &waker{}
 	book := ledger.New(tasks.wake)
+	directory := team.Directory{Reader: mgr.GetClient(), Sharing: options.WholeCluster}
+	if options.WholeCluster {
+		if err := errors.Join(setupTeams(mgr, directory), mgr.Add(manager.RunnableFunc(trust.Keeper(mgr.GetClient(), mgr.GetAPIReader())))); err != nil {
+			return err
+		}
+	}
 	return errors.Join(
-		setupTasks(ctx, mgr, options, tools, book, tasks, agents),
-		setupAgents(mgr, tools, book, agents),
+		setupTasks(ctx, mgr, options, directory, tools, book, tasks, agents),
+		setupAgents(mgr, directory, tools, book, agents),
 		setupTools(mgr, tools))
 }
 

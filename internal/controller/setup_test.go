@@ -20,6 +20,9 @@ func TestCacheTransformsCanBeAppliedTwice(t *testing.T) {
 	var options manager.Options
 	Configure(&options, nil)
 	for kind, settings := range options.Cache.ByObject {
+		if settings.Transform == nil {
+			continue
+		}
 		var object client.Object
 		var kept OmegaMatcher
 		switch kind.(type) {

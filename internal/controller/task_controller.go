@@ -23,6 +23,7 @@ import (
 	"reins.dev/reins/internal/registry"
 	"reins.dev/reins/internal/sandbox"
 	"reins.dev/reins/internal/supply"
+	"reins.dev/reins/internal/team"
 	"reins.dev/reins/internal/trust"
 )
 
@@ -42,6 +43,8 @@ type taskReconciler struct {
 	background context.Context //nolint:containedctx // The manager's lifetime.
 	client     client.Client
 	live       client.Reader
+	directory  team.Directory
+	keepSetups bool
 	artifacts  *artifact.Store
 	tools      *registry.Registry
 	ledger     *ledger.Ledger
@@ -54,7 +57,7 @@ type taskReconciler struct {
 	heavy      *semaphore.Weighted
 	// states holds a *taskState for each task that has not ended.
 	states sync.Map
-	// caughtUp holds the namespaces whose locks this leader has checked with the API server.
+	// caughtUp holds the namespaces whose locks this leader has checked with the API server. Empty stands for all.
 	caughtUp sync.Map
 }
 
@@ -77,7 +80,7 @@ func (r *taskReconciler) Reconcile(ctx context.Context, request reconcile.Reques
 	if err != nil {
 		return reconcile.Result{}, err
 	}
-	decision, err := r.decide(ctx, in)
+	decision, err := r.decide(ctx, in, state)
 	if err != nil {
 		return reconcile.Result{}, err
 	}
@@ -92,7 +95,7 @@ func (r *taskReconciler) Reconcile(ctx context.Context, request reconcile.Reques
 	}
 	state.known, state.refusal = stored, nil
 	order := r.act(ctx, in, state, stored, &decision)
-	if err := r.recordReceipts(ctx, stored, decision.Receipts); err != nil {
+	if err := errors.Join(r.createChildren(ctx, state, decision.Children), r.recordReceipts(ctx, stored, decision.Receipts)); err != nil {
 		return reconcile.Result{}, err
 	}
 	return wakeAt(decision.WakeAt, order.WakeAt), nil
@@ -116,7 +119,7 @@ func (r *taskReconciler) store(ctx context.Context, in *gathered, decision *engi
 		return nil, err
 	}
 	if !decision.Changed {
-		if len(decision.Runs) == 0 {
+		if len(decision.Runs)+len(decision.Children) == 0 {
 			return task, nil
 		}
 		// No write will show that the task has not been cancelled, and nothing is sent to a pod on the word of a cache.
@@ -134,6 +137,9 @@ func (r *taskReconciler) store(ctx context.Context, in *gathered, decision *engi
 	if decision.Session != nil {
 		group.Go(func() error { return r.storeSession(groupCtx, in, decision.Session) })
 	}
+	if decision.Memory != nil {
+		group.Go(func() error { return r.storeMemory(groupCtx, task, decision.Memory) })
+	}
 	if err := group.Wait(); err != nil {
 		return nil, err
 	}
@@ -143,11 +149,11 @@ func (r *taskReconciler) store(ctx context.Context, in *gathered, decision *engi
 
 func (r *taskReconciler) act(ctx context.Context, in *gathered, state *taskState, stored *reins.AgentTask, decision *engine.Decision) supply.Order {
 	key := client.ObjectKeyFromObject(stored)
-	r.sandbox.Follow(key, &stored.Status, decision.Runs)
-	if spent := stored.Status.Usage.Total() - in.Task.Status.Usage.Total(); spent > 0 && in.agent != nil {
-		r.ledger.Spend(in.agent, spent, in.Now)
+	r.sandbox.Follow(stored, decision.Runs)
+	if decision.Spent > 0 && in.agent != nil {
+		r.ledger.Spend(in.agent, stored.Team(), decision.Spent, in.Now)
 		options := priorityqueue.AddOpts{}
-		if in.agent.Spec.MaxTokensPerDay == 0 {
+		if in.agent.Spec.MaxTokensPerDay+in.agent.Spec.PerTeam.MaxTokensPerDay == 0 {
 			options.After = spendingDelay
 		}
 		r.agents.add(client.ObjectKeyFromObject(in.agent), options)

@@ -38,7 +38,7 @@ func (r *taskReconciler) current(ctx context.Context, key client.ObjectKey) (*re
 	}
 	if state == nil || state.uid != task.UID {
 		r.forget(key)
-		state = &taskState{uid: task.UID, calls: map[int32]*modelCall{}, vouched: map[types.UID]string{}}
+		state = &taskState{uid: task.UID, calls: map[int32]*modelCall{}, vouched: map[types.UID]string{}, childFaults: map[string]string{}}
 		r.states.Store(key, state)
 	}
 	state.known = task
@@ -63,17 +63,23 @@ func (r *taskReconciler) deleteStrays(ctx context.Context, key client.ObjectKey,
 	return len(strays[live.UID]) > 0, nil
 }
 
-// claimLocks takes a task's locks. Before this leader first grants one in a namespace, it learns of those that the
+// claimLocks takes a task's locks. Before this leader first grants one, it learns of those that the
 // last leader granted and the cache does not show.
 func (r *taskReconciler) claimLocks(ctx context.Context, task *reins.AgentTask, locks []string) error {
 	if len(locks) == 0 {
 		return nil
 	}
-	if _, done := r.caughtUp.Load(task.Namespace); !done {
-		if err := r.catchUp(ctx, task.Namespace); err != nil {
-			return err
+	namespaces := []string{metav1.NamespaceAll}
+	if !r.directory.Sharing {
+		namespaces = r.ledger.Namespaces()
+	}
+	for _, namespace := range namespaces {
+		if _, done := r.caughtUp.Load(namespace); !done {
+			if err := r.catchUp(ctx, namespace); err != nil {
+				return err
+			}
+			r.caughtUp.Store(namespace, true)
 		}
-		r.caughtUp.Store(task.Namespace, true)
 	}
 	if !r.ledger.Claim(task, locks) {
 		return errStale
@@ -82,12 +88,21 @@ func (r *taskReconciler) claimLocks(ctx context.Context, task *reins.AgentTask, 
 }
 
 func (r *taskReconciler) catchUp(ctx context.Context, namespace string) error {
-	var heads metav1.PartialObjectMetadataList
-	heads.SetGroupVersionKind(reins.GroupVersion.WithKind("AgentTaskList"))
-	if err := r.live.List(ctx, &heads, client.InNamespace(namespace)); err != nil {
-		return err
+	for page := ""; ; {
+		var heads metav1.PartialObjectMetadataList
+		heads.SetGroupVersionKind(reins.GroupVersion.WithKind("AgentTaskList"))
+		if err := r.live.List(ctx, &heads, client.InNamespace(namespace), client.Limit(1000), client.Continue(page)); err != nil {
+			return err
+		}
+		if err := r.catchUpOn(ctx, heads.Items); err != nil || heads.Continue == "" {
+			return err
+		}
+		page = heads.Continue
 	}
-	for _, head := range heads.Items {
+}
+
+func (r *taskReconciler) catchUpOn(ctx context.Context, heads []metav1.PartialObjectMetadata) error {
+	for _, head := range heads {
 		key, task := client.ObjectKeyFromObject(&head), &reins.AgentTask{}
 		if r.client.Get(ctx, key, task, client.UnsafeDisableDeepCopy) != nil || task.ResourceVersion != head.ResourceVersion {
 			task = &reins.AgentTask{}

@@ -27,6 +27,6 @@ func TestALockThatTheCacheDoesNotShowIsNotGranted(t *testing.T) {
 	}
 	r.ledger.Arrive(cached)
 	rival := &reins.AgentTask{ObjectMeta: metav1.ObjectMeta{Namespace: "shop", Name: "rival", UID: "2"}}
-	g.Expect(r.claimLocks(t.Context(), rival, []string{"web"})).To(MatchError(errStale))
-	g.Expect(r.claimLocks(t.Context(), rival, []string{"db"})).To(Succeed())
+	g.Expect(r.claimLocks(t.Context(), rival, []string{"shop/web"})).To(MatchError(errStale))
+	g.Expect(r.claimLocks(t.Context(), rival, []string{"shop/db"})).To(Succeed())
 }

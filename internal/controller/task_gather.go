@@ -1,12 +1,14 @@
 package controller
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -29,7 +31,11 @@ type taskState struct {
 	refusedSince time.Time
 	// session is read once, since no other task of it runs meanwhile.
 	session *reins.Session
-	calls   map[int32]*modelCall
+	// past is read once too, so that the prompt stays the same.
+	past  *draft.Past
+	calls map[int32]*modelCall
+	// childFaults says, by step, why a child could not be created.
+	childFaults map[string]string
 	// vouched holds the guard's word on each Approval that has no receipt yet.
 	vouched map[types.UID]string
 }
@@ -53,7 +59,7 @@ func (r *taskReconciler) forget(key client.ObjectKey) {
 	known, _ := r.states.LoadAndDelete(key)
 	if state, ok := known.(*taskState); ok {
 		r.makeCalls(state, &reins.AgentTask{}, nil, nil)
-		r.sandbox.Follow(key, &reins.AgentTaskStatus{}, nil)
+		r.sandbox.Follow(&reins.AgentTask{ObjectMeta: metav1.ObjectMeta{Namespace: key.Namespace, Name: key.Name}}, nil)
 	}
 }
 
@@ -69,35 +75,43 @@ type gathered struct {
 func (r *taskReconciler) gather(ctx context.Context, task *reins.AgentTask, state *taskState) (*gathered, error) {
 	key, now := client.ObjectKeyFromObject(task), time.Now()
 	in := &gathered{endpoints: map[*reins.Model]model.Endpoint{}, Input: engine.Input{
-		Facts:  draft.Facts{Task: task, Now: now, Read: r.artifacts.Reader(ctx, task.Namespace)},
-		Steps:  steps.Facts{LastRelease: r.load.LastRelease(key), Outcomes: r.sandbox.Outcomes(key), Locks: r.ledger.Locks(task), Seed: rand.Text()},
-		Models: calls.Facts{Exchanges: state.exchanges(), MissingSecrets: map[*reins.Model]string{}},
+		Facts:     draft.Facts{Task: task, Now: now, Past: state.past, Read: r.artifacts.Reader(ctx, task.Namespace)},
+		Steps:     steps.Facts{LastRelease: r.load.LastRelease(key), Outcomes: r.sandbox.Outcomes(key), Locks: r.ledger.Locks(task), Seed: rand.Text()},
+		KeepSetup: r.keepSetups,
+		Models:    calls.Facts{Exchanges: state.exchanges(), MissingSecrets: map[*reins.Model]string{}},
 	}}
 	if state.refusal != nil && now.Sub(state.refusedSince) > refusalPatience {
 		in.Unrecordable = "the task's record cannot be stored: " + state.refusal.Error()
 	}
-	pods, strays, podsErr := r.sandbox.Pods(ctx, key, task.UID)
+	pods, strays, podsErr := r.sandbox.Pods(ctx, key, task.UID, task.AgentRef().Namespace)
 	_, straysErr := r.deleteStrays(ctx, key, strays)
 	approvals, approvalsErr := r.vouchedApprovals(ctx, key, state)
 	in.Steps.Pods, in.Steps.Approvals = pods, approvals
-	return in, errors.Join(podsErr, straysErr, approvalsErr, r.gatherAgent(ctx, in, state))
+	return in, errors.Join(podsErr, straysErr, approvalsErr, r.gatherFamily(ctx, in, state), r.gatherAgent(ctx, in, state))
 }
 
-// decide asks the engine, and reads the Secrets of the models that it would call. If one is missing, the engine
-// decides again with that fact.
-func (r *taskReconciler) decide(ctx context.Context, in *gathered) (engine.Decision, error) {
+// decide asks the engine, and reads the Secrets of the models that it would call. If one is missing, or if the
+// engine asks for the Past, it decides again with that fact.
+func (r *taskReconciler) decide(ctx context.Context, in *gathered, state *taskState) (engine.Decision, error) {
 	decision, err := engine.Next(in.Input)
 	if err != nil {
 		return decision, err
+	}
+	if decision.NeedsPast {
+		if state.past, err = r.readPast(ctx, in.Task); err != nil {
+			return decision, err
+		}
+		in.Past = state.past
+		return r.decide(ctx, in, state)
 	}
 	for _, call := range decision.Calls {
 		if _, read := in.endpoints[call.Model]; read {
 			continue
 		}
-		in.endpoints[call.Model], err = secret.Endpoint(ctx, r.live, in.Task.Namespace, call.Model)
+		in.endpoints[call.Model], err = secret.Endpoint(ctx, r.live, in.agent.Namespace, call.Model)
 		if _, missing := errors.AsType[secret.MissingError](err); missing {
 			in.Models.MissingSecrets[call.Model] = err.Error()
-			return r.decide(ctx, in)
+			return r.decide(ctx, in, state)
 		}
 		if err != nil {
 			return decision, err
@@ -107,21 +121,29 @@ func (r *taskReconciler) decide(ctx context.Context, in *gathered) (engine.Decis
 }
 
 func (r *taskReconciler) gatherAgent(ctx context.Context, in *gathered, state *taskState) error {
-	task, agent := in.Task, &reins.Agent{}
-	err := r.client.Get(ctx, client.ObjectKey{Namespace: task.Namespace, Name: task.Spec.Agent}, agent, client.UnsafeDisableDeepCopy)
-	if err != nil {
-		return client.IgnoreNotFound(err)
-	}
-	in.agent, in.Agent = agent, &agent.Spec
-	in.Models.SpentToday, in.Models.Outages = r.ledger.Spent(agent, in.Now).Tokens, r.ledger.Outages(task, in.Agent, in.Now)
-	if in.Tools, err = resolveTools(ctx, r.client, r.tools, agent); err != nil {
+	task := in.Task
+	assigned, err := r.directory.Assign(ctx, task)
+	in.Void, in.NoAgent = cmp.Or(in.Void, assigned.Void), assigned.Missing
+	agent := assigned.Agent
+	if err != nil || agent == nil {
 		return err
 	}
-	if task.Status.StartTime == nil {
-		in.Queued = r.ledger.Queued(task, in.Agent)
+	in.agent, in.Agent, in.AgentRef = agent, assigned.Spec(), &assigned.Ref
+	in.Models.SpentToday, in.Models.SpentByTeam = r.ledger.Spent(agent, task.Team(), in.Now)
+	if task.Spec.Probe && agent.Namespace == task.Namespace {
+		in.Tools, err = allTools(ctx, r.client, r.tools, task.Namespace)
+	} else {
+		in.Tools, err = resolveTools(ctx, r.client, r.tools, agent)
 	}
+	if err != nil {
+		return err
+	}
+	if task.Status.StartTime == nil && in.Queued == "" {
+		in.Queued = r.ledger.Queued(task, assigned.Ref, in.Agent)
+	}
+	in.Models.Outages = r.ledger.Outages(task, in.Agent, in.Now)
 	if task.Spec.Session != "" && in.Queued == "" && state.session == nil {
-		state.session, err = r.readSession(ctx, agent, task.Spec.Session)
+		state.session, err = r.readSession(ctx, agent, task)
 	}
 	if state.session != nil {
 		in.Session, in.sessionUID = &state.session.Spec, state.session.UID

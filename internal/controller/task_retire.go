@@ -19,7 +19,7 @@ import (
 // retire lets go of a task that has ended, or that is nil because it seems to be gone.
 func (r *taskReconciler) retire(ctx context.Context, key client.ObjectKey, task *reins.AgentTask) (reconcile.Result, error) {
 	// No Job has an empty UID, so all are strays, and only the pods that have yet to stop are returned.
-	stopping, strays, err := r.sandbox.Pods(ctx, key, "")
+	stopping, strays, err := r.sandbox.Pods(ctx, key, "", "")
 	if err != nil {
 		return reconcile.Result{}, err
 	}
@@ -37,13 +37,13 @@ func (r *taskReconciler) retire(ctx context.Context, key client.ObjectKey, task 
 		result.RequeueAfter = supply.StoppingPatience
 	}
 	approvals, err := r.unjudgedApprovals(ctx, key)
-	if err != nil || (len(approvals) == 0 && (task == nil || task.Status.ObservedGeneration == task.Generation)) {
+	if err != nil || (len(approvals) == 0 && (task == nil || !task.Done() || !engine.HasNews(task))) {
 		return result, err
 	}
 	return result, r.answerLate(ctx, key, approvals)
 }
 
-// answerLate responds to what is done to a task after its end: an Approval, or a change of spec.cancel.
+// answerLate responds to what is done to a task after its end: an Approval, a verdict, news of its alert, or a change of spec.cancel.
 func (r *taskReconciler) answerLate(ctx context.Context, key client.ObjectKey, approvals []steps.Approval) error {
 	task := &reins.AgentTask{}
 	err := r.live.Get(ctx, key, task)
@@ -59,8 +59,11 @@ func (r *taskReconciler) answerLate(ctx context.Context, key client.ObjectKey, a
 	}
 	decision, err := engine.Next(engine.Input{Facts: draft.Facts{Task: task, Now: time.Now()}, Steps: steps.Facts{Approvals: approvals}})
 	if err == nil && decision.Changed {
-		task.Status = decision.Status
-		err = r.client.Status().Update(ctx, task)
+		// The Memory comes first, since nothing brings the task back here once its status is up to date.
+		if err = r.updateMemory(ctx, task, &decision.Status); err == nil {
+			task.Status = decision.Status
+			err = r.client.Status().Update(ctx, task)
+		}
 	}
 	return errors.Join(err, r.recordReceipts(ctx, task, decision.Receipts))
 }

@@ -1,6 +1,7 @@
 package controller
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -21,29 +22,32 @@ import (
 
 	reins "reins.dev/reins/api/v1alpha1"
 	"reins.dev/reins/internal/artifact"
+	"reins.dev/reins/internal/engine"
 	"reins.dev/reins/internal/ledger"
 	"reins.dev/reins/internal/registry"
 	"reins.dev/reins/internal/sandbox"
 	"reins.dev/reins/internal/supply"
+	"reins.dev/reins/internal/team"
 	"reins.dev/reins/internal/trust"
 )
 
 const (
 	taskWorkers = 16
-	// openByAgent indexes the tasks that have not ended.
-	openByAgent = "openByAgent"
+	// These index the tasks that have not ended: by the namespace that their Agent is or may be in, and by their parent's UID.
+	openByHome, openByParent = "openByHome", "openByParent"
 	// unjudgedByTask indexes the Approvals that have no receipt.
 	unjudgedByTask = "unjudgedByTask"
 )
 
-func setupTasks(ctx context.Context, mgr manager.Manager, options Options, tools *registry.Registry, book *ledger.Ledger, tasks, agents *waker) error {
-	artifacts := artifact.NewStore(mgr.GetClient())
-	box, err := sandbox.New(ctx, mgr, options.Streams, artifacts, options.ToolboxImage, book.Wake)
+func setupTasks(ctx context.Context, mgr manager.Manager, options Options, directory team.Directory, tools *registry.Registry, book *ledger.Ledger, tasks, agents *waker) error {
+	artifacts := cmp.Or(options.Artifacts, artifact.NewStore(mgr.GetClient()))
+	box, err := sandbox.New(ctx, mgr, options.Streams, artifacts, sandbox.Site{ToolboxImage: options.ToolboxImage, Defaults: options.StepDefaults}, book.Wake)
 	if err = errors.Join(err, addTaskIndexes(ctx, mgr.GetFieldIndexer())); err != nil {
 		return err
 	}
 	r := &taskReconciler{
 		background: ctx, client: mgr.GetClient(), live: mgr.GetAPIReader(), artifacts: artifacts, heavy: semaphore.NewWeighted(maxHeavyWorkers),
+		directory: directory, keepSetups: options.KeepSetups,
 		tools: tools, ledger: book, load: supply.NewLoad(book.Wake), sandbox: box, models: options.Models, agents: agents,
 		guard:     trust.NewGuard(mgr.GetClient(), mgr.GetAPIReader()),
 		observers: append([]Observer{eventObserver{mgr.GetEventRecorder("reins")}}, options.Observers...),
@@ -62,11 +66,17 @@ func setupTasks(ctx context.Context, mgr manager.Manager, options Options, tools
 		}
 	}
 	specChanged := builder.WithPredicates(predicate.GenerationChangedPredicate{})
-	return builder.ControllerManagedBy(mgr).Named("agenttask").
+	watches := builder.ControllerManagedBy(mgr).Named("agenttask")
+	if directory.Sharing {
+		watches = watches.Watches(&corev1.Namespace{}, on(func(ctx context.Context, namespace client.Object, _ bool) {
+			r.wakeOpen(ctx, client.MatchingFields{openByHome: namespace.GetName()})
+		}))
+	}
+	return watches.
 		WatchesRawSource(tasks.source()).
 		Watches(&reins.AgentTask{}, on(r.noticeTask)).
-		Watches(&reins.Agent{}, on(r.noticeAgent), specChanged).
-		Watches(&reins.Tool{}, on(r.noticeTool), specChanged).
+		Watches(&reins.Agent{}, on(r.noticeSetup), specChanged).
+		Watches(&reins.Tool{}, on(r.noticeSetup), specChanged).
 		Watches(&reins.Approval{}, on(r.noticeApproval)).
 		Watches(&batchv1.Job{}, on(box.Notice)).
 		Watches(&corev1.Pod{}, on(box.Notice)).
@@ -82,9 +92,18 @@ func setupTasks(ctx context.Context, mgr manager.Manager, options Options, tools
 
 func addTaskIndexes(ctx context.Context, indexer client.FieldIndexer) error {
 	return errors.Join(
-		indexer.IndexField(ctx, &reins.AgentTask{}, openByAgent, func(object client.Object) []string {
-			if task, ok := object.(*reins.AgentTask); ok && !task.Done() {
-				return []string{task.Spec.Agent}
+		indexer.IndexField(ctx, &reins.AgentTask{}, openByHome, func(object client.Object) []string {
+			switch task := object.(*reins.AgentTask); {
+			case task.Done():
+				return nil
+			case task.Status.Agent == nil || task.UsesSharedAgent():
+				return []string{task.Namespace, reins.SharedNamespace}
+			}
+			return []string{object.GetNamespace()}
+		}),
+		indexer.IndexField(ctx, &reins.AgentTask{}, openByParent, func(object client.Object) []string {
+			if task := object.(*reins.AgentTask); !task.Done() && task.Spec.Parent != nil {
+				return []string{string(task.Spec.Parent.UID)}
 			}
 			return nil
 		}),
@@ -96,7 +115,7 @@ func addTaskIndexes(ctx context.Context, indexer client.FieldIndexer) error {
 		}))
 }
 
-func (r *taskReconciler) noticeTask(_ context.Context, object client.Object, deleted bool) {
+func (r *taskReconciler) noticeTask(ctx context.Context, object client.Object, deleted bool) {
 	key := client.ObjectKeyFromObject(object)
 	task, _ := object.(*reins.AgentTask)
 	if !deleted && !task.Done() {
@@ -104,23 +123,23 @@ func (r *taskReconciler) noticeTask(_ context.Context, object client.Object, del
 		r.ledger.Arrive(task)
 	}
 	// History is not worked through at start-up. A Job or an Approval that is left wakes its own task.
-	if _, known := r.states.Load(key); known || deleted || !task.Done() || task.Status.ObservedGeneration != task.Generation || r.ledger.Has(key) {
+	if _, known := r.states.Load(key); known || deleted || !task.Done() || engine.HasNews(task) || r.ledger.Has(key) {
 		r.ledger.Wake(key)
 	}
+	r.wakeFamily(ctx, task)
 }
 
-func (r *taskReconciler) noticeAgent(ctx context.Context, agent client.Object, _ bool) {
+// noticeSetup wakes the tasks that an Agent or a Tool may bear on.
+func (r *taskReconciler) noticeSetup(ctx context.Context, object client.Object, _ bool) {
+	r.wakeOpen(ctx, client.MatchingFields{openByHome: object.GetNamespace()})
+}
+
+func (r *taskReconciler) wakeOpen(ctx context.Context, index client.MatchingFields) {
 	var tasks reins.AgentTaskList
 	// A synced cache cannot fail to list.
-	_ = r.client.List(ctx, &tasks, client.InNamespace(agent.GetNamespace()), client.MatchingFields{openByAgent: agent.GetName()}, client.UnsafeDisableDeepCopy)
+	_ = r.client.List(ctx, &tasks, index, client.UnsafeDisableDeepCopy)
 	for i := range tasks.Items {
 		r.ledger.Wake(client.ObjectKeyFromObject(&tasks.Items[i]))
-	}
-}
-
-func (r *taskReconciler) noticeTool(ctx context.Context, tool client.Object, _ bool) {
-	for _, agent := range agentsThatAllow(ctx, r.client, tool) {
-		r.noticeAgent(ctx, &agent, false)
 	}
 }
 

@@ -56,3 +56,14 @@ func resolveTools(ctx context.Context, cached client.Reader, tools *registry.Reg
 	err := cached.List(ctx, &all, client.InNamespace(agent.Namespace), client.UnsafeDisableDeepCopy)
 	return tools.Resolve(&agent.Spec, all.Items), err
 }
+
+// allTools is for a probe, which runs nothing, and so also covers the Tools that its Agent does not allow.
+func allTools(ctx context.Context, cached client.Reader, tools *registry.Registry, namespace string) (registry.Set, error) {
+	var all reins.ToolList
+	var everything reins.AgentSpec
+	err := cached.List(ctx, &all, client.InNamespace(namespace), client.UnsafeDisableDeepCopy)
+	for i := range all.Items {
+		everything.Tools = append(everything.Tools, all.Items[i].Name)
+	}
+	return tools.Resolve(&everything, all.Items), err
+}

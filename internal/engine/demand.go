@@ -23,6 +23,7 @@ const (
 func demand(d *draft.Draft, ready supply.Demand, planning bool) supply.Demand {
 	all := ready
 	all.Used, all.MaxSpares = steps.UsedJobs(d.Status), int(ptr.Deref(d.Agent.MaxSpares, math.MaxInt32))
+	all.Shared = d.Status.Agent != nil && d.Status.Agent.Namespace == reins.SharedNamespace
 	all.Active = d.Status.PausedSince == nil && !d.Status.Waiting.Is(reins.WaitResume)
 	if d.Status.End != nil {
 		all.Ready = nil
@@ -32,7 +33,7 @@ func demand(d *draft.Draft, ready supply.Demand, planning bool) supply.Demand {
 	}
 	all.Planned, all.Guesses = laterSteps(d)
 	willStop := d.AnyOpen(func(step *reins.StepStatus) bool { return step.Type == reins.StepStop })
-	if d.Agent.Model != nil && !willStop && !d.Status.WaitsFor(reins.WaitPerson) {
+	if d.Agent.Model != nil && !willStop && !d.Status.WaitsForOthers() {
 		all.Guesses = append(all.Guesses, nextRound(d, planning)...)
 	}
 	return all
@@ -41,7 +42,8 @@ func demand(d *draft.Draft, ready supply.Demand, planning bool) supply.Demand {
 // prospect is what stands between a step and its pod.
 type prospect struct {
 	// depth is 1 for a step that waits for no other, and 0 for one that has ended.
-	depth             int
+	depth int
+	// person is true behind any wait that may take hours.
 	person, condition bool
 }
 
@@ -52,7 +54,8 @@ func prospectOf(d *draft.Draft, step *reins.StepStatus, known map[string]prospec
 	tool := d.Tools.Usable[step.Tool]
 	own := prospect{
 		depth: 1, condition: step.Type == reins.StepCondition,
-		person: step.Release == nil && (step.Type == reins.StepAsk || step.NeedsPerson() || tool != nil && tool.NeedsApproval()),
+		person: step.Type == reins.StepDelegate || tool != nil && tool.Spec.Await != nil ||
+			step.Release == nil && (step.Type == reins.StepAsk || step.NeedsPerson() || tool != nil && tool.NeedsApproval()),
 	}
 	for _, id := range step.DependsOn {
 		before := prospectOf(d, d.Step(id), known)
@@ -113,7 +116,7 @@ func nextRound(d *draft.Draft, planning bool) (guesses []supply.Guess) {
 func usualTool(tools registry.Set) (usual *registry.Tool) {
 	count := map[string]int{}
 	for _, tool := range tools.Sorted() {
-		if tool.Name == reins.ReadOutputTool || tool.NeedsApproval() {
+		if tool.IsBuiltIn || tool.NeedsApproval() {
 			continue
 		}
 		count[tool.Template]++

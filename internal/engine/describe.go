@@ -8,6 +8,7 @@ import (
 
 	reins "reins.dev/reins/api/v1alpha1"
 	"reins.dev/reins/internal/engine/draft"
+	"reins.dev/reins/internal/engine/steps"
 	"reins.dev/reins/internal/text"
 )
 
@@ -72,13 +73,15 @@ func situation(d *draft.Draft) (phase reins.Phase, activity reins.Activity, reas
 		return phaseOf(end), reins.ActivityFinished, end.Reason, end.Message
 	}
 	var running []string
-	var asking, stuck *reins.StepStatus
+	var asking, stuck, awaiting *reins.StepStatus
 	for step := range d.OpenSteps {
 		switch {
 		case step.NeedsPerson():
 			asking = cmp.Or(asking, step)
 		case step.Waiting.Obstacle() != nil:
 			stuck = cmp.Or(stuck, step)
+		case step.AwaitedSince != nil:
+			awaiting = cmp.Or(awaiting, step)
 		case step.Release != nil || step.Waiting.Is(reins.WaitPod):
 			running = append(running, step.ID)
 		}
@@ -93,6 +96,8 @@ func situation(d *draft.Draft) (phase reins.Phase, activity reins.Activity, reas
 		return reins.PhaseWaitingHuman, activity, reins.ReasonWaitingHuman, describeRequest(asking)
 	case stuck != nil:
 		return reins.PhaseRunning, activity, stuck.Waiting.Reason, fmt.Sprintf("Step %s is waiting: %s", stuck.ID, stuck.Waiting.Message)
+	case awaiting != nil:
+		return reins.PhaseRunning, activity, reins.ReasonAwaiting, fmt.Sprintf("Step %s is waiting: %s", awaiting.ID, steps.AwaitMessage(awaiting))
 	}
 	return reins.PhaseRunning, activity, reins.ReasonRunning, message
 }
@@ -126,14 +131,16 @@ func describeRequest(step *reins.StepStatus) string {
 	}
 }
 
-// keepTime stops the clock while nothing runs and the task only waits for what it cannot hasten: a person, its
-// model, or the end of a suspension.
+// keepTime stops the clock while nothing runs and the task only waits for what it cannot hasten: a person, a
+// child, something outside, its model, or the end of a suspension. The checks of a step that awaits do not count.
 func keepTime(d *draft.Draft) {
 	status := d.Status
-	running := d.AnyOpen(func(step *reins.StepStatus) bool { return step.RunningTry() != nil }) ||
+	running := d.AnyOpen(func(step *reins.StepStatus) bool { return step.RunningTry() != nil && step.AwaitedSince == nil }) ||
 		slices.ContainsFunc(status.Calls, func(call reins.ModelCall) bool { return call.CompletionTime == nil })
-	idle := status.WaitsFor(reins.WaitPerson, reins.WaitModel) &&
-		!status.WaitsFor(reins.WaitLock, reins.WaitPod, reins.WaitRoom, reins.WaitBackOff, reins.WaitObject)
+	idle := (status.WaitsForOthers() || status.WaitsFor(reins.WaitModel)) && !status.Waiting.Is(reins.WaitObject) &&
+		!d.AnyOpen(func(step *reins.StepStatus) bool {
+			return step.AwaitedSince == nil && step.Waiting.Is(reins.WaitLock, reins.WaitPod, reins.WaitRoom, reins.WaitBackOff, reins.WaitObject)
+		})
 	paused := status.StartTime != nil && !running && (idle || status.Waiting.Is(reins.WaitResume))
 	switch since := status.PausedSince; {
 	case paused && since == nil:
@@ -141,6 +148,6 @@ func keepTime(d *draft.Draft) {
 	case !paused && since != nil:
 		status.PausedMs += d.Now.Sub(since.Time).Milliseconds()
 		status.PausedSince = nil
-		d.Reached(deadline(d))
+		d.Reached(d.Deadline())
 	}
 }

@@ -7,6 +7,7 @@ import (
 	reins "reins.dev/reins/api/v1alpha1"
 	"reins.dev/reins/internal/engine/calls"
 	"reins.dev/reins/internal/engine/draft"
+	"reins.dev/reins/internal/engine/steps"
 	"reins.dev/reins/internal/text"
 )
 
@@ -48,7 +49,9 @@ func closeSteps(d *draft.Draft) {
 		case step.RunsCommand():
 		case request != nil && request.Kind == reins.RequestUnknownOutcome:
 			d.Fail(step, reins.ReasonUnknown, request.Message)
-		case step.Attempts > 0:
+		case step.AwaitedSince != nil:
+			d.Fail(step, reins.ReasonInterrupted, "the command succeeded, but the task ended during the wait: "+steps.AwaitMessage(step))
+		case step.Attempts > 0 || step.Child != nil:
 			d.Fail(step, reins.ReasonInterrupted, "the task ended before the step could succeed")
 		default:
 			d.Skip(step, "the task ended")
@@ -58,19 +61,24 @@ func closeSteps(d *draft.Draft) {
 
 // windDown completes a task that is ending, once its commands have finished and the model has had its last word.
 func (l *loop) windDown() {
+	before := l.Status.Waiting
 	l.Status.Waiting = nil
 	l.abandonCalls(reins.PurposeSummary)
 	closeSteps(l.Draft)
 	if l.AnyOpen((*reins.StepStatus).RunsCommand) || l.caller.Pending(calls.OfTask) != nil || l.callForSummary() {
 		return
 	}
+	if l.Status.Waiting = l.awaitAlert(before); l.Status.Waiting != nil {
+		return
+	}
 	if l.Status.Result == "" && phaseOf(l.Status.End) == reins.PhaseFailed {
 		l.SetAnswer(explainFailure(l.Draft))
 	}
 	if l.Task.Spec.Session != "" && l.Status.StartTime != nil && l.in.Agent != nil {
-		l.memory = withTurn(l.Draft)
+		l.session = withTurn(l.Draft)
 	}
 	l.complete()
+	l.memory = l.remember()
 }
 
 func (l *loop) complete() { l.Status.CompletionTime, l.Status.Waiting = l.Stamp(), nil }

@@ -44,7 +44,7 @@ func withdrawFailingTools(d *draft.Draft) {
 		}
 	}
 	for _, tool := range d.Tools.Sorted() {
-		if streaks[tool.Name].rounds >= failuresToWithdraw && tool.Name != reins.ReadOutputTool {
+		if streaks[tool.Name].rounds >= failuresToWithdraw && !tool.IsBuiltIn {
 			d.Status.WithdrawnTools = append(d.Status.WithdrawnTools, tool.Name)
 		}
 	}
@@ -90,7 +90,7 @@ func lastRoundRepeats(d *draft.Draft) bool {
 
 func callSignature(d *draft.Draft, step *reins.StepStatus) string {
 	planned := d.Planned(step)
-	return text.Hash(planned.Type, planned.Tool, planned.Args, planned.When, planned.Prompt, planned.Message)
+	return text.Hash(planned.Type, planned.Tool, planned.Agent, planned.Args, planned.When, planned.Prompt, planned.Message)
 }
 
 func sameResult(d *draft.Draft, a, b *reins.StepStatus) bool {

@@ -5,8 +5,11 @@ import (
 	"maps"
 	"slices"
 
+	"k8s.io/utils/ptr"
+
 	reins "reins.dev/reins/api/v1alpha1"
 	"reins.dev/reins/internal/engine/calls"
+	"reins.dev/reins/internal/memory"
 	"reins.dev/reins/internal/model"
 	"reins.dev/reins/internal/plan"
 	"reins.dev/reins/internal/prompt"
@@ -28,8 +31,10 @@ func (l *loop) planRound() *reins.Wait {
 			return wait
 		}
 	}
-	first := triage.Steps(l.Task, l.Agent, l.Tools)
-	if len(first) > 0 && len(first) < int(l.Limits.MaxSteps) && l.Status.Round == 0 && l.Status.Usage.ModelCalls == 0 && !l.IsPlanOnly() {
+	if ptr.Deref(l.Agent.Memory, true) {
+		l.Recall()
+	}
+	if first := l.firstLook(); len(first) > 0 && len(first) < int(l.Limits.MaxSteps) && l.Status.End == nil {
 		addRound(l.Draft, first)
 		l.runSteps()
 		return l.endRound() // A rule may have denied them all at once.
@@ -44,6 +49,28 @@ func (l *loop) planRound() *reins.Wait {
 		return nil
 	}
 	return l.callPlanner()
+}
+
+// firstLook returns the round that comes before a task's first model call: the task that it asks about, or else triage
+// and what explained its alert last time.
+func (l *loop) firstLook() []reins.Step {
+	if l.Status.Round > 0 || l.Status.Usage.ModelCalls > 0 || l.IsPlanOnly() {
+		return nil
+	}
+	if about := l.Task.Spec.About; about != "" {
+		if past := l.Recall(); past.About == nil && past.Outputs == nil {
+			l.End(reins.ReasonInvalidPlan, fmt.Sprintf("spec.about: task %q does not exist", about))
+		}
+		return []reins.Step{{ID: "about", Type: reins.StepToolCall, Tool: reins.ReadTaskTool}}
+	}
+	first := triage.Steps(l.Task, l.Agent, l.Tools)
+	if !ptr.Deref(l.Agent.Memory, true) || !l.Tools.IsBuiltIn(reins.SearchIncidentsTool) {
+		return first
+	}
+	if lead := memory.Lead(l.Task, l.Recall().Memories); lead != nil {
+		return append(first, memory.Steps(lead, l.Task, l.Tools, first)...)
+	}
+	return first
 }
 
 func (l *loop) callPlanner() *reins.Wait {
@@ -106,7 +133,7 @@ func (l *loop) collectPlan(call *reins.ModelCall, reply *model.Reply) {
 	}
 	planned, err := plan.Parse(*reply, l.caller.ModelOf(call).ReplyMode)
 	if err == nil {
-		planned, err = plan.Check(plan.Adopt(planned, earlier), plan.Setting{Tools: l.Tools, Earlier: earlier, HasModel: true, ByModel: true})
+		planned, err = plan.Check(plan.Adopt(planned, earlier), plan.Setting{Tools: l.Tools, Earlier: earlier, HasModel: true, Delegates: l.Agent.Delegates, ByModel: true})
 	}
 	if err != nil {
 		call.Error = &reins.Cause{Reason: reins.ReasonInvalidPlan, Message: l.Clip(err.Error())}

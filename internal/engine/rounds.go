@@ -9,11 +9,15 @@ import (
 	reins "reins.dev/reins/api/v1alpha1"
 	"reins.dev/reins/internal/engine/draft"
 	"reins.dev/reins/internal/plan"
+	"reins.dev/reins/internal/registry"
 	"reins.dev/reins/internal/text"
 )
 
 // startPinnedPlan makes spec.plan the first round, or returns the wait for one of its Tools.
 func (l *loop) startPinnedPlan() *reins.Wait {
+	if l.Status.Round == 0 && l.Task.Spec.Probe {
+		addRound(l.Draft, probes(l.Tools))
+	}
 	pinned := l.Task.Spec.Plan
 	if l.Status.Round > 0 || len(pinned) == 0 {
 		return nil
@@ -23,12 +27,23 @@ func (l *loop) startPinnedPlan() *reins.Wait {
 			return l.Require(l.Status.Waiting, reins.ReasonToolNotFound, l.Tools.Explain(step.Tool))
 		}
 	}
-	if checked, err := plan.Check(pinned, plan.Setting{Tools: l.Tools, HasModel: l.Agent.Model != nil}); err != nil {
+	if checked, err := plan.Check(pinned, plan.Setting{Tools: l.Tools, HasModel: l.Agent.Model != nil, Delegates: l.Agent.Delegates}); err != nil {
 		l.End(reins.ReasonInvalidPlan, "spec.plan: "+err.Error())
 	} else {
 		addRound(l.Draft, checked)
 	}
 	return nil
+}
+
+// probes has a step for each pod template, named after the first Tool that has it.
+func probes(tools registry.Set) (steps []reins.Step) {
+	seen := map[string]bool{}
+	for _, tool := range tools.Sorted() {
+		if !tool.IsBuiltIn && !seen[tool.Template] {
+			seen[tool.Template], steps = true, append(steps, reins.Step{ID: tool.Name, Type: reins.StepToolCall, Tool: tool.Name})
+		}
+	}
+	return append(steps, reins.Step{ID: "_end", Type: reins.StepStop})
 }
 
 func addRound(d *draft.Draft, steps []reins.Step) {
@@ -107,7 +122,7 @@ func (l *loop) endRound() *reins.Wait {
 	if l.Status.End != nil || l.AnyOpen(func(step *reins.StepStatus) bool { return step.Type != reins.StepStop }) {
 		return nil
 	}
-	pinned := l.Status.Round == 1 && len(l.Task.Spec.Plan) > 0
+	pinned := l.Status.Round == 1 && (len(l.Task.Spec.Plan) > 0 || l.Task.Spec.Probe)
 	stop, answer := reachStops(l.Draft, pinned)
 	failed := slices.IndexFunc(l.Status.Steps, func(step reins.StepStatus) bool { return step.Error != nil })
 	// A runbook that reached a Stop is over, even if the Stop's message could not be written.

@@ -1,6 +1,7 @@
 package engine_test
 
 import (
+	"cmp"
 	"fmt"
 	"math/rand/v2"
 	"slices"
@@ -23,7 +24,7 @@ import (
 )
 
 // TestSimulation runs up to four tasks with random plans side by side, under crashes, caches that lag, model
-// outages, and duplicate and lost pods. Repeat one history with -run TestSimulation/SEED.
+// outages, and duplicate and lost pods. Some have a shared Agent, and some delegate. Repeat one history with -run TestSimulation/SEED.
 func TestSimulation(t *testing.T) {
 	endings, waits := map[string]int{}, map[reins.WaitKind]int{}
 	histories := 0
@@ -42,7 +43,7 @@ func TestSimulation(t *testing.T) {
 	if histories < 1000 {
 		return
 	}
-	for _, reason := range []string{reins.ReasonCompleted, reins.ReasonStepFailed, reins.ReasonCancelled, reins.ReasonLimitExceeded, reins.ReasonFatal} {
+	for _, reason := range []string{reins.ReasonCompleted, reins.ReasonStepFailed, reins.ReasonCancelled, reins.ReasonLimitExceeded, reins.ReasonFatal, reins.ReasonNotEnrolled} {
 		if endings[reason] == 0 {
 			t.Errorf("no task ended with %s, so the simulation no longer covers it", reason)
 		}
@@ -54,7 +55,7 @@ func TestSimulation(t *testing.T) {
 	}
 }
 
-var waitKinds = []reins.WaitKind{reins.WaitPerson, reins.WaitLock, reins.WaitPod, reins.WaitBackOff, reins.WaitModel, reins.WaitTurn, reins.WaitResume}
+var waitKinds = []reins.WaitKind{reins.WaitPerson, reins.WaitLock, reins.WaitPod, reins.WaitBackOff, reins.WaitModel, reins.WaitTurn, reins.WaitResume, reins.WaitChild, reins.WaitOutside}
 
 // simulation gives every step of every task its own id. Its task is whichever one a hook is called for.
 type simulation struct {
@@ -102,6 +103,7 @@ func newSimulation(t *testing.T, seed uint64, waits map[reins.WaitKind]int) *sim
 	if s.chance(0.6) {
 		s.Agent.Model, s.outageUntil = &reins.Model{Name: "scripted"}, s.Now.Add(oneOf(s, 0, 0, time.Minute))
 	}
+	s.Shared, s.Agent.PerTeam.MaxConcurrentTasks, s.Agent.Delegates = s.chance(0.5), oneOf[int32](s, 1, 2), []reins.Delegate{{Name: "default"}}
 	s.toCome = oneOf(s, 1, 2, 4)
 	for range s.toCome {
 		s.After(time.Second, s.addTask)
@@ -122,7 +124,10 @@ func (s *simulation) addTask() {
 			spec.Plan = append(spec.Plan, reins.Step{ID: "end", Type: reins.StepStop, Message: "done"})
 		}
 	}
-	s.submit(fmt.Sprint("task-", s.toCome), spec)
+	s.submitTo(oneOf(s, "ns", "ns", "other"), fmt.Sprint("task-", s.toCome), spec)
+	if task := s.task; s.Shared && s.chance(0.1) {
+		s.After(4*time.Second, func() { task.Void = &reins.Cause{Reason: reins.ReasonNotEnrolled}; s.Touch() })
+	}
 	s.toCome--
 	if task := s.task; s.chance(0.1) {
 		s.After(5*time.Second, func() { s.Edit(task, func(task *reins.AgentTask) { task.Spec.Cancel = true }) })
@@ -140,7 +145,9 @@ func (s *simulation) randomSteps(earlier []reins.StepStatus) []reins.Step {
 	}
 	for i := range steps {
 		step := reins.Step{ID: fmt.Sprint("s", len(s.ids)), Type: reins.StepToolCall}
-		switch kind := oneOf(s, "echo", "echo", "echo", "other", "once", "once", "change", "pair", "locked", "locked", "if", "ask", "model"); {
+		switch kind := oneOf(s, "echo", "echo", "echo", "other", "once", "once", "change", "pair", "locked", "locked", "if", "ask", "model", "delegate", "awaited"); {
+		case kind == "delegate":
+			step.Type, step.Agent, step.Message = reins.StepDelegate, "default", "Why?"
 		case kind == "if":
 			step.Type, step.When = reins.StepCondition, oneOf(s, "true", "true", "false")
 		case kind == "ask":
@@ -163,7 +170,7 @@ func (s *simulation) randomSteps(earlier []reins.StepStatus) []reins.Step {
 
 func (s *simulation) think(request model.Request) (model.Reply, *model.Error) {
 	usage := s.task.Status.Usage
-	if need := usage.Total() + int64(prompt.Size(request)); need > s.Agent.Limits.MaxTokens {
+	if need := usage.Total() + s.task.Status.DelegatedTokens() + int64(prompt.Size(request)); need > cmp.Or(s.task.Spec.Limits, &s.Agent.Limits).MaxTokens {
 		s.t.Fatalf("a call is made that takes the task to %d tokens, of %d", need, s.Agent.Limits.MaxTokens)
 	}
 	switch {
@@ -252,11 +259,22 @@ func (s *simulation) checkStart(invocation frame.Invocation) {
 		delete(s.approved, step.Digest)
 	}
 	retries := len(slices.DeleteFunc(slices.Clone(step.Decisions), func(d reins.DecisionRecord) bool { return d.Decision != reins.DecisionRetry }))
-	if slices.Contains([]string{"once", "change", "pair"}, step.Tool) && s.timesRun(step.ID) > retries {
+	if slices.Contains([]string{"once", "change", "pair", "awaited"}, step.Tool) && s.timesRun(step.ID) > retries {
 		s.t.Fatalf("%s is not idempotent, and runs again unasked:\n%s", step.ID, s)
+	}
+	if parent := s.task.Spec.Parent; parent != nil {
+		s.checkParent(parent)
 	}
 	if step.Tool == "locked" {
 		s.checkLock(invocation)
+	}
+}
+
+// checkParent makes sure that a child does nothing before its parent has recorded it.
+func (s *simulation) checkParent(ref *reins.Parent) {
+	parent := s.Tasks[slices.IndexFunc(s.Tasks, func(task *standin.Task) bool { return task.UID == ref.UID })]
+	if child := parent.Status.Step(ref.Step).Child; child == nil || child.UID != s.task.UID || ref.Depth > reins.MaxDelegationDepth {
+		s.t.Fatalf("%s runs a step, and its parent has recorded %+v", s.task.Name, child)
 	}
 }
 
@@ -264,7 +282,7 @@ func (s *simulation) checkStart(invocation frame.Invocation) {
 func (s *simulation) checkLock(starting frame.Invocation) {
 	for _, task := range s.Tasks {
 		for _, step := range task.Status.Steps {
-			if step.Tool == "locked" && step.ID != starting.Step && step.Release != nil {
+			if task.Namespace == s.task.Namespace && step.Tool == "locked" && step.ID != starting.Step && step.Release != nil {
 				if pod := task.Pod(step.Release.PodUID); !pod.Gone && pod.Log == nil {
 					s.t.Fatalf("%s and %s of %s hold one lock:\n%s", starting.Step, step.ID, task.Name, s)
 				}
@@ -291,7 +309,7 @@ func (s *simulation) checkAction(order *supply.Order) {
 		isRunning := func(task *standin.Task) bool {
 			return task.Spec.Session != "" && task.Status.StartTime != nil && !task.Done()
 		}
-		if other != s.task && isRunning(other) && isRunning(s.task) {
+		if other != s.task && other.Namespace == s.task.Namespace && isRunning(other) && isRunning(s.task) {
 			s.t.Fatalf("%s and %s run at once in one session", other.Name, s.task.Name)
 		}
 	}
@@ -309,6 +327,11 @@ func (s *simulation) checkEnd() {
 		}
 		if step.Error != nil && status.Phase == reins.PhaseSucceeded && s.Agent.Model == nil {
 			s.t.Errorf("a runbook succeeded past %s", step.ID)
+		}
+		if step.Type == reins.StepDelegate && step.Succeeded() && !slices.ContainsFunc(s.Tasks, func(child *standin.Task) bool {
+			return child.UID == step.Child.UID && child.Status.Phase == reins.PhaseSucceeded
+		}) {
+			s.t.Errorf("%s succeeded, and its child did not", step.ID)
 		}
 		if step.Type != reins.StepStop {
 			work++

@@ -18,6 +18,12 @@ type Input struct {
 	draft.Facts
 	Steps  steps.Facts
 	Models calls.Facts
+	// NoAgent says why the task has no Agent, if there is more to say than that it does not exist.
+	NoAgent string
+	// Void says why the task must end at once: its namespace has left its shared Agent, or its parent has ended.
+	Void *reins.Cause
+	// KeepSetup asks for the Agent and the Tools to be kept in an Artifact. Those of a shared Agent always are.
+	KeepSetup bool
 	// Queued says why a task that has not started may not start yet.
 	Queued string
 	// Unrecordable says why earlier Decisions could not be stored, once that has gone on too long.
@@ -26,9 +32,13 @@ type Input struct {
 
 // Decision is a task's next status, and what to do about it.
 type Decision struct {
+	// NeedsPast voids the Decision, which is to be made again with the Past.
+	NeedsPast bool
+
 	// These come first, in any order.
 	Artifacts []artifact.Content
 	Session   *reins.SessionSpec
+	Memory    *reins.MemorySpec
 	// Locks are all the keys that the task holds from now on. If another task has taken one, the Decision is void.
 	Locks []string
 
@@ -40,6 +50,9 @@ type Decision struct {
 	// These come only after that.
 	Runs     []steps.Run
 	Calls    []calls.Request
+	Children []*reins.AgentTask
+	// Spent counts the tokens to add to the day of the task's Agent.
+	Spent    int64
 	Demand   supply.Demand
 	Receipts []steps.Receipt
 	Contacts []calls.Contact

@@ -52,13 +52,14 @@ func decode[T any](t *testing.T, source string) T {
 
 // The Tools of every world. By default, each prints its argument text.
 var toolSpecs = map[string]string{
-	"echo":   `risk: Low, exitCodes: {retry: [75], fatal: [77], success: [3]}`,
-	"other":  `risk: Low, sandbox: {image: busybox}`,
-	"once":   `risk: Low, idempotent: false, exitCodes: {retry: [75]}`,
-	"change": `risk: High, lock: "{{ args.text }}", preview: [look], verify: [check], exitCodes: {retry: [75]}`,
-	"pair":   `risk: Medium, approvers: 2`,
-	"viewed": `risk: Low, preview: [look]`,
-	"locked": `risk: Low, lock: target`,
+	"echo":    `risk: Low, exitCodes: {retry: [75], fatal: [77], success: [3]}`,
+	"other":   `risk: Low, sandbox: {image: busybox}`,
+	"once":    `risk: Low, idempotent: false, exitCodes: {retry: [75]}`,
+	"change":  `risk: High, lock: "{{ args.text }}", preview: [look], verify: [check], exitCodes: {retry: [75]}`,
+	"pair":    `risk: Medium, approvers: 2`,
+	"viewed":  `risk: Low, preview: [look]`,
+	"awaited": `risk: Medium, approval: Never, await: {command: [merged], timeout: 1h}`,
+	"locked":  `risk: Low, lock: target`,
 }
 
 func newWorld(t *testing.T, agent, task string) *world {
@@ -85,9 +86,11 @@ func toolSpec(t *testing.T, fields string) reins.ToolSpec {
 	return decodedTools[fields]
 }
 
-func (w *world) submit(name string, spec reins.AgentTaskSpec) {
+func (w *world) submit(name string, spec reins.AgentTaskSpec) { w.submitTo("ns", name, spec) }
+
+func (w *world) submitTo(namespace, name string, spec reins.AgentTaskSpec) {
 	spec.Agent = "default"
-	w.task = w.Add(&reins.AgentTask{ObjectMeta: metav1.ObjectMeta{Namespace: "ns", Name: name, UID: types.UID(name), Generation: 1}, Spec: spec})
+	w.task = w.Add(&reins.AgentTask{ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: name, UID: types.UID(name), Generation: 1}, Spec: spec})
 }
 
 func argument(invocation frame.Invocation) string {
@@ -213,7 +216,7 @@ func (w *world) decide(id string, decision reins.Decision, by string, changes ..
 func (w *world) decideFor(task *standin.Task, step *reins.StepStatus, id string, decision reins.Decision, by string, changes ...func(*steps.Approval)) string {
 	approval := steps.Approval{Approval: &reins.Approval{
 		ObjectMeta: metav1.ObjectMeta{Name: fmt.Sprint("approval-", len(task.Receipts)+len(task.Approvals)), CreationTimestamp: metav1.NewTime(w.Now)},
-		Spec:       reins.ApprovalSpec{Step: id, Tool: step.Tool, Digest: step.Digest, Decision: decision, By: by, Comment: "said " + by},
+		Spec:       reins.ApprovalSpec{Step: id, Tool: step.Tool, TargetNamespace: step.TargetNamespace, Digest: step.Digest, Decision: decision, By: by, Comment: "said " + by},
 	}}
 	for _, change := range changes {
 		change(&approval)

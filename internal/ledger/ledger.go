@@ -4,6 +4,7 @@ package ledger
 
 import (
 	"cmp"
+	"maps"
 	"math/bits"
 	"slices"
 	"sync"
@@ -20,36 +21,42 @@ import (
 type Ledger struct {
 	wake func(task client.ObjectKey, urgency int)
 
-	mu       sync.Mutex
-	spaces   map[string]*space
+	mu     sync.Mutex
+	spaces map[string]*space
+	// holders has the task that holds each lock.
+	holders map[string]*entry
+	caps    map[reins.AgentRef]capacity
+	outages map[server]*outage
+	// probers has, by Agent, the task whose turn it is to call a model that is down.
+	probers  map[reins.AgentRef]*entry
 	day      string
-	spent    map[client.ObjectKey]reins.DailyUsage
+	spent    map[client.ObjectKey]*spending
 	arrivals int
 }
 
 // space is one namespace. It has only the tasks that have not ended, and goes when it has none.
 type space struct {
-	name  string
 	tasks map[string]*entry
-	// caps holds each Agent's bound on running tasks.
-	caps map[string]int
-	// full says which Agents were at that bound when tasks were last admitted.
-	full map[string]bool
-	// holders names the task that holds each lock.
-	holders map[string]string
-	outages map[server]*outage
-	// probers has, by Agent, the task whose turn it is to call a model that is down.
-	probers map[string]*entry
+	// sharing is true once one of its tasks has had a shared Agent.
+	sharing bool
+	// suspended is kept by namespace, since a team can suspend a shared Agent for itself.
+	suspended map[reins.AgentRef]bool
+	// full says why a lane had no room when tasks were last admitted.
+	full map[lane]string
 }
 
 type entry struct {
+	key client.ObjectKey
 	place
 	locks, awaitedLocks []string
 }
 
 // New returns a Ledger that calls wake, which must not block, when a task's turn may have come.
 func New(wake func(task client.ObjectKey, urgency int)) *Ledger {
-	return &Ledger{wake: wake, spaces: map[string]*space{}}
+	return &Ledger{
+		wake: wake, spaces: map[string]*space{}, holders: map[string]*entry{}, caps: map[reins.AgentRef]capacity{},
+		outages: map[server]*outage{}, probers: map[reins.AgentRef]*entry{},
+	}
 }
 
 // Arrive enters a task that may be new to the Ledger. Every stored task must have arrived before any is decided on.
@@ -60,54 +67,58 @@ func (l *Ledger) Arrive(task *reins.AgentTask) {
 	if task.Done() {
 		return
 	}
-	if s, e := l.enter(task); !e.updated {
-		l.addLocks(s, e, task)
+	if e := l.enter(task); !e.updated {
+		l.addLocks(e, task)
 	}
 }
 
 // addLocks takes every try that gave no result to be still at work, until an Update says otherwise.
-func (l *Ledger) addLocks(s *space, e *entry, task *reins.AgentTask) {
-	l.setLocks(s, e, append(steps.HeldLocks(&task.Status, func(string) bool { return true }), e.locks...))
+func (l *Ledger) addLocks(e *entry, task *reins.AgentTask) {
+	l.setLocks(e, append(steps.HeldLocks(task.Namespace, &task.Status, func(string) bool { return true }), e.locks...))
 }
 
-func (l *Ledger) enter(task *reins.AgentTask) (*space, *entry) {
-	s := l.spaces[task.Namespace]
-	if s == nil {
-		s = &space{
-			name: task.Namespace, tasks: map[string]*entry{}, caps: map[string]int{}, holders: map[string]string{},
-			outages: map[server]*outage{}, probers: map[string]*entry{},
-		}
-		l.spaces[task.Namespace] = s
-	}
-	e := cmp.Or(s.tasks[task.Name], &entry{})
-	if e.uid != task.UID || e.name == "" {
+func (l *Ledger) enter(task *reins.AgentTask) *entry {
+	s := cmp.Or(l.spaces[task.Namespace], &space{tasks: map[string]*entry{}, suspended: map[reins.AgentRef]bool{}})
+	e := cmp.Or(s.tasks[task.Name], &entry{key: client.ObjectKeyFromObject(task)})
+	if e.uid != task.UID || e.arrival == 0 {
 		l.arrivals++
 		agent := e.agent
-		s.tasks[task.Name], e.place = e, placeOf(task, l.arrivals)
-		l.addLocks(s, e, task)
-		if s.probers[agent] == e {
-			l.chooseProber(s, agent)
+		l.spaces[task.Namespace], s.tasks[task.Name], e.place = s, e, placeOf(task, l.arrivals)
+		l.addLocks(e, task)
+		if l.probers[agent] == e {
+			l.chooseProber(agent)
 		}
 	}
-	return s, e
+	if task.Status.Agent != nil && !e.left {
+		l.assign(e, *task.Status.Agent)
+	}
+	return e
+}
+
+// assign notes the Agent that a task turned out to have.
+func (l *Ledger) assign(e *entry, agent reins.AgentRef) {
+	e.agent = agent
+	if agent.Namespace == reins.SharedNamespace {
+		l.spaces[e.key.Namespace].sharing = true
+	}
 }
 
 // Update records a task as it is now stored, with the Decision that led to that.
 func (l *Ledger) Update(task *reins.AgentTask, decision *engine.Decision, now time.Time) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	s, e := l.enter(task)
+	e := l.enter(task)
 	e.updated, e.awaitedLocks = true, decision.AwaitedLocks
-	l.setLocks(s, e, decision.Locks)
+	l.setLocks(e, decision.Locks)
 	// A lock may have been let go while the task was being decided on.
-	if slices.ContainsFunc(e.awaitedLocks, func(key string) bool { return s.holders[key] == "" }) {
-		l.wakeTask(s, e)
+	if slices.ContainsFunc(e.awaitedLocks, func(key string) bool { return l.holders[key] == nil }) {
+		l.wakeTask(e)
 	}
-	l.noteCalls(s, e, task, decision, now)
-	waited := e.awaitsPerson
-	e.awaitsPerson = awaitsPerson(task)
-	if e.awaitsPerson && !waited {
-		l.schedule(s)
+	l.noteCalls(e, task, decision, now)
+	wasParked := e.parked
+	e.parked = task.Status.IsParked()
+	if e.parked && !wasParked {
+		l.schedule(l.spaces[task.Namespace])
 	}
 }
 
@@ -121,29 +132,47 @@ func (l *Ledger) Leave(task client.ObjectKey, atWork bool) (holdsLocks bool) {
 	}
 	e := s.tasks[task.Name]
 	agent := e.agent
-	e.place, e.awaitedLocks = place{name: e.name, uid: e.uid, left: true, updated: true}, nil
-	if s.probers[agent] == e {
-		l.chooseProber(s, agent)
+	e.place, e.awaitedLocks = place{uid: e.uid, arrival: e.arrival, left: true, updated: true}, nil
+	if l.probers[agent] == e {
+		l.chooseProber(agent)
 	}
 	if !atWork || len(e.locks) == 0 {
-		l.setLocks(s, e, nil)
+		l.setLocks(e, nil)
 		delete(s.tasks, task.Name)
 	}
 	l.schedule(s)
 	if len(s.tasks) == 0 {
 		delete(l.spaces, task.Namespace)
+		l.forgetIdleAgents()
 	}
 	return len(e.locks) > 0
 }
 
-func (l *Ledger) wakeTask(s *space, e *entry) {
-	l.wake(client.ObjectKey{Namespace: s.name, Name: e.name}, s.urgency())
+func (l *Ledger) forgetIdleAgents() {
+	busy := map[reins.AgentRef]bool{}
+	for e := range l.all {
+		busy[e.agent] = true
+	}
+	maps.DeleteFunc(l.caps, func(agent reins.AgentRef, _ capacity) bool { return !busy[agent] })
+	maps.DeleteFunc(l.outages, func(to server, _ *outage) bool { return !busy[to.agent] })
 }
 
-func (l *Ledger) wakeAll(s *space, matches func(*entry) bool) {
-	for _, e := range s.tasks {
+func (l *Ledger) all(yield func(*entry) bool) {
+	for _, s := range l.spaces {
+		for _, e := range s.tasks {
+			if !yield(e) {
+				return
+			}
+		}
+	}
+}
+
+func (l *Ledger) wakeTask(e *entry) { l.wake(e.key, l.urgency(e.key.Namespace)) }
+
+func (l *Ledger) wakeAll(matches func(*entry) bool) {
+	for e := range l.all {
 		if matches(e) {
-			l.wakeTask(s, e)
+			l.wakeTask(e)
 		}
 	}
 }
@@ -151,15 +180,15 @@ func (l *Ledger) wakeAll(s *space, matches func(*entry) bool) {
 // Wake wakes a task, with the urgency of its namespace.
 func (l *Ledger) Wake(task client.ObjectKey) {
 	l.mu.Lock()
-	urgency := cmp.Or(l.spaces[task.Namespace], &space{}).urgency()
+	urgency := l.urgency(task.Namespace)
 	l.mu.Unlock()
 	l.wake(task, urgency)
 }
 
 // urgency is lower the more tasks a namespace has, so that a storm in one does not hold up another.
-func (s *space) urgency() int {
+func (l *Ledger) urgency(namespace string) int {
 	const quiet = 32
-	return -bits.Len(uint(len(s.tasks) / quiet))
+	return -bits.Len(uint(len(cmp.Or(l.spaces[namespace], &space{}).tasks) / quiet))
 }
 
 // Has reports whether a task has yet to Leave.
@@ -167,4 +196,11 @@ func (l *Ledger) Has(task client.ObjectKey) bool {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	return cmp.Or(l.spaces[task.Namespace], &space{}).tasks[task.Name] != nil
+}
+
+// Namespaces returns those that have tasks.
+func (l *Ledger) Namespaces() []string {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return slices.Collect(maps.Keys(l.spaces))
 }

@@ -1,19 +1,25 @@
 package ledger
 
 import (
-	"maps"
+	"cmp"
 	"slices"
 
 	reins "reins.dev/reins/api/v1alpha1"
 )
 
-// Locks names the holder of each lock that another task of the namespace has.
+// Locks describes the holder of each lock that another task has. A task in another namespace is not named.
 func (l *Ledger) Locks(task *reins.AgentTask) map[string]string {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	s, _ := l.enter(task)
-	holders := maps.Clone(s.holders)
-	maps.DeleteFunc(holders, func(_, holder string) bool { return holder == task.Name })
+	own, holders := l.enter(task), map[string]string{}
+	for key, holder := range l.holders {
+		switch {
+		case holder.key.Namespace != task.Namespace:
+			holders[key] = "a task in namespace " + holder.key.Namespace
+		case holder != own:
+			holders[key] = "task " + holder.key.Name
+		}
+	}
 	return holders
 }
 
@@ -21,35 +27,33 @@ func (l *Ledger) Locks(task *reins.AgentTask) map[string]string {
 func (l *Ledger) Claim(task *reins.AgentTask, keys []string) bool {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	s, e := l.enter(task)
+	e := l.enter(task)
 	for _, key := range keys {
-		if holder := s.holders[key]; holder != "" && holder != task.Name && !slices.Contains(e.locks, key) {
+		if holder := l.holders[key]; holder != nil && holder != e && !slices.Contains(e.locks, key) {
 			return false
 		}
 	}
-	l.setLocks(s, e, slices.Concat(keys, e.locks))
+	l.setLocks(e, slices.Concat(keys, e.locks))
 	return true
 }
 
-func (l *Ledger) setLocks(s *space, e *entry, keys []string) {
+func (l *Ledger) setLocks(e *entry, keys []string) {
 	before := e.locks
 	e.locks = slices.Compact(slices.Sorted(slices.Values(keys)))
 	for _, key := range before {
-		if slices.Contains(keys, key) || s.holders[key] != e.name {
+		if slices.Contains(keys, key) || l.holders[key] != e {
 			continue
 		}
-		delete(s.holders, key)
+		delete(l.holders, key)
 		// After a restart, two tasks can seem to hold one lock, and it is not free until both have let go.
-		for _, other := range s.tasks {
+		for other := range l.all {
 			if slices.Contains(other.locks, key) {
-				s.holders[key] = other.name
+				l.holders[key] = other
 			}
 		}
-		l.wakeAll(s, func(other *entry) bool { return slices.Contains(other.awaitedLocks, key) })
+		l.wakeAll(func(other *entry) bool { return slices.Contains(other.awaitedLocks, key) })
 	}
 	for _, key := range keys {
-		if s.holders[key] == "" {
-			s.holders[key] = e.name
-		}
+		l.holders[key] = cmp.Or(l.holders[key], e)
 	}
 }

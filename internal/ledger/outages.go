@@ -13,10 +13,13 @@ import (
 const maxProbePause = 2 * time.Minute
 
 // server is one of an Agent's models. An edit that points the Agent elsewhere leaves the outage behind.
-type server struct{ agent, baseURL, model string }
+type server struct {
+	agent          reins.AgentRef
+	baseURL, model string
+}
 
-func serverOf(task *reins.AgentTask, model *reins.Model) server {
-	return server{task.Spec.Agent, model.BaseURL, model.Name}
+func serverOf(e *entry, model *reins.Model) server {
+	return server{e.agent, model.BaseURL, model.Name}
 }
 
 // outage is a server that has been failing. Until a call gets through, the Agent's tasks take turns to make one.
@@ -34,16 +37,16 @@ func (o *outage) pause(now time.Time) time.Duration {
 func (l *Ledger) Outages(task *reins.AgentTask, agent *reins.AgentSpec, now time.Time) map[*reins.Model]calls.Outage {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	s, e := l.enter(task)
+	e := l.enter(task)
 	outages := map[*reins.Model]calls.Outage{}
 	for _, model := range []*reins.Model{agent.Model, agent.FallbackModel} {
-		if model == nil || s.outages[serverOf(task, model)] == nil {
+		if model == nil || l.outages[serverOf(e, model)] == nil {
 			continue
 		}
-		known := s.outages[serverOf(task, model)].Outage
-		switch prober := s.probers[e.agent]; {
+		known := l.outages[serverOf(e, model)].Outage
+		switch prober := l.probers[e.agent]; {
 		case prober == nil && now.Sub(known.RetryAt) > maxProbePause:
-			delete(s.outages, serverOf(task, model)) // Nobody has asked for so long that it is old news.
+			delete(l.outages, serverOf(e, model)) // Nobody has asked for so long that it is old news.
 			continue
 		case prober != nil && prober != e:
 			known.RetryAt = time.Time{}
@@ -54,48 +57,51 @@ func (l *Ledger) Outages(task *reins.AgentTask, agent *reins.AgentSpec, now time
 }
 
 // noteCalls takes in the calls that a task has just ended and begun.
-func (l *Ledger) noteCalls(s *space, e *entry, task *reins.AgentTask, decision *engine.Decision, now time.Time) {
+func (l *Ledger) noteCalls(e *entry, task *reins.AgentTask, decision *engine.Decision, now time.Time) {
 	for _, contact := range decision.Contacts {
-		l.noteContact(s, serverOf(task, contact.Model), contact, now)
+		l.noteContact(serverOf(e, contact.Model), contact, now)
 	}
 	for _, call := range decision.Calls {
 		e.lastCall = now
-		if o := s.outages[serverOf(task, call.Model)]; o != nil {
+		if o := l.outages[serverOf(e, call.Model)]; o != nil {
 			o.RetryAt = now.Add(o.pause(now))
 		}
 	}
 	if awaits := task.Status.WaitsFor(reins.WaitModel); awaits || e.awaitsModel {
 		e.awaitsModel = awaits
-		l.chooseProber(s, e.agent)
+		l.chooseProber(e.agent)
 	}
 }
 
-func (l *Ledger) noteContact(s *space, to server, contact calls.Contact, now time.Time) {
-	o := s.outages[to]
+func (l *Ledger) noteContact(to server, contact calls.Contact, now time.Time) {
+	o := l.outages[to]
 	switch {
 	case contact.Failure == nil && o != nil:
-		delete(s.outages, to)
-		l.wakeAll(s, func(e *entry) bool { return e.agent == to.agent && e.awaitsModel })
+		delete(l.outages, to)
+		l.wakeAll(func(e *entry) bool { return e.agent == to.agent && e.awaitsModel })
 	// Calls that were in flight together count as one failure.
 	case contact.Failure != nil && (o == nil || !contact.Started.Before(o.lastFailure)):
 		o = cmp.Or(o, &outage{since: now})
 		o.Failures, o.Message, o.lastFailure = o.Failures+1, contact.Failure.Message, now
 		o.RetryAt = now.Add(max(o.pause(now), calls.Pause(1, contact.Failure.RetryAfter)))
-		s.outages[to] = o
+		l.outages[to] = o
 	}
 }
 
 // chooseProber gives the next turn to the waiting task that called longest ago. Otherwise one task whose own prompt
 // makes the server fail could keep all the others waiting.
-func (l *Ledger) chooseProber(s *space, agent string) {
+func (l *Ledger) chooseProber(agent reins.AgentRef) {
 	var next *entry
-	for _, e := range s.tasks {
+	for e := range l.all {
 		if e.agent == agent && e.awaitsModel && (next == nil || cmp.Or(e.lastCall.Compare(next.lastCall), byAge(e, next)) < 0) {
 			next = e
 		}
 	}
-	if next != nil && next != s.probers[agent] {
-		l.wakeTask(s, next)
+	if next != nil && next != l.probers[agent] {
+		l.wakeTask(next)
 	}
-	s.probers[agent] = next
+	l.probers[agent] = next
+	if next == nil {
+		delete(l.probers, agent)
+	}
 }

@@ -1,6 +1,9 @@
 package ledger
 
 import (
+	"cmp"
+	"maps"
+	"slices"
 	"time"
 
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -8,27 +11,56 @@ import (
 	reins "reins.dev/reins/api/v1alpha1"
 )
 
-// Spent returns an Agent's tokens for the day of now, given what its status last stored.
-func (l *Ledger) Spent(agent *reins.Agent, now time.Time) reins.DailyUsage {
-	return l.Spend(agent, 0, now)
+// spending is an Agent's tokens for one day.
+type spending struct {
+	reins.DailyUsage
+	teams map[string]int64
 }
 
-// Spend adds to an Agent's tokens for the day, and returns them.
-func (l *Ledger) Spend(agent *reins.Agent, tokens int64, now time.Time) reins.DailyUsage {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	key, today := client.ObjectKeyFromObject(agent), reins.DailyUsage{Date: now.UTC().Format(time.DateOnly)}
-	for _, known := range []reins.DailyUsage{l.spent[key], agent.Status.Today} {
-		if known.Date == today.Date {
-			today.Tokens = max(today.Tokens, known.Tokens)
-		}
+// today starts from what the Agent's status last stored, which a new leader may see late.
+func (l *Ledger) today(agent *reins.Agent, now time.Time) *spending {
+	if date := now.UTC().Format(time.DateOnly); l.day != date {
+		l.day, l.spent = date, map[client.ObjectKey]*spending{}
 	}
-	today.Tokens += tokens
-	if tokens > 0 {
-		if l.day != today.Date {
-			l.day, l.spent = today.Date, map[client.ObjectKey]reins.DailyUsage{}
+	key := client.ObjectKeyFromObject(agent)
+	today := cmp.Or(l.spent[key], &spending{reins.DailyUsage{Date: l.day}, map[string]int64{}})
+	if stored := &agent.Status; stored.Today.Date == l.day && stored.Today.Tokens > today.Tokens {
+		l.spent[key], today.Tokens = today, stored.Today.Tokens
+		for _, team := range stored.Teams {
+			today.teams[team.Namespace] = max(today.teams[team.Namespace], team.Tokens)
 		}
-		l.spent[key] = today
 	}
 	return today
+}
+
+// Spent returns an Agent's tokens for the day of now, and one team's part of them.
+func (l *Ledger) Spent(agent *reins.Agent, team string, now time.Time) (all, ofTeam int64) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	today := l.today(agent, now)
+	return today.Tokens, today.teams[team]
+}
+
+// Spend adds to an Agent's tokens for the day, and for a shared Agent to the team's.
+func (l *Ledger) Spend(agent *reins.Agent, team string, tokens int64, now time.Time) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	today := l.today(agent, now)
+	l.spent[client.ObjectKeyFromObject(agent)] = today
+	today.Tokens += tokens
+	if agent.Namespace == reins.SharedNamespace {
+		today.teams[team] += tokens
+	}
+}
+
+// Report writes the day's tokens to an Agent's status, if it has used any.
+func (l *Ledger) Report(agent *reins.Agent, now time.Time) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if today := l.today(agent, now); today.Tokens > 0 {
+		agent.Status.Today, agent.Status.Teams = today.DailyUsage, nil
+		for _, team := range slices.Sorted(maps.Keys(today.teams)) {
+			agent.Status.Teams = append(agent.Status.Teams, reins.TeamUsage{Namespace: team, Tokens: today.teams[team]})
+		}
+	}
 }

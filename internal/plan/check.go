@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -23,8 +24,9 @@ var stepFields = []string{"stdout", "stderr", "exitCode", "json", "truncated"}
 type Setting struct {
 	Tools registry.Set
 	// Earlier holds the ids of the steps in earlier rounds.
-	Earlier  []string
-	HasModel bool
+	Earlier   []string
+	HasModel  bool
+	Delegates []reins.Delegate
 	// ByModel is true for a model's reply, and false for a pinned plan.
 	ByModel bool
 }
@@ -51,6 +53,9 @@ func Check(steps []reins.Step, setting Setting) ([]reins.Step, error) {
 	checked := slices.Clone(steps)
 	for i := range checked {
 		step := &checked[i]
+		if step.Tool == reins.AskAgentTool && setting.Tools.IsBuiltIn(step.Tool) && checkCall(*step, setting.Tools) == nil {
+			*step = asDelegate(*step)
+		}
 		for _, err := range []error{checkShape(*step, setting), link(step, types)} {
 			if err != nil {
 				faults = append(faults, fmt.Sprintf("step %q: %s", step.ID, text.Line(err.Error(), 600)))
@@ -83,10 +88,35 @@ func checkShape(step reins.Step, setting Setting) error {
 		return errors.New("an Ask needs a message")
 	case step.Type == reins.StepStop && setting.ByModel && blank(step.Message):
 		return errors.New("a Stop needs a message with the answer")
+	case step.Type == reins.StepDelegate && blank(step.Message):
+		return errors.New("a Delegate needs a message with its question")
+	case step.Type == reins.StepDelegate:
+		_, err := Delegate(setting.Delegates, step.Agent)
+		return err
 	case step.Type == reins.StepToolCall:
 		return checkCall(step, setting.Tools)
 	}
 	return nil
+}
+
+// Delegate returns the delegate with the given name, or says which there are.
+func Delegate(delegates []reins.Delegate, name string) (reins.Delegate, error) {
+	var names []string
+	for _, delegate := range delegates {
+		if delegate.Name == name {
+			return delegate, nil
+		}
+		names = append(names, delegate.Name)
+	}
+	return reins.Delegate{}, fmt.Errorf("%q is not among the Agent's delegates, which are: %s", text.Clip(name, 63), cmp.Or(strings.Join(names, ", "), "none"))
+}
+
+// asDelegate rewrites a valid call of ask-agent.
+func asDelegate(call reins.Step) reins.Step {
+	args, _ := decodeArgs(call.Args)
+	return reins.Step{
+		ID: call.ID, Type: reins.StepDelegate, Agent: expr.String(args["agent"]), Message: expr.String(args["question"]), Reason: call.Reason, DependsOn: call.DependsOn,
+	}
 }
 
 func checkCall(step reins.Step, tools registry.Set) error {

@@ -168,7 +168,7 @@ type writtenStep struct {
 	ID, When, Prompt, Message, Outcome, Reason loose
 	Conclusion                                 loose
 	Evidence                                   looseEvidence
-	Type, Tool                                 string
+	Type, Tool, Agent                          string
 	Args, Arguments                            json.RawMessage
 	DependsOn                                  looseList
 	SnakeDependsOn                             looseList `json:"depends_on"`
@@ -218,7 +218,7 @@ var (
 	separators = strings.NewReplacer("_", "", "-", "", " ", "")
 	stepTypes  = map[string]reins.StepType{
 		"toolcall": reins.StepToolCall, "modelcall": reins.StepModelCall, "condition": reins.StepCondition,
-		"ask": reins.StepAsk, "stop": reins.StepStop,
+		"ask": reins.StepAsk, "delegate": reins.StepDelegate, "stop": reins.StepStop,
 	}
 	conclusions = map[string]reins.Conclusion{
 		"causefound": reins.ConclusionCauseFound, "nothingwrong": reins.ConclusionNothingWrong, "inconclusive": reins.ConclusionInconclusive,
@@ -252,6 +252,8 @@ func (w writtenStep) step() (reins.Step, error) {
 		step.Prompt = string(w.Prompt)
 	case reins.StepAsk:
 		step.Message = string(w.Message)
+	case reins.StepDelegate:
+		step.Agent, step.Message = strings.TrimSpace(w.Agent), string(cmp.Or(w.Message, w.Prompt))
 	case reins.StepStop:
 		step.Message, step.Outcome = string(w.Message), outcomes[strings.ToLower(strings.TrimSpace(string(w.Outcome)))]
 		step.Conclusion, step.Evidence = conclusions[separators.Replace(strings.ToLower(string(w.Conclusion)))], w.Evidence

@@ -3,6 +3,7 @@ package prompt
 import (
 	"cmp"
 	"fmt"
+	utiljson "k8s.io/apimachinery/pkg/util/json"
 	"regexp"
 	"slices"
 	"strings"
@@ -125,10 +126,12 @@ func (c Context) observe(step *reins.StepStatus) observation {
 
 func (o observation) heading(each int) string {
 	detail := cmp.Or(o.planned.When, o.planned.Prompt, o.planned.Message)
-	if o.planned.Args != nil {
-		detail = text.JSON(o.planned.Args)
+	var args any
+	// The API server escapes characters such as < in what it stores.
+	if o.planned.Args != nil && utiljson.Unmarshal(o.planned.Args.Raw, &args) == nil {
+		detail = text.JSON(args)
 	}
-	what := strings.TrimSpace(cmp.Or(o.Tool, string(o.Type)) + " " + text.Line(detail, max(each, leastShare)))
+	what := strings.TrimSpace(cmp.Or(o.Tool, strings.TrimSpace(string(o.Type)+" "+o.Agent)) + " " + text.Line(detail, max(each, leastShare)))
 	switch {
 	case o.Error != nil:
 		return fmt.Sprintf("%s: %s -> failed (%s)", o.ID, what, o.Error.Reason)

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	reins "reins.dev/reins/api/v1alpha1"
+	"reins.dev/reins/internal/memory"
 	"reins.dev/reins/internal/model"
 	"reins.dev/reins/internal/registry"
 	"reins.dev/reins/internal/text"
@@ -19,6 +20,9 @@ import (
 
 const maxNarrowSteps = 4
 
+// A grammar lists the lines that may be quoted, so of a recalled step it takes only so many.
+const maxQuotableLines, maxQuotableBytes = 60, 400
+
 // coveredByTriage are the Tools that would mostly show again what triage has shown.
 var coveredByTriage = []string{triage.ClusterTool, "query-status", "run-diagnostic", "query-events", "describe-resource", "rollout-history"}
 
@@ -29,6 +33,8 @@ type choices struct {
 	names, namespaces []string
 	// found is true if they have a finding that bears on the task.
 	found bool
+	// recalled is true if steps that explained an earlier incident have run too.
+	recalled bool
 	// cut is true if the model does not see all of their output.
 	cut bool
 }
@@ -50,7 +56,17 @@ func (c Context) afterTriage() *choices {
 			return nil
 		}
 		stdout := c.observe(step).result.Stdout
+		if step.ID == memory.LastTimeID {
+			continue
+		}
 		shown := report.Read(stdout)
+		if strings.HasPrefix(step.ID, memory.StepPrefix) {
+			lines := slices.DeleteFunc(slices.Concat(shown.Findings, shown.Others), func(line string) bool { return len(line) > maxQuotableBytes })
+			shown.Findings, n.recalled = nil, true
+			if len(lines) > 0 {
+				n.quotes = append(n.quotes, quotable{step.ID, lines[:min(len(lines), maxQuotableLines)]})
+			}
+		}
 		// Where the look at the subject has findings, an answer quotes those. Otherwise it may quote any of its lines.
 		lines := shown.Findings
 		n.found = n.found || len(lines) > 0
@@ -76,7 +92,8 @@ func (c Context) offered(narrow *choices) []*registry.Tool {
 		if narrow == nil || strings.Contains(c.Task.Spec.Input+c.Agent.Instructions, tool.Name) {
 			return false
 		}
-		return slices.Contains(coveredByTriage, tool.Name) || tool.Name == reins.ReadOutputTool && !narrow.cut
+		return slices.Contains(coveredByTriage, tool.Name) || tool.Name == reins.ReadOutputTool && !narrow.cut ||
+			tool.Name == reins.SearchIncidentsTool && len(c.Task.Spec.Alerts) > 0
 	})
 }
 
@@ -100,7 +117,9 @@ func (n *choices) schema(tools []*registry.Tool, answer fragment) *model.Schema 
 	}
 	// An answer that quotes a finding cannot say that nothing is wrong. With no finding, a cause would be a guess.
 	conclusion := enum(reins.ConclusionCauseFound, reins.ConclusionInconclusive, otherConclusion)
-	if !n.found {
+	if !n.found && n.recalled {
+		conclusion = conclusionSchema
+	} else if !n.found {
 		conclusion = enum(reins.ConclusionNothingWrong, reins.ConclusionInconclusive, otherConclusion)
 	}
 	stop := object(field{"type", enum(reins.StepStop)}, field{"evidence", evidence}, field{"conclusion", conclusion},
@@ -117,7 +136,7 @@ func (n *choices) schema(tools []*registry.Tool, answer fragment) *model.Schema 
 // and namespaces that have been seen.
 func (n *choices) withNames(tool *registry.Tool) fragment {
 	var schema, properties map[string]json.RawMessage
-	if len(tool.Spec.Command) == 0 || tool.Spec.Command[0] != "reins-tool" || tool.Spec.Sandbox.ServiceAccountName == "" ||
+	if len(tool.Spec.Command) == 0 || !strings.HasPrefix(tool.Spec.Command[0], "reins-") || tool.Spec.Sandbox.ServiceAccountName == "" ||
 		json.Unmarshal(tool.Parameters, &schema) != nil || json.Unmarshal(schema["properties"], &properties) != nil {
 		return tool.Parameters
 	}

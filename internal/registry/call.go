@@ -6,6 +6,9 @@ import (
 	"slices"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/util/validation"
+	"k8s.io/utils/ptr"
+
 	reins "reins.dev/reins/api/v1alpha1"
 	"reins.dev/reins/internal/expr"
 	"reins.dev/reins/internal/runner/frame"
@@ -20,10 +23,12 @@ type Call struct {
 	Tool *Tool
 	Args Args
 	// JSON is Args, encoded.
-	JSON                     string
-	Command, Preview, Verify []string
-	Env                      []string
-	Lock                     string
+	JSON                            string
+	Command, Preview, Verify, Await []string
+	Env                             []string
+	Lock                            string
+	// Namespace is the one that the call changes. It is empty for the task's, and "*" if it may be any.
+	Namespace string
 }
 
 // Bind checks arguments against the Tool's schema, and substitutes them.
@@ -45,6 +50,14 @@ func (t *Tool) Bind(args Args) (*Call, error) {
 	if call.Verify, err = call.expand(t.Spec.Verify); err != nil {
 		return nil, err
 	}
+	if t.Spec.Await != nil {
+		if call.Await, err = call.expand(t.Spec.Await.Command); err != nil {
+			return nil, err
+		}
+	}
+	if call.Namespace, err = call.targetNamespace(); err != nil {
+		return nil, err
+	}
 	if call.Env, err = call.variables(); err != nil {
 		return nil, err
 	}
@@ -54,6 +67,17 @@ func (t *Tool) Bind(args Args) (*Call, error) {
 		call.Lock = text.Clip(lock, 160) + text.Hash(lock)[:32]
 	}
 	return call, err
+}
+
+func (c *Call) targetNamespace() (string, error) {
+	if c.Tool.Spec.Risk == reins.RiskLow {
+		return "", nil
+	}
+	namespace, _, err := c.render(ptr.Deref(c.Tool.Spec.TargetNamespace, "{{ args.namespace }}"))
+	if namespace != "" && len(validation.IsDNS1123Label(namespace)) > 0 {
+		return "*", err
+	}
+	return namespace, err
 }
 
 func (c *Call) mainCommand() ([]string, error) {

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"k8s.io/utils/ptr"
+
 	reins "reins.dev/reins/api/v1alpha1"
 	"reins.dev/reins/internal/expr"
 )
@@ -27,6 +29,10 @@ func (t *Tool) checkCommands() error {
 	note("command", t.checkCommand(t.Spec.Command))
 	note("preview", t.checkCommand(t.Spec.Preview))
 	note("verify", t.checkCommand(t.Spec.Verify))
+	if t.Spec.Await != nil {
+		note("await.command", t.checkCommand(t.Spec.Await.Command))
+	}
+	note("targetNamespace", t.checkTemplate(ptr.Deref(t.Spec.TargetNamespace, "")))
 	note("lock", t.checkTemplate(t.Spec.Lock))
 	if argumentInBrace.MatchString(t.Spec.Script) {
 		note("script", errors.New("a script is not a template: read the argument NAME from $ARG_NAME"))

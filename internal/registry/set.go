@@ -5,30 +5,14 @@ import (
 	"maps"
 	"slices"
 	"strings"
-	"sync"
 
-	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/utils/lru"
+	"k8s.io/utils/ptr"
 
 	reins "reins.dev/reins/api/v1alpha1"
+	"reins.dev/reins/internal/text"
 )
-
-// ReadOutput is the built-in tool that every task has. The engine runs it, with no pod.
-var ReadOutput = sync.OnceValue(func() *Tool {
-	tool, err := Compile(reins.ReadOutputTool, reins.ToolSpec{
-		Description: "Reads more of an earlier step's output: a page from a byte offset, or the lines that contain a text. " +
-			"With search and no step, searches the output of every step.",
-		Risk: reins.RiskLow,
-		Parameters: &runtime.RawExtension{Raw: []byte(`{"properties": {
-			"step": {"type": "string"}, "search": {"type": "string"}, "offset": {"type": "integer", "minimum": 0},
-			"stream": {"type": "string", "enum": ["stdout", "stderr"]}}}`)},
-	})
-	if err != nil {
-		panic(err)
-	}
-	return tool
-})
 
 // Set is the Tools of an Agent's allow-list, by whether they can be used.
 type Set struct {
@@ -38,6 +22,8 @@ type Set struct {
 	Missing map[string]string
 	// Barred says why a Tool that is on the allow-list may not be used.
 	Barred map[string]string
+	// BuiltIn holds the built-in tools that the task has besides read-output. A Tool of the same name hides one.
+	BuiltIn []*Tool
 }
 
 // Lookup returns a Tool, or an error that says why it cannot be used.
@@ -51,6 +37,9 @@ func (s Set) Lookup(name string) (*Tool, error) {
 	if why := s.Missing[name] + s.Barred[name]; why != "" {
 		return nil, fmt.Errorf("tool %q %s", name, why)
 	}
+	if at := slices.IndexFunc(s.BuiltIn, func(tool *Tool) bool { return tool.Name == name }); at >= 0 {
+		return s.BuiltIn[at], nil
+	}
 	allowed := append(slices.Sorted(maps.Keys(s.Usable)), reins.ReadOutputTool)
 	return nil, fmt.Errorf("unknown tool %q: the Agent allows only %s", name, strings.Join(allowed, ", "))
 }
@@ -63,7 +52,7 @@ func (s Set) Without(names []string, why string) Set {
 	if len(names) == 0 {
 		return s
 	}
-	rest := Set{Usable: maps.Clone(s.Usable), Missing: s.Missing, Barred: map[string]string{}}
+	rest := Set{Usable: maps.Clone(s.Usable), Missing: s.Missing, Barred: map[string]string{}, BuiltIn: s.BuiltIn}
 	maps.Copy(rest.Barred, s.Barred)
 	for _, name := range names {
 		if rest.Usable[name] != nil {
@@ -74,9 +63,31 @@ func (s Set) Without(names []string, why string) Set {
 	return rest
 }
 
-// Sorted returns the usable Tools and the built-in one, by name.
+// ReadOnly returns the set with every Tool that makes changes barred, for the given reason.
+func (s Set) ReadOnly(why string) Set {
+	var names []string
+	for name, tool := range s.Usable {
+		if tool.Spec.Risk != reins.RiskLow {
+			names = append(names, name)
+		}
+	}
+	return s.Without(names, "makes changes, and "+why)
+}
+
+// IsBuiltIn reports whether a name means a built-in tool, and not one of the Agent's own.
+func (s Set) IsBuiltIn(name string) bool {
+	return s.Usable[name] == nil && s.Missing[name]+s.Barred[name] == "" &&
+		slices.Contains([]string{reins.ReadOutputTool, reins.ReadTaskTool, reins.SearchIncidentsTool, reins.AskAgentTool}, name)
+}
+
+// Sorted returns the usable Tools and the built-in ones, by name.
 func (s Set) Sorted() []*Tool {
 	tools := append(slices.Collect(maps.Values(s.Usable)), ReadOutput())
+	for _, tool := range s.BuiltIn {
+		if s.IsBuiltIn(tool.Name) {
+			tools = append(tools, tool)
+		}
+	}
 	slices.SortFunc(tools, func(a, b *Tool) int { return strings.Compare(a.Name, b.Name) })
 	return tools
 }
@@ -120,11 +131,28 @@ func (r *Registry) Resolve(agent *reins.AgentSpec, tools []reins.Tool) Set {
 			set.Missing[name] = "does not exist"
 		} else if tool, err := r.Compile(&tools[at]); err != nil {
 			set.Missing[name] = "is invalid: " + err.Error()
-		} else if agent.Mode == reins.ModeReadOnly && tool.Spec.Risk != reins.RiskLow {
-			set.Barred[name] = "makes changes, and the Agent is read-only"
 		} else {
 			set.Usable[name] = tool
 		}
 	}
+	if ptr.Deref(agent.Memory, true) {
+		set.BuiltIn = append(set.BuiltIn, SearchIncidents())
+	}
+	if len(agent.Delegates) > 0 {
+		set.BuiltIn = append(set.BuiltIn, r.askAgent(agent.Delegates))
+	}
+	if agent.Mode == reins.ModeReadOnly {
+		return set.ReadOnly("the Agent is read-only")
+	}
 	return set
+}
+
+func (r *Registry) askAgent(delegates []reins.Delegate) *Tool {
+	key := text.JSON(delegates)
+	tool, known := r.compiled.Get(key)
+	if !known {
+		tool = AskAgent(delegates)
+		r.compiled.Add(key, tool)
+	}
+	return tool.(*Tool)
 }

@@ -8,6 +8,9 @@ import (
 	"time"
 
 	"github.com/santhosh-tekuri/jsonschema/v6"
+	apivalidation "k8s.io/apimachinery/pkg/api/validation"
+	metavalidation "k8s.io/apimachinery/pkg/apis/meta/v1/validation"
+	"k8s.io/apimachinery/pkg/util/validation/field"
 	"k8s.io/utils/ptr"
 
 	reins "reins.dev/reins/api/v1alpha1"
@@ -32,6 +35,9 @@ type Tool struct {
 	// Parameters is the schema of the arguments, in a form that every provider takes.
 	Parameters json.RawMessage
 
+	// IsBuiltIn is true for a tool that the manager runs itself, with no pod.
+	IsBuiltIn bool
+
 	schema *jsonschema.Schema
 }
 
@@ -53,6 +59,11 @@ func Compile(name string, spec reins.ToolSpec) (*Tool, error) {
 func checkSandbox(sandbox reins.Sandbox) error {
 	if expr.IsTemplate(text.JSON(sandbox)) {
 		return errors.New("sandbox cannot hold a template")
+	}
+	path := field.NewPath("sandbox")
+	if faults := append(metavalidation.ValidateLabels(sandbox.Labels, path.Child("labels")),
+		apivalidation.ValidateAnnotations(sandbox.Annotations, path.Child("annotations"))...); len(faults) > 0 {
+		return faults.ToAggregate()
 	}
 	for name, limit := range sandbox.Resources.Limits {
 		if limit.Sign() <= 0 {

@@ -7,7 +7,9 @@ import (
 
 	reins "reins.dev/reins/api/v1alpha1"
 	"reins.dev/reins/internal/artifact"
+	"reins.dev/reins/internal/engine/draft"
 	"reins.dev/reins/internal/engine/steps"
+	"reins.dev/reins/internal/memory"
 	"reins.dev/reins/internal/plan"
 	"reins.dev/reins/internal/runner/frame"
 	"reins.dev/reins/internal/text"
@@ -55,6 +57,25 @@ func newPast(record *Record) *past {
 	return p
 }
 
+// recalled rebuilds, from the steps that read it, what the task knew of other tasks.
+func (p *past) recalled() draft.Past {
+	task, recalled := p.record.Task, draft.Past{Outputs: map[string]string{}}
+	lead := reins.MemorySpec{Verdict: reins.VerdictRight}
+	for _, step := range task.Status.Steps {
+		switch {
+		case step.Round == 1 && strings.HasPrefix(step.ID, memory.StepPrefix):
+			lead.Steps = append(lead.Steps, step.Step)
+		case step.Round == 1 && step.ID == memory.LastTimeID && len(task.Spec.Alerts) > 0:
+			lead.Incident = memory.IncidentOf(task)
+			recalled.Memories = []reins.MemorySpec{lead}
+		}
+		if step.Result != nil && (step.Tool == reins.SearchIncidentsTool || step.Tool == reins.ReadTaskTool) {
+			recalled.Outputs[step.ID] = step.Result.Stdout
+		}
+	}
+	return recalled
+}
+
 // signature is what a step does, whatever it is called and however its arguments were arrived at.
 func signature(task *reins.AgentTask, read artifact.Reader, step *reins.StepStatus) string {
 	planned, _ := read.Planned(step)
@@ -65,7 +86,7 @@ func signature(task *reins.AgentTask, read artifact.Reader, step *reins.StepStat
 	if err != nil {
 		return text.Hash(planned.Tool, planned.Args)
 	}
-	return text.Hash(planned.Type, planned.Tool, args, planned.When, planned.Prompt, planned.Message)
+	return text.Hash(planned.Type, planned.Tool, planned.Agent, args, planned.When, planned.Prompt, planned.Message)
 }
 
 // match prefers the step of the same id, then the first that is not taken. A call that is made once more

@@ -70,10 +70,11 @@ func newWorld(ctx context.Context, record *Record, options Options) *world {
 	agent.Suspend = false
 	task := &reins.AgentTask{ObjectMeta: *record.Task.ObjectMeta.DeepCopy(), Spec: *record.Task.Spec.DeepCopy()}
 	// These came at some time during the task, and come again when the record runs out.
-	task.Spec.Cancel, task.Annotations = false, nil
+	task.Spec.Cancel, task.Annotations, task.Spec.Parent = false, nil, nil
 	start := view.Until(record.Task.Status.StartTime, task.CreationTimestamp.Time)
 	w := &world{World: standin.New(start, agent, slices.Concat(options.Tools, record.Tools)), past: newPast(record)}
 	w.Session, w.task, w.Execute = record.Session, w.Add(task), w.execute
+	w.Past, w.Conceive = w.recalled(), w.answerForChild
 	w.Answer = func(_ *standin.Task, call calls.Request) *model.Exchange {
 		if options.Ask == nil {
 			return w.recordedReply(call)
@@ -91,7 +92,10 @@ func newWorld(ctx context.Context, record *Record, options Options) *world {
 // wait does what ended the recorded task's wait at this point, where nothing more comes by itself.
 func (w *world) wait() {
 	recorded, status := w.record.Task, &w.task.Status
-	waitsForTime := status.WaitsFor(reins.WaitBackOff, reins.WaitModel, reins.WaitObject)
+	waitsForTime := status.WaitsFor(reins.WaitBackOff, reins.WaitModel, reins.WaitObject, reins.WaitOutside)
+	if status.WaitsFor(reins.WaitAlert) && recorded.Status.End.Reason == reins.ReasonAlertFiring {
+		waitsForTime = true
+	}
 	_, resolved := recorded.Annotations[reins.AnnotationResolved]
 	withdrew := !waitsForTime && w.withdraw()
 	switch {
@@ -132,23 +136,53 @@ func (w *world) execute(_ *standin.Task, invocation frame.Invocation) *steps.Out
 	if recorded == nil {
 		return nil
 	}
+	if w.task.Status.Step(invocation.Step).AwaitedSince != nil {
+		return w.recordedCheck(invocation.Step, recorded)
+	}
 	files, err := artifact.Patch(invocation.Files, w.record.Files[recorded.ID])
 	if err != nil {
 		w.gap = fmt.Sprintf("step %s is now handed other files than those that it changed", invocation.Step)
 		return nil
 	}
+	if recorded.AwaitedSince != nil {
+		// The command succeeded, whatever came of the wait.
+		recorded = &echo{StepStatus: recorded.DeepCopy(), pending: recorded.pending}
+		recorded.Error = nil
+	}
 	outcome, fault := recorded.outcome(invocation.Command == nil, files)
 	if fault != nil {
 		// The cluster failed this step, and the engine only passed that on.
-		w.Edit(w.task, func(task *reins.AgentTask) {
-			step := task.Status.Step(invocation.Step)
-			step.Release, step.Error, step.Result, step.CompletionTime = nil, fault, recorded.Result, &metav1.MicroTime{Time: w.Now}
-			if try := step.RunningTry(); try != nil {
-				try.Outcome = reins.TryFailed
-			}
-		})
+		w.endAsRecorded(invocation.Step, fault, recorded.Result)
 	}
 	return outcome
+}
+
+func (w *world) endAsRecorded(id string, fault *reins.Cause, result *reins.Result) {
+	w.Edit(w.task, func(task *reins.AgentTask) {
+		step := task.Status.Step(id)
+		step.Release, step.Waiting, step.Error, step.Result, step.CompletionTime = nil, nil, fault, result, &metav1.MicroTime{Time: w.Now}
+		if try := step.RunningTry(); try != nil {
+			try.Outcome = map[bool]reins.TryOutcome{true: reins.TrySucceeded, false: reins.TryFailed}[fault == nil]
+		}
+	})
+}
+
+// recordedCheck ends a step's wait at its first check. One that was cut short never ends.
+func (w *world) recordedCheck(id string, recorded *echo) *steps.Outcome {
+	if recorded.Error == nil || recorded.Error.Reason != reins.ReasonInterrupted {
+		w.endAsRecorded(id, recorded.Error, recorded.Result)
+	}
+	return nil
+}
+
+// answerForChild ends a Delegate step as it was recorded, and makes its child one that has nothing left to do.
+func (w *world) answerForChild(child *reins.AgentTask) {
+	child.Status = reins.AgentTaskStatus{Phase: reins.PhaseRunning, CompletionTime: &metav1.MicroTime{Time: w.Now}}
+	id := child.Spec.Parent.Step
+	if recorded := w.counterpart(w.task.Status.Step(id)); recorded != nil {
+		w.endAsRecorded(id, recorded.Error, recorded.Result)
+		w.Edit(w.task, func(task *reins.AgentTask) { task.Status.Step(id).Child = recorded.Child })
+	}
 }
 
 func (w *world) decide(step *reins.StepStatus) {
@@ -163,7 +197,7 @@ func (w *world) decide(step *reins.StepStatus) {
 		w.task.Decide(steps.Approval{Approval: &reins.Approval{
 			ObjectMeta: metav1.ObjectMeta{Name: decided.Approval, CreationTimestamp: metav1.NewTime(w.Now)},
 			Spec: reins.ApprovalSpec{
-				Task: w.task.Name, Step: step.ID, Tool: step.Tool, Digest: step.Digest, Decision: decided.Decision, By: decided.By, Comment: comment,
+				Task: w.task.Name, Step: step.ID, Tool: step.Tool, TargetNamespace: step.TargetNamespace, Digest: step.Digest, Decision: decided.Decision, By: decided.By, Comment: comment,
 			},
 		}})
 	}

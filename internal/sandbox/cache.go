@@ -1,10 +1,12 @@
 package sandbox
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
 	"strings"
+	"time"
 
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -21,6 +23,8 @@ import (
 const (
 	byTask    = "task"
 	bySubject = "subject"
+	// namespaceMemory is well under startTimeout, since OpenShift annotates a new namespace a moment late.
+	namespaceMemory = 30 * time.Second
 )
 
 // startFailures are the reasons of the events about problems that show nowhere else.
@@ -55,7 +59,7 @@ func trim(object any) (any, error) {
 }
 
 func addIndexes(ctx context.Context, indexer client.FieldIndexer) error {
-	task := func(object client.Object) []string { return []string{object.GetAnnotations()[reins.AnnotationTask]} }
+	task := func(object client.Object) []string { return []string{taskOf(object).String()} }
 	return errors.Join(
 		indexer.IndexField(ctx, &batchv1.Job{}, byTask, task),
 		indexer.IndexField(ctx, &corev1.Pod{}, byTask, task),
@@ -74,6 +78,27 @@ func (s *Sandbox) quotas(ctx context.Context, namespace string) []corev1.Resourc
 	// With several that are full, the same one is named each time.
 	slices.SortFunc(quotas.Items, func(a, b corev1.ResourceQuota) int { return strings.Compare(a.Name, b.Name) })
 	return quotas.Items
+}
+
+// site describes a namespace for the Jobs that are created in it.
+func (s *Sandbox) site(ctx context.Context, namespace string) Site {
+	site := s.install
+	var ranges corev1.LimitRangeList
+	_ = s.client.List(ctx, &ranges, client.InNamespace(namespace), client.UnsafeDisableDeepCopy)
+	site.LimitRanges = ranges.Items
+
+	// A manager of chosen namespaces cannot watch them. Where one cannot be read, a pod that needed it is refused with a cause.
+	annotations, known := s.namespaces.Get(namespace)
+	if !known {
+		var read corev1.Namespace
+		if s.live.Get(ctx, client.ObjectKey{Name: namespace}, &read) != nil {
+			return site
+		}
+		annotations = read.Annotations
+		s.namespaces.Add(namespace, annotations, namespaceMemory)
+	}
+	site.NamespaceAnnotations, _ = annotations.(map[string]string)
+	return site
 }
 
 // warning returns the latest start failure about a Job or a pod, or nil.
@@ -118,6 +143,11 @@ func (s *Sandbox) Notice(ctx context.Context, object client.Object, deleted bool
 	s.wake(taskOf(object))
 }
 
+// taskOf takes a label's word for another namespace only in reins-shared, where no team can write one.
 func taskOf(object client.Object) client.ObjectKey {
-	return client.ObjectKey{Namespace: object.GetNamespace(), Name: object.GetAnnotations()[reins.AnnotationTask]}
+	task := client.ObjectKey{Namespace: object.GetNamespace(), Name: object.GetAnnotations()[reins.AnnotationTask]}
+	if task.Namespace == reins.SharedNamespace {
+		task.Namespace = cmp.Or(object.GetLabels()[reins.LabelTeam], task.Namespace)
+	}
+	return task
 }

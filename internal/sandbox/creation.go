@@ -27,8 +27,8 @@ func (s *Sandbox) Fulfil(ctx context.Context, task *reins.AgentTask, order suppl
 	key := client.ObjectKeyFromObject(task)
 	s.create(ctx, task, order.Create)
 	jobsUnused.Add(float64(order.Unused))
-	s.Delete(key, order.Delete)
-	if finished := s.markDeleting(task.Namespace, order.Finished); len(finished) > 0 {
+	s.Delete(key, jobKeys(task, order.Delete))
+	if finished := s.markDeleting(jobKeys(task, order.Finished)); len(finished) > 0 {
 		go func() {
 			_ = wait.PollUntilContextTimeout(s.background, time.Second, clearWithin, false, func(context.Context) (bool, error) {
 				return mayClear(key, time.Now()), nil
@@ -38,26 +38,36 @@ func (s *Sandbox) Fulfil(ctx context.Context, task *reins.AgentTask, order suppl
 	}
 }
 
+func jobKeys(task *reins.AgentTask, names []string) []client.ObjectKey {
+	keys := make([]client.ObjectKey, len(names))
+	for i, name := range names {
+		keys[i] = client.ObjectKey{Namespace: task.AgentRef().Namespace, Name: name}
+	}
+	return keys
+}
+
 // create creates a Job for each Tool. One that is held back or cannot be created shows among the task's Pods,
 // with its problem.
 func (s *Sandbox) create(ctx context.Context, task *reins.AgentTask, tools []*registry.Tool) {
 	if len(tools) == 0 {
 		return
 	}
+	namespace := task.AgentRef().Namespace
+	site := s.site(ctx, namespace)
 	var claimErr error
 	if task.Spec.Workspace != nil {
-		claimErr = client.IgnoreAlreadyExists(s.client.Create(ctx, constructClaim(task)))
+		claimErr = client.IgnoreAlreadyExists(s.client.Create(ctx, constructClaim(task, site)))
 	}
 	var group errgroup.Group
 	group.SetLimit(parallelWrites)
 	for _, tool := range tools {
 		name := reins.StepPodPrefix + rand.String(10)
-		job := ConstructJob(name, task, tool, s.toolboxImage, time.Now())
+		job := ConstructJob(name, task, tool, site, time.Now())
 		held := supply.PendingJob{Name: name, Template: tool.Template, Charge: supply.ChargeOf(&job.Spec.Template.Spec), Create: func() {
 			ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), requestTimeout)
 			defer cancel()
 			// Its age counts from now.
-			s.createJob(ctx, ConstructJob(name, task, tool, s.toolboxImage, time.Now()))
+			s.createJob(ctx, ConstructJob(name, task, tool, site, time.Now()))
 		}}
 		onHold := func(why string) {
 			view := identify(&job.ObjectMeta, name)
@@ -67,7 +77,7 @@ func (s *Sandbox) create(ctx context.Context, task *reins.AgentTask, tools []*re
 		}
 		if claimErr != nil {
 			s.refused(job, claimErr)
-		} else if s.gate.Enter(task.Namespace, held, onHold) {
+		} else if s.gate.Enter(namespace, held, onHold) {
 			group.Go(func() error {
 				s.createJob(ctx, job)
 				return nil
@@ -102,7 +112,7 @@ func (s *Sandbox) expect(job *batchv1.Job, view supply.Pod) {
 	if s.unseen[task] == nil {
 		s.unseen[task] = map[string]unseenJob{}
 	}
-	s.unseen[task][job.Name] = unseenJob{view, job.Labels[reins.LabelTaskUID]}
+	s.unseen[task][job.Name] = unseenJob{view, job.Namespace, job.Labels[reins.LabelTaskUID]}
 }
 
 // dropExpectation drops what was remembered of a Job, now that the cache has caught up.

@@ -14,37 +14,38 @@ import (
 )
 
 // Delete deletes Jobs with their pods, in the background.
-func (s *Sandbox) Delete(task client.ObjectKey, names []string) {
-	if marked := s.markDeleting(task.Namespace, names); len(marked) > 0 {
+func (s *Sandbox) Delete(task client.ObjectKey, jobs []client.ObjectKey) {
+	if marked := s.markDeleting(jobs); len(marked) > 0 {
 		go s.deleteJobs(s.background, task, marked)
 	}
 }
 
 // markDeleting takes Jobs out of Pods, and returns those that were not out already.
-func (s *Sandbox) markDeleting(namespace string, names []string) (marked []string) {
+func (s *Sandbox) markDeleting(jobs []client.ObjectKey) (marked []client.ObjectKey) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	for _, name := range names {
-		if key := (client.ObjectKey{Namespace: namespace, Name: name}); !s.deleting[key] {
-			s.deleting[key], marked = true, append(marked, name)
+	for _, job := range jobs {
+		if !s.deleting[job] {
+			s.deleting[job], marked = true, append(marked, job)
 		}
 	}
 	return marked
 }
 
-func (s *Sandbox) isDeleting(namespace, job string) bool {
+func (s *Sandbox) isDeleting(job client.ObjectKey) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return s.deleting[client.ObjectKey{Namespace: namespace, Name: job}]
+	return s.deleting[job]
 }
 
-func (s *Sandbox) deleteJobs(ctx context.Context, task client.ObjectKey, names []string) {
-	withdrawn := s.gate.Withdraw(task.Namespace, names)
-	for _, name := range names {
+func (s *Sandbox) deleteJobs(ctx context.Context, task client.ObjectKey, jobs []client.ObjectKey) {
+	withdrawn := s.gate.Withdraw(jobs)
+	for _, key := range jobs {
 		job := &batchv1.Job{ObjectMeta: metav1.ObjectMeta{
-			Namespace: task.Namespace, Name: name, Annotations: map[string]string{reins.AnnotationTask: task.Name},
+			Namespace: key.Namespace, Name: key.Name,
+			Labels: map[string]string{reins.LabelTeam: task.Namespace}, Annotations: map[string]string{reins.AnnotationTask: task.Name},
 		}}
-		if withdrawn[name] {
+		if withdrawn[key] {
 			s.dropExpectation(job, true)
 			continue
 		}
@@ -55,7 +56,7 @@ func (s *Sandbox) deleteJobs(ctx context.Context, task client.ObjectKey, names [
 		}
 		s.dropExpectation(job, true)
 		if !apierrors.IsNotFound(err) && ctx.Err() == nil {
-			log.FromContext(ctx).Error(err, "Could not delete a Job; will try again", "job", name)
+			log.FromContext(ctx).Error(err, "Could not delete a Job; will try again", "job", key)
 			time.AfterFunc(time.Second, func() { s.wake(task) })
 		}
 	}

@@ -38,12 +38,12 @@ func retries() wait.Backoff {
 
 // follower is the only sender to one pod, and the reader of its log.
 type follower struct {
-	sandbox *Sandbox
-	pod     client.ObjectKey
-	release reins.Release
-	attempt frame.Attempt
-	slots   chan struct{}
-	stop    context.CancelFunc
+	sandbox   *Sandbox
+	task, pod client.ObjectKey
+	release   reins.Release
+	attempt   frame.Attempt
+	slots     chan struct{}
+	stop      context.CancelFunc
 	// hasRoom is true once room is set aside for a large result.
 	hasRoom bool
 
@@ -107,7 +107,7 @@ func (f *follower) sendOnce(ctx context.Context, run steps.Run) (err error) {
 	// The result can come before the attach has closed, and cutting that short only makes noise.
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), requestTimeout)
 	defer cancel()
-	if run.Invocation.Files, err = f.sandbox.artifacts.Reader(ctx, f.pod.Namespace).Workspace(run.Workspace); err != nil {
+	if run.Invocation.Files, err = f.sandbox.artifacts.Reader(ctx, f.task.Namespace).Workspace(run.Workspace); err != nil {
 		return err
 	}
 	return f.sandbox.streams.Send(ctx, f.pod, frame.Encode(run.Invocation))

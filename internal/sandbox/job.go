@@ -27,51 +27,83 @@ const (
 	graceSeconds      = 3
 )
 
+// ownLabels satisfy the usual label policies. With ownAnnotations they keep service meshes out of the pod, whose
+// command would start before its proxy. An install or a Tool can override each.
 var (
-	defaultLimits   = corev1.ResourceList{corev1.ResourceCPU: resource.MustParse("1"), corev1.ResourceMemory: resource.MustParse("256Mi")}
-	defaultRequests = corev1.ResourceList{corev1.ResourceCPU: resource.MustParse("10m"), corev1.ResourceMemory: resource.MustParse("16Mi")}
+	ownLabels = map[string]string{
+		"app.kubernetes.io/name": "reins-step", "app.kubernetes.io/managed-by": "reins",
+		"sidecar.istio.io/inject": "false", "kuma.io/sidecar-injection": "disabled",
+	}
+	ownAnnotations = map[string]string{
+		"kubectl.kubernetes.io/default-container": Container,
+		"linkerd.io/inject":                       "disabled", "consul.hashicorp.com/connect-inject": "false",
+	}
 )
 
+// Site is what the install and a namespace decide about a step's pod.
+type Site struct {
+	ToolboxImage string
+	Defaults
+	LimitRanges []corev1.LimitRange
+	// Annotations of the namespace, where OpenShift gives the ids that its pods may have.
+	NamespaceAnnotations map[string]string
+}
+
 // ConstructJob returns a Job whose pod waits to be told a step of the task, for any Tool with the given one's template.
-func ConstructJob(name string, task *reins.AgentTask, tool *registry.Tool, toolboxImage string, now time.Time) *batchv1.Job {
+func ConstructJob(name string, task *reins.AgentTask, tool *registry.Tool, site Site, now time.Time) *batchv1.Job {
 	meta := task.ChildMeta(name)
-	meta.Labels[reins.LabelTemplate] = tool.Template
-	meta.Annotations = map[string]string{reins.AnnotationTask: task.Name, annotationCreated: now.UTC().Format(metav1.RFC3339Micro)}
-	podMeta := meta.DeepCopy()
-	podMeta.Annotations["kubectl.kubernetes.io/default-container"] = Container
+	meta.Labels[reins.LabelTemplate], meta.Labels[reins.LabelTeam] = tool.Template, task.Namespace
+	if task.UsesSharedAgent() {
+		// An owner cannot be in another namespace, so the manager alone deletes this Job.
+		meta.Namespace, meta.OwnerReferences = task.AgentRef().Namespace, nil
+	}
+	meta.Labels = merged(ownLabels, site.Labels, tool.Spec.Sandbox.Labels, meta.Labels)
+	meta.Annotations = merged(ownAnnotations, site.Annotations, tool.Spec.Sandbox.Annotations,
+		map[string]string{reins.AnnotationTask: task.Name, annotationCreated: now.UTC().Format(metav1.RFC3339Micro)})
 	return &batchv1.Job{
 		ObjectMeta: meta,
 		Spec: batchv1.JobSpec{
 			BackoffLimit:          new(int32(0)),
 			ActiveDeadlineSeconds: new(int64(tool.PodLifetime().Seconds())),
 			Template: corev1.PodTemplateSpec{
-				ObjectMeta: metav1.ObjectMeta{Labels: podMeta.Labels, Annotations: podMeta.Annotations},
-				Spec:       constructPod(task, tool, toolboxImage),
+				ObjectMeta: metav1.ObjectMeta{Labels: maps.Clone(meta.Labels), Annotations: maps.Clone(meta.Annotations)},
+				Spec:       constructPod(task, tool, site),
 			},
 		},
 	}
 }
 
-func constructPod(task *reins.AgentTask, tool *registry.Tool, toolboxImage string) corev1.PodSpec {
+// merged returns the entries of all the maps. A later map wins.
+func merged[M ~map[K]V, K comparable, V any](layers ...M) M {
+	all := M{}
+	for _, layer := range layers {
+		maps.Copy(all, layer)
+	}
+	return all
+}
+
+func constructPod(task *reins.AgentTask, tool *registry.Tool, site Site) corev1.PodSpec {
 	sandbox := tool.Spec.Sandbox.DeepCopy()
-	user := cmp.Or(sandbox.RunAsUser, defaultUser)
+	if task.UsesSharedAgent() && sandbox.ServiceAccountName != "" && !sandbox.SameAccountForTeams {
+		sandbox.ServiceAccountName = reins.TeamAccount(sandbox.ServiceAccountName, task.Namespace)
+	}
 	pod := corev1.PodSpec{
 		RestartPolicy:                 corev1.RestartPolicyNever,
 		TerminationGracePeriodSeconds: new(int64(graceSeconds)),
 		EnableServiceLinks:            new(false),
 		ServiceAccountName:            sandbox.ServiceAccountName,
 		AutomountServiceAccountToken:  new(sandbox.ServiceAccountName != ""),
-		ImagePullSecrets:              sandbox.ImagePullSecrets,
-		RuntimeClassName:              sandbox.RuntimeClassName,
-		PriorityClassName:             sandbox.PriorityClassName,
-		NodeSelector:                  sandbox.NodeSelector,
-		Tolerations:                   sandbox.Tolerations,
-		SecurityContext: &corev1.PodSecurityContext{
-			RunAsNonRoot: new(true), RunAsUser: &user, RunAsGroup: new(int64(defaultUser)),
-			SeccompProfile: &corev1.SeccompProfile{Type: corev1.SeccompProfileTypeRuntimeDefault},
-		},
+		ImagePullSecrets:              slices.Concat(site.ImagePullSecrets, sandbox.ImagePullSecrets),
+		RuntimeClassName:              cmp.Or(sandbox.RuntimeClassName, site.RuntimeClassName),
+		PriorityClassName:             cmp.Or(sandbox.PriorityClassName, site.PriorityClassName),
+		NodeSelector:                  merged(site.NodeSelector, sandbox.NodeSelector),
+		Tolerations:                   slices.Concat(site.Tolerations, sandbox.Tolerations),
+		Affinity:                      site.Affinity.DeepCopy(),
+		SecurityContext:               securityOf(sandbox, task.Spec.Workspace != nil, site.NamespaceAnnotations),
 	}
-	step := confined(Container, cmp.Or(sandbox.Image, toolboxImage), sandbox.Resources, frame.RunnerPath)
+
+	resources := resourcesOf(sandbox.Resources, site.Resources, site.LimitRanges)
+	step := confined(Container, cmp.Or(sandbox.Image, site.ToolboxImage), resources, frame.RunnerPath)
 	step.ImagePullPolicy, step.Stdin, step.WorkingDir, step.Env = sandbox.ImagePullPolicy, true, frame.WorkspaceDir, environment(sandbox.Env)
 	mount := func(name, path string, readOnly bool, source corev1.VolumeSource) {
 		pod.Volumes = append(pod.Volumes, corev1.Volume{Name: name, VolumeSource: source})
@@ -85,15 +117,14 @@ func constructPod(task *reins.AgentTask, tool *registry.Tool, toolboxImage strin
 		mount("workspace", frame.WorkspaceDir, false, inMemory(size))
 	} else {
 		mount("workspace", frame.WorkspaceDir, false, corev1.VolumeSource{PersistentVolumeClaim: &corev1.PersistentVolumeClaimVolumeSource{ClaimName: claimName(task)}})
-		pod.SecurityContext.FSGroup, pod.SecurityContext.FSGroupChangePolicy = new(int64(defaultUser)), new(corev1.FSGroupChangeOnRootMismatch)
-		pod.Affinity = besideSiblings(task)
+		pod.Affinity = besideSiblings(task, pod.Affinity)
 	}
 	for i, volume := range sandbox.Volumes {
 		mount(fmt.Sprintf("volume-%d", i), volume.MountPath, true, sourceOf(volume))
 	}
 	if sandbox.Image != "" {
 		const target = "/reins/install"
-		install := confined("install", toolboxImage, sandbox.Resources, frame.RunnerPath, "install", target)
+		install := confined("install", site.ToolboxImage, resources, frame.RunnerPath, "install", target)
 		if tool.Spec.MCP != nil {
 			install.Command = append(install.Command, "--toolbox")
 		}
@@ -105,28 +136,29 @@ func constructPod(task *reins.AgentTask, tool *registry.Tool, toolboxImage strin
 	return pod
 }
 
-// confined returns a container that meets the restricted level, and is never unlimited.
-func confined(name, image string, wanted corev1.ResourceRequirements, command ...string) corev1.Container {
-	resources := corev1.ResourceRequirements{Limits: corev1.ResourceList{}, Requests: corev1.ResourceList{}}
-	maps.Copy(resources.Limits, wanted.Limits)
-	maps.Copy(resources.Requests, wanted.Requests)
-	for kind, limit := range defaultLimits {
-		request, requested := resources.Requests[kind]
-		if given, limited := resources.Limits[kind]; limited {
-			limit = given
-		} else if requested && request.Cmp(limit) > 0 {
-			limit = request
-		}
-		if !requested {
-			request = defaultRequests[kind]
-			if request.Cmp(limit) > 0 {
-				request = limit
-			}
-		}
-		resources.Limits[kind], resources.Requests[kind] = limit, request
+// securityOf meets the restricted level. On OpenShift it takes its ids from the ranges that the namespace is given.
+func securityOf(sandbox *reins.Sandbox, hasClaim bool, namespaceAnnotations map[string]string) *corev1.PodSecurityContext {
+	// A range is written as 1000680000/10000 or 1000680000-1000689999.
+	firstOf := func(annotation string) (id int64) {
+		_, _ = fmt.Sscanf(namespaceAnnotations["openshift.io/sa.scc."+annotation], "%d", &id)
+		return id
 	}
+	security := &corev1.PodSecurityContext{RunAsNonRoot: new(true), SeccompProfile: &corev1.SeccompProfile{Type: corev1.SeccompProfileTypeRuntimeDefault}}
+	group := cmp.Or(firstOf("supplemental-groups"), firstOf("uid-range"), defaultUser)
+	// The toolbox image names its own user, which leaves an admission controller free to choose another.
+	if user := cmp.Or(sandbox.RunAsUser, firstOf("uid-range")); user != 0 || sandbox.Image != "" {
+		security.RunAsUser, security.RunAsGroup = new(cmp.Or(user, defaultUser)), &group
+	}
+	if hasClaim {
+		security.FSGroup, security.FSGroupChangePolicy = &group, new(corev1.FSGroupChangeOnRootMismatch)
+	}
+	return security
+}
+
+// confined returns a container that meets the restricted level.
+func confined(name, image string, resources corev1.ResourceRequirements, command ...string) corev1.Container {
 	return corev1.Container{
-		Name: name, Image: image, Command: command, Resources: resources,
+		Name: name, Image: image, Command: command, Resources: *resources.DeepCopy(),
 		SecurityContext: &corev1.SecurityContext{
 			AllowPrivilegeEscalation: new(false), ReadOnlyRootFilesystem: new(true),
 			Capabilities: &corev1.Capabilities{Drop: []corev1.Capability{"ALL"}},
@@ -162,17 +194,23 @@ func sourceOf(volume reins.Volume) corev1.VolumeSource {
 }
 
 // besideSiblings keeps a task's pods on one node, where they can share a ReadWriteOnce volume.
-func besideSiblings(task *reins.AgentTask) *corev1.Affinity {
-	return &corev1.Affinity{PodAffinity: &corev1.PodAffinity{RequiredDuringSchedulingIgnoredDuringExecution: []corev1.PodAffinityTerm{{
+func besideSiblings(task *reins.AgentTask, affinity *corev1.Affinity) *corev1.Affinity {
+	affinity = cmp.Or(affinity, &corev1.Affinity{})
+	affinity.PodAffinity = cmp.Or(affinity.PodAffinity, &corev1.PodAffinity{})
+	terms := &affinity.PodAffinity.RequiredDuringSchedulingIgnoredDuringExecution
+	*terms = append(*terms, corev1.PodAffinityTerm{
 		TopologyKey:   corev1.LabelHostname,
 		LabelSelector: &metav1.LabelSelector{MatchLabels: map[string]string{reins.LabelTaskUID: string(task.UID)}},
-	}}}}
+	})
+	return affinity
 }
 
 func claimName(task *reins.AgentTask) string { return "reins-workspace-" + text.Hash(task.UID)[:16] }
 
-func constructClaim(task *reins.AgentTask) *corev1.PersistentVolumeClaim {
-	return &corev1.PersistentVolumeClaim{ObjectMeta: task.ChildMeta(claimName(task)), Spec: corev1.PersistentVolumeClaimSpec{
+func constructClaim(task *reins.AgentTask, site Site) *corev1.PersistentVolumeClaim {
+	meta := task.ChildMeta(claimName(task))
+	meta.Labels = merged(ownLabels, site.Labels, meta.Labels)
+	return &corev1.PersistentVolumeClaim{ObjectMeta: meta, Spec: corev1.PersistentVolumeClaimSpec{
 		AccessModes:      []corev1.PersistentVolumeAccessMode{corev1.ReadWriteOnce},
 		StorageClassName: task.Spec.Workspace.StorageClassName,
 		Resources:        corev1.VolumeResourceRequirements{Requests: corev1.ResourceList{corev1.ResourceStorage: task.Spec.Workspace.Size}},

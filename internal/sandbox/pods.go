@@ -21,28 +21,30 @@ import (
 const unseenPatience = time.Minute
 
 // Strays names, by the UID of their task, Jobs that were made for another task of the same name.
-type Strays map[types.UID][]string
+type Strays map[types.UID][]client.ObjectKey
 
 // Pods returns a task's Jobs and pods, oldest first. Any pod that has lost its Job counts as stopping.
-func (s *Sandbox) Pods(ctx context.Context, task client.ObjectKey, uid types.UID) ([]supply.Pod, Strays, error) {
+// Only those in the namespace home are the task's, so that a team cannot have a shared step sent to a pod of its own.
+// For a task that is gone, uid and home are empty.
+func (s *Sandbox) Pods(ctx context.Context, task client.ObjectKey, uid types.UID, home string) ([]supply.Pod, Strays, error) {
 	// A Job enters the cache before it leaves unseen, so reading in this order misses none.
 	s.mu.Lock()
 	unseen := maps.Clone(s.unseen[task])
 	s.mu.Unlock()
 	var jobs batchv1.JobList
 	var pods corev1.PodList
-	selection := []client.ListOption{client.InNamespace(task.Namespace), client.MatchingFields{byTask: task.Name}, client.UnsafeDisableDeepCopy}
+	selection := []client.ListOption{client.MatchingFields{byTask: task.String()}, client.UnsafeDisableDeepCopy}
 	if err := errors.Join(s.client.List(ctx, &jobs, selection...), s.client.List(ctx, &pods, selection...)); err != nil {
 		return nil, nil, err
 	}
 
 	live, strays := map[string]supply.Pod{}, Strays{}
-	add := func(view supply.Pod, taskUID string) {
-		switch owner := types.UID(taskUID); {
-		case s.isDeleting(task.Namespace, view.Job):
+	add := func(view supply.Pod, namespace, taskUID string) {
+		switch owner, job := types.UID(taskUID), (client.ObjectKey{Namespace: namespace, Name: view.Job}); {
+		case s.isDeleting(job):
 		case owner != uid:
-			strays[owner] = append(strays[owner], view.Job)
-		default:
+			strays[owner] = append(strays[owner], job)
+		case namespace == home:
 			live[view.Job] = view
 		}
 	}
@@ -50,18 +52,18 @@ func (s *Sandbox) Pods(ctx context.Context, task client.ObjectKey, uid types.UID
 		if job.State == supply.PodStarting && !job.Held && time.Since(job.Created) > unseenPatience {
 			job.State = supply.PodEnded
 		}
-		add(job.Pod, job.taskUID)
+		add(job.Pod, job.namespace, job.taskUID)
 	}
 	for i := range jobs.Items {
 		job := &jobs.Items[i]
-		add(viewJob(job, s.warning(ctx, job.Namespace, job.Name)), job.Labels[reins.LabelTaskUID])
+		add(viewJob(job, s.warning(ctx, job.Namespace, job.Name)), job.Namespace, job.Labels[reins.LabelTaskUID])
 	}
 
 	var views []supply.Pod
 	podless := maps.Clone(live)
 	for i := range pods.Items {
 		pod := &pods.Items[i]
-		if pod.DeletionTimestamp != nil && time.Since(pod.DeletionTimestamp.Time) > supply.StoppingPatience {
+		if home != "" && pod.Namespace != home || pod.DeletionTimestamp != nil && time.Since(pod.DeletionTimestamp.Time) > supply.StoppingPatience {
 			continue
 		}
 		view := viewPod(pod, func() *corev1.Event { return s.warning(ctx, pod.Namespace, pod.Name) })

@@ -27,11 +27,12 @@ func (s *Sandbox) Outcomes(task client.ObjectKey) map[string]*steps.Outcome {
 }
 
 // Follow starts the given runs, and forgets those that the task's stored status no longer has.
-func (s *Sandbox) Follow(task client.ObjectKey, stored *reins.AgentTaskStatus, runs []steps.Run) {
+func (s *Sandbox) Follow(stored *reins.AgentTask, runs []steps.Run) {
+	task := client.ObjectKeyFromObject(stored)
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	former, kept := s.followers[task], map[string]*follower{}
-	for _, step := range stored.Steps {
+	for _, step := range stored.Status.Steps {
 		if step.Release != nil && former[step.Release.PodUID] != nil {
 			kept[step.Release.PodUID] = former[step.Release.PodUID]
 		}
@@ -43,7 +44,7 @@ func (s *Sandbox) Follow(task client.ObjectKey, stored *reins.AgentTaskStatus, r
 	}
 	for _, run := range runs {
 		if kept[run.Release.PodUID] == nil {
-			kept[run.Release.PodUID] = s.start(task, run)
+			kept[run.Release.PodUID] = s.start(task, stored.AgentRef().Namespace, run)
 		}
 	}
 	s.followers[task] = kept
@@ -52,8 +53,8 @@ func (s *Sandbox) Follow(task client.ObjectKey, stored *reins.AgentTaskStatus, r
 	}
 }
 
-func (s *Sandbox) start(task client.ObjectKey, run steps.Run) *follower {
-	key := client.ObjectKey{Namespace: task.Namespace, Name: run.Release.Pod}
+func (s *Sandbox) start(task client.ObjectKey, home string, run steps.Run) *follower {
+	key := client.ObjectKey{Namespace: home, Name: run.Release.Pod}
 	var pod corev1.Pod
 	missing := s.client.Get(s.background, key, &pod, client.UnsafeDisableDeepCopy) != nil
 	if s.slots[pod.Spec.NodeName] == nil {
@@ -62,7 +63,7 @@ func (s *Sandbox) start(task client.ObjectKey, run steps.Run) *follower {
 	// The context ends when the outcome has been stored, or is no longer wanted.
 	ctx, stop := context.WithCancel(s.background)
 	f := &follower{
-		sandbox: s, pod: key, release: run.Release, attempt: run.Invocation.Attempt, slots: s.slots[pod.Spec.NodeName], stop: stop,
+		sandbox: s, task: task, pod: key, release: run.Release, attempt: run.Invocation.Attempt, slots: s.slots[pod.Spec.NodeName], stop: stop,
 		ended: make(chan struct{}), started: make(chan struct{}),
 	}
 	f.podEnded, f.sawRunner = sync.OnceFunc(func() { close(f.ended) }), sync.OnceFunc(func() { close(f.started) })

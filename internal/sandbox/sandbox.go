@@ -3,12 +3,14 @@ package sandbox
 
 import (
 	"context"
+	"errors"
 	"sync"
 
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/promauto"
 	"golang.org/x/sync/semaphore"
 	corev1 "k8s.io/api/core/v1"
+	utilcache "k8s.io/apimachinery/pkg/util/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 	"sigs.k8s.io/controller-runtime/pkg/metrics"
@@ -21,8 +23,9 @@ import (
 // +kubebuilder:rbac:groups="",resources=pods,verbs=get;list;watch
 // +kubebuilder:rbac:groups="",resources=pods/log,verbs=get
 // +kubebuilder:rbac:groups="",resources=pods/attach,verbs=get;create
-// +kubebuilder:rbac:groups="",resources=events;resourcequotas,verbs=list;watch
+// +kubebuilder:rbac:groups="",resources=events;resourcequotas;limitranges,verbs=list;watch
 // +kubebuilder:rbac:groups="",resources=persistentvolumeclaims,verbs=create
+// +kubebuilder:rbac:groups="",resources=namespaces,verbs=get
 
 var (
 	jobsTotal = promauto.With(metrics.Registry).NewCounterVec(prometheus.CounterOpts{
@@ -34,14 +37,16 @@ var (
 // Sandbox is safe for concurrent use, by one caller for each task.
 type Sandbox struct {
 	// background outlasts a reconcile, for log streams and deletions.
-	background   context.Context //nolint:containedctx // The manager's lifetime.
-	client       client.Client
-	artifacts    *artifact.Store
-	live         client.Reader
-	streams      Streams
-	toolboxImage string
-	wake         func(task client.ObjectKey)
-	gate         *supply.Gate
+	background context.Context //nolint:containedctx // The manager's lifetime.
+	client     client.Client
+	artifacts  *artifact.Store
+	live       client.Reader
+	streams    Streams
+	install    Site
+	// namespaces holds the annotations of each.
+	namespaces *utilcache.LRUExpireCache
+	wake       func(task client.ObjectKey)
+	gate       *supply.Gate
 	// results counts the bytes of the large results that are in memory, and sending the large invocations.
 	results, sending *semaphore.Weighted
 
@@ -58,17 +63,18 @@ type Sandbox struct {
 
 type unseenJob struct {
 	supply.Pod
-	taskUID string
+	namespace, taskUID string
 }
 
 // New returns a Sandbox that calls wake when there is news for a task. The manager's cache must have CacheOptions.
-func New(ctx context.Context, mgr manager.Manager, streams Streams, artifacts *artifact.Store, toolboxImage string, wake func(client.ObjectKey)) (*Sandbox, error) {
+func New(ctx context.Context, mgr manager.Manager, streams Streams, artifacts *artifact.Store, install Site, wake func(client.ObjectKey)) (*Sandbox, error) {
 	s := &Sandbox{
 		results: semaphore.NewWeighted(maxResultBytes), sending: semaphore.NewWeighted(maxLargeSends),
-		background: ctx, client: mgr.GetClient(), live: mgr.GetAPIReader(), artifacts: artifacts, streams: streams, toolboxImage: toolboxImage, wake: wake,
+		background: ctx, client: mgr.GetClient(), live: mgr.GetAPIReader(), artifacts: artifacts, streams: streams, install: install, namespaces: utilcache.NewLRUExpireCache(1024), wake: wake,
 		unseen: map[client.ObjectKey]map[string]unseenJob{}, deleting: map[client.ObjectKey]bool{},
 		followers: map[client.ObjectKey]map[string]*follower{}, slots: map[string]chan struct{}{},
 	}
 	s.gate = supply.NewGate(func(namespace string) []corev1.ResourceQuota { return s.quotas(ctx, namespace) })
-	return s, addIndexes(ctx, mgr.GetFieldIndexer())
+	_, err := mgr.GetCache().GetInformer(ctx, &corev1.LimitRange{})
+	return s, errors.Join(err, addIndexes(ctx, mgr.GetFieldIndexer()))
 }

@@ -54,7 +54,7 @@ func (l *leader) arrive(task *reins.AgentTask) {
 func (w *World) Crash() {
 	wake := func(key types.NamespacedName) {
 		for _, t := range w.Tasks {
-			t.dirty = t.dirty || t.Name == key.Name
+			t.dirty = t.dirty || keyOf(t.AgentTask) == key
 		}
 	}
 	w.leader = &leader{ledger: ledger.New(func(key types.NamespacedName, _ int) { wake(key) }), load: supply.NewLoad(wake)}
@@ -78,6 +78,10 @@ func (w *World) Reconcile(t *Task) error {
 	t.dirty, t.wakes = t.cached != t.AgentTask, nil
 	in := w.gather(t)
 	decision, err := engine.Next(in)
+	if decision.NeedsPast {
+		in.Past = w.pastOf(t)
+		decision, err = engine.Next(in)
+	}
 	switch {
 	case err != nil:
 		return err
@@ -101,10 +105,18 @@ func (w *World) gather(t *Task) engine.Input {
 		in.Steps.Pods = append(in.Steps.Pods, pod.Pod)
 	}
 	in.Models = calls.Facts{Exchanges: maps.Clone(t.exchanges)}
+	in.Steps.Children, in.Void = w.childrenOf(task), t.Void
+	if parent := task.Spec.Parent; parent != nil && in.Void == nil {
+		in.Queued, in.Void = steps.ParentsWord(task, w.stored(parent.Key()))
+	}
 	if w.Agent != nil {
-		in.Tools, in.Models.Outages = w.Registry.Resolve(w.Agent, w.Tools), w.leader.ledger.Outages(task, w.Agent, w.Now)
-		if task.Status.StartTime == nil {
-			in.Queued = w.leader.ledger.Queued(task, w.Agent)
+		ref := reins.AgentRef{Namespace: task.Namespace, Name: task.Spec.Agent}
+		if w.Shared {
+			ref.Namespace = reins.SharedNamespace
+		}
+		in.AgentRef, in.Tools, in.Models.Outages = &ref, w.Registry.Resolve(w.Agent, w.Tools), w.leader.ledger.Outages(task, w.Agent, w.Now)
+		if task.Status.StartTime == nil && in.Queued == "" {
+			in.Queued = w.leader.ledger.Queued(task, ref, w.Agent)
 		}
 	}
 	if w.Adjust != nil {
@@ -132,6 +144,9 @@ func (w *World) store(t *Task, decision *engine.Decision) bool {
 		}
 	}
 	w.Session = cmp.Or(decision.Session, w.Session)
+	if decision.Memory != nil {
+		w.Past.Memories = append(w.Past.Memories, *decision.Memory)
+	}
 	if !decision.Changed {
 		return true
 	}
@@ -161,6 +176,9 @@ func (w *World) act(t *Task, in *engine.Input, decision *engine.Decision) {
 	for _, call := range decision.Calls {
 		w.call(t, call)
 	}
+	for _, child := range decision.Children {
+		w.createChild(child)
+	}
 	order := w.leader.load.Order(keyOf(t.known), in.Steps.Pods, decision.Demand, w.Now)
 	if w.Observe != nil {
 		w.Observe(t, decision, &order)
@@ -171,6 +189,9 @@ func (w *World) act(t *Task, in *engine.Input, decision *engine.Decision) {
 }
 
 func (w *World) retire(t *Task, decision *engine.Decision) {
+	if decision.Changed && t.known == t.AgentTask {
+		w.Edit(t, func(task *reins.AgentTask) { task.Status = decision.Status })
+	}
 	for _, pod := range slices.Clone(t.Pods) {
 		if !pod.Gone {
 			w.Lose(t, pod)

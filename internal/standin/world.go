@@ -12,6 +12,7 @@ import (
 	"reins.dev/reins/internal/artifact"
 	"reins.dev/reins/internal/engine"
 	"reins.dev/reins/internal/engine/calls"
+	"reins.dev/reins/internal/engine/draft"
 	"reins.dev/reins/internal/engine/steps"
 	"reins.dev/reins/internal/model"
 	"reins.dev/reins/internal/registry"
@@ -22,14 +23,17 @@ import (
 // maxEvents is far more than the largest task needs. It bounds the work that a damaged record can cause.
 const maxEvents = 200_000
 
-// World is one namespace with one Agent. Like the real manager, it decides only when something has happened or when
+// World is a cluster in which every Agent is alike. Like the real manager, it decides only when something has happened or when
 // it was asked to, so a task that forgets to ask is seen to hang.
 type World struct {
-	Now       time.Time
-	Agent     *reins.AgentSpec
-	Tools     []reins.Tool
-	Registry  *registry.Registry
-	Session   *reins.SessionSpec
+	Now      time.Time
+	Agent    *reins.AgentSpec
+	Tools    []reins.Tool
+	Registry *registry.Registry
+	Session  *reins.SessionSpec
+	Past     draft.Past
+	// Shared puts the Agents in reins-shared.
+	Shared    bool
 	Tasks     []*Task
 	Artifacts map[string][]byte
 	// Jobs counts those that have been created.
@@ -38,6 +42,8 @@ type World struct {
 	// Execute stands for a runner, and Answer for a model. If one returns nil, its work never ends.
 	Execute func(*Task, frame.Invocation) *steps.Outcome
 	Answer  func(*Task, calls.Request) *model.Exchange
+	// Conceive, if set, may change a child task before it is stored.
+	Conceive func(*reins.AgentTask)
 	// Chance says how long things take and when they go wrong. Without it, all is instant and nothing fails.
 	Chance Chance
 	// Stall, if set, says what keeps a pod from starting.
@@ -68,6 +74,8 @@ type Task struct {
 	// Approvals are those that have no Receipt yet.
 	Approvals []steps.Approval
 	Receipts  map[string]steps.Receipt
+	// Void is set when the task's namespace leaves its shared Agent.
+	Void *reins.Cause
 
 	memory
 }
@@ -99,6 +107,7 @@ func (w *World) Edit(t *Task, change func(*reins.AgentTask)) {
 	change(t.AgentTask)
 	w.events++
 	t.ResourceVersion = strconv.Itoa(w.events)
+	w.wakeRelatives(t)
 	if w.Chance != nil {
 		t.Versions = append(t.Versions, t.AgentTask)
 	}

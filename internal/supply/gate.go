@@ -62,16 +62,17 @@ func (g *Gate) Enter(namespace string, job PendingJob, onHold func(why string)) 
 }
 
 // Withdraw takes Jobs out of the line, and returns those that were in it.
-func (g *Gate) Withdraw(namespace string, names []string) map[string]bool {
+func (g *Gate) Withdraw(jobs []types.NamespacedName) map[types.NamespacedName]bool {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	withdrawn := map[string]bool{}
-	if l := g.lines[namespace]; l != nil {
-		l.held = slices.DeleteFunc(l.held, func(held PendingJob) bool {
-			withdrawn[held.Name] = slices.Contains(names, held.Name)
-			return withdrawn[held.Name]
-		})
-		g.dropIfEmpty(namespace)
+	withdrawn := map[types.NamespacedName]bool{}
+	for _, job := range jobs {
+		if l := g.lines[job.Namespace]; l != nil {
+			before := len(l.held)
+			l.held = slices.DeleteFunc(l.held, func(held PendingJob) bool { return held.Name == job.Name })
+			withdrawn[job] = len(l.held) < before
+			g.dropIfEmpty(job.Namespace)
+		}
 	}
 	return withdrawn
 }

@@ -6,6 +6,7 @@ import (
 	. "github.com/onsi/gomega"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
+	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/yaml"
 )
@@ -66,8 +67,8 @@ func TestTheGateReleasesWhatFitsInOrder(t *testing.T) {
 		enter(name, "60Mi")
 	}
 	g.Expect(held).To(Equal([]string{"huge", "dropped", "second", "third"}))
-	withdrawn := door.Withdraw("ns", []string{"first", "dropped"})
-	g.Expect([]bool{withdrawn["first"], withdrawn["dropped"], withdrawn["second"]}).To(Equal([]bool{false, true, false}))
+	withdrawn := door.Withdraw([]types.NamespacedName{key("first"), key("dropped")})
+	g.Expect([]bool{withdrawn[key("first")], withdrawn[key("dropped")], withdrawn[key("second")]}).To(Equal([]bool{false, true, false}))
 
 	used("60Mi")
 	door.Forget(key("first"))

@@ -16,16 +16,31 @@ type Load struct {
 	mu     sync.Mutex
 	spaces map[string]*space
 	total  share
+	// shared is the room in reins-shared, where the pods of all teams are.
+	shared room
 }
 
 // space is a namespace that has tasks.
 type space struct {
-	tasks                     map[string]share
-	lastRelease, crowdedUntil time.Time
+	tasks map[string]share
+	own   room
+}
+
+// room is how pods fare in one namespace.
+type room struct{ lastRelease, crowdedUntil time.Time }
+
+func (l *Load) roomOf(s *space, shared bool) *room {
+	if shared {
+		return &l.shared
+	}
+	return &s.own
 }
 
 // share counts active tasks, Jobs that are not ready yet, and spares.
-type share struct{ active, starting, spares int }
+type share struct {
+	active, starting, spares int
+	shared                   bool
+}
 
 // NewLoad returns a Load that calls wake, which must not block, when a task should give up its spares.
 func NewLoad(wake func(task types.NamespacedName)) *Load {
@@ -57,8 +72,9 @@ func (l *Load) Order(task types.NamespacedName, pods []Pod, demand Demand, now t
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	s := l.set(task, share{})
-	order := Balance(pods, demand, Capacity{l.total.starting, l.total.active > 0, now.Before(s.crowdedUntil), s.lastRelease}, now)
-	own := share{starting: len(order.Create), spares: order.Spares}
+	r := l.roomOf(s, demand.Shared)
+	order := Balance(pods, demand, Capacity{l.total.starting, l.total.active > 0, now.Before(r.crowdedUntil), r.lastRelease}, now)
+	own := share{starting: len(order.Create), spares: order.Spares, shared: demand.Shared}
 	for _, pod := range pods {
 		if pod.State == PodStarting && pod.Problem == nil && !order.Deletes(pod.Job) {
 			own.starting++
@@ -68,25 +84,26 @@ func (l *Load) Order(task types.NamespacedName, pods []Pod, demand Demand, now t
 		own.active = 1
 	}
 	if demand.Released {
-		s.lastRelease = now
+		r.lastRelease = now
 	}
 	if demand.Crowded {
 		for name, other := range s.tasks {
-			if other.spares > 0 && !now.Before(s.crowdedUntil) {
+			if other.spares > 0 && !now.Before(r.crowdedUntil) {
 				l.wake(types.NamespacedName{Namespace: task.Namespace, Name: name})
 			}
 		}
-		s.crowdedUntil = now.Add(crowdedFor)
+		r.crowdedUntil = now.Add(crowdedFor)
 	}
 	l.set(task, own)
 	return order
 }
 
-// LastRelease is when a step in the task's namespace last got a pod.
+// LastRelease is when a step last got a pod in the namespace of the task's pods.
 func (l *Load) LastRelease(task types.NamespacedName) time.Time {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	return l.space(task).lastRelease
+	s := l.space(task)
+	return l.roomOf(s, s.tasks[task.Name].shared).lastRelease
 }
 
 // MayClear reports whether to delete a task's finished Jobs now. That costs no step any time if the task is not
@@ -95,7 +112,7 @@ func (l *Load) MayClear(task types.NamespacedName, now time.Time) bool {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	s := l.space(task)
-	return now.Before(s.crowdedUntil) || l.total.starting == 0 && s.tasks[task.Name].active == 0
+	return now.Before(l.roomOf(s, s.tasks[task.Name].shared).crowdedUntil) || l.total.starting == 0 && s.tasks[task.Name].active == 0
 }
 
 func (l *Load) space(task types.NamespacedName) *space {

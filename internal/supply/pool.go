@@ -56,6 +56,8 @@ type Demand struct {
 	MaxSpares int
 	// Active is false for a task that waits with its clock stopped.
 	Active bool
+	// Shared is true for a task whose pods are in reins-shared.
+	Shared bool
 	// Released is true when a step has just been given a pod, and Crowded when one is short of room.
 	Released, Crowded bool
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"strconv"
+	"sync"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
@@ -13,21 +14,27 @@ import (
 	reins "reins.dev/reins/api/v1alpha1"
 )
 
-// meters take their labels only from words that the manager defines, so that no user, model or alert can add a series.
+// meters take their labels only from namespaces and from words that the manager defines, so that no user, model or
+// alert can add a series. Histograms have no namespace, which would multiply their buckets.
 type meters struct {
 	tasksEnded, taskFailures, stepsEnded, stepFailures, calls, tokens, requests, decisions *prometheus.CounterVec
 	taskTime, queueTime, stepTime, startTime, callTime, waitTime                           *prometheus.HistogramVec
-	cost                                                                                   prometheus.Counter
+	cost                                                                                   *prometheus.CounterVec
+	// zeroes each begin a namespace's known series, or increase() would miss the first event of each.
+	zeroes []func(namespace string)
+	seen   sync.Map
 }
 
 func newMeters(registry prometheus.Registerer) *meters {
 	with := promauto.With(registry)
-	// The known series begin at zero, or increase() would miss the first event of each.
+	var zeroes []func(string)
 	counter := func(name, help, label string, known ...string) *prometheus.CounterVec {
-		vec := with.NewCounterVec(prometheus.CounterOpts{Name: name, Help: help}, []string{label})
-		for _, value := range known {
-			vec.WithLabelValues(value)
-		}
+		vec := with.NewCounterVec(prometheus.CounterOpts{Name: name, Help: help}, []string{"namespace", label})
+		zeroes = append(zeroes, func(namespace string) {
+			for _, value := range known {
+				vec.WithLabelValues(namespace, value)
+			}
+		})
 		return vec
 	}
 	histogram := func(name, help string, buckets []float64, labels ...string) *prometheus.HistogramVec {
@@ -35,7 +42,7 @@ func newMeters(registry prometheus.Registerer) *meters {
 	}
 	machine := []float64{.01, .025, .05, .1, .25, .5, 1, 2.5, 5, 10, 30, 60, 120, 300, 900}
 	human := []float64{1, 2.5, 5, 10, 30, 60, 120, 300, 900, 1800, 3600, 4 * 3600, 24 * 3600}
-	return &meters{
+	m := &meters{
 		tasksEnded:   counter("reins_tasks_ended_total", "Tasks that ended.", "phase", "Succeeded", "Failed", "Cancelled"),
 		taskFailures: counter("reins_task_failures_total", "Tasks that failed, by why.", "reason"),
 		stepsEnded:   counter("reins_steps_ended_total", "Steps that ended.", "phase", "Succeeded", "Failed", "Skipped"),
@@ -45,7 +52,7 @@ func newMeters(registry prometheus.Registerer) *meters {
 		requests:     counter("reins_requests_total", "Requests put to people.", "kind", "Approval", "Question", "UnknownOutcome"),
 		decisions: counter("reins_decisions_total", "Decisions that were honoured.", "decision",
 			"Approve", "Deny", "Answer", "Retry", "MarkDone", "MarkFailed"),
-		cost: with.NewCounter(prometheus.CounterOpts{Name: "reins_model_cost_total", Help: "Cost of model calls, at the Agents' prices."}),
+		cost: with.NewCounterVec(prometheus.CounterOpts{Name: "reins_model_cost_total", Help: "Cost of model calls, at the Agents' prices."}, []string{"namespace"}),
 
 		taskTime:  histogram("reins_task_duration_seconds", "Time from a task's start to its end, without its pauses.", human, "phase"),
 		queueTime: histogram("reins_task_queue_seconds", "Time from a task's creation, in whole seconds, to its start.", human),
@@ -54,6 +61,8 @@ func newMeters(registry prometheus.Registerer) *meters {
 		callTime:  histogram("reins_model_call_duration_seconds", "Time that a model call took.", machine, "purpose"),
 		waitTime:  histogram("reins_request_wait_seconds", "Time that a request to a person was open.", human, "kind"),
 	}
+	m.zeroes = zeroes
+	return m
 }
 
 func observe(vec *prometheus.HistogramVec, d time.Duration, labels ...string) {
@@ -61,38 +70,44 @@ func observe(vec *prometheus.HistogramVec, d time.Duration, labels ...string) {
 }
 
 func (m *meters) record(c change) {
+	namespace := c.task.Namespace
+	if _, seen := m.seen.LoadOrStore(namespace, true); !seen {
+		for _, zero := range m.zeroes {
+			zero(namespace)
+		}
+	}
 	m.recordTask(c)
 	for _, call := range c.calls {
-		m.calls.WithLabelValues(cmp.Or(reason(call.Error), "OK")).Inc()
+		m.calls.WithLabelValues(namespace, cmp.Or(reason(call.Error), "OK")).Inc()
 		observe(m.callTime, call.CompletionTime.Sub(call.StartTime.Time), string(call.Purpose))
 		// A counter panics at a negative number, and these come from the model's server.
 		for kind, n := range map[string]int64{"input": call.InputTokens, "output": call.OutputTokens, "cached": call.CachedTokens} {
-			m.tokens.WithLabelValues(kind).Add(float64(max(n, 0)))
+			m.tokens.WithLabelValues(namespace, kind).Add(float64(max(n, 0)))
 		}
 		if cost, _ := strconv.ParseFloat(call.Cost, 64); cost > 0 {
-			m.cost.Add(cost)
+			m.cost.WithLabelValues(namespace).Add(cost)
 		}
 	}
 	for _, step := range c.released {
 		observe(m.startTime, step.waited, strconv.FormatBool(step.ahead))
 	}
 	for _, step := range c.steps {
-		m.stepsEnded.WithLabelValues(string(step.Phase)).Inc()
+		m.stepsEnded.WithLabelValues(namespace, string(step.Phase)).Inc()
 		if step.Error != nil {
-			m.stepFailures.WithLabelValues(step.Error.Reason).Inc()
+			m.stepFailures.WithLabelValues(namespace, step.Error.Reason).Inc()
 		}
 		if step.Job != "" && step.Result != nil {
 			observe(m.stepTime, time.Duration(step.Result.DurationMs)*time.Millisecond)
 		}
 	}
 	for _, step := range c.asked {
-		m.requests.WithLabelValues(string(step.Request.Kind)).Inc()
+		m.requests.WithLabelValues(namespace, string(step.Request.Kind)).Inc()
 	}
 	for _, step := range c.closed {
 		observe(m.waitTime, c.at.Sub(step.Request.Time.Time), string(step.Request.Kind))
 	}
 	for _, d := range c.decisions {
-		m.decisions.WithLabelValues(string(d.Decision)).Inc()
+		m.decisions.WithLabelValues(namespace, string(d.Decision)).Inc()
 	}
 }
 
@@ -104,9 +119,9 @@ func (m *meters) recordTask(c change) {
 	if !c.ended {
 		return
 	}
-	m.tasksEnded.WithLabelValues(string(status.Phase)).Inc()
+	m.tasksEnded.WithLabelValues(c.task.Namespace, string(status.Phase)).Inc()
 	if status.Phase == reins.PhaseFailed {
-		m.taskFailures.WithLabelValues(reason(status.End)).Inc()
+		m.taskFailures.WithLabelValues(c.task.Namespace, reason(status.End)).Inc()
 	}
 	if status.StartTime != nil {
 		observe(m.taskTime, status.CompletionTime.Sub(status.StartTime.Time)-time.Duration(status.PausedMs)*time.Millisecond, string(status.Phase))
@@ -114,8 +129,8 @@ func (m *meters) recordTask(c change) {
 }
 
 var (
-	tasksGauge  = prometheus.NewDesc("reins_tasks", "Tasks that have not ended.", []string{"phase"}, nil)
-	oldestGauge = prometheus.NewDesc("reins_oldest_request_seconds", "Age of the oldest open request to a person; 0 if there is none.", nil, nil)
+	tasksGauge  = prometheus.NewDesc("reins_tasks", "Tasks that have not ended.", []string{"namespace", "phase"}, nil)
+	oldestGauge = prometheus.NewDesc("reins_oldest_request_seconds", "Age of the oldest open request to a person; 0 if there is none.", []string{"namespace"}, nil)
 )
 
 // census counts the tasks in the cache at each scrape. Counting changes would go wrong at each deletion and restart.
@@ -134,22 +149,31 @@ func (c census) Collect(samples chan<- prometheus.Metric) {
 		samples <- prometheus.NewInvalidMetric(tasksGauge, err)
 		return
 	}
-	counts := map[reins.Phase]float64{reins.PhasePending: 0, reins.PhaseRunning: 0, reins.PhaseWaitingHuman: 0}
-	var oldest time.Duration
+	type standing struct {
+		counts map[reins.Phase]float64
+		oldest time.Duration
+	}
+	namespaces := map[string]*standing{}
 	for i := range tasks.Items {
 		task := &tasks.Items[i]
+		if namespaces[task.Namespace] == nil {
+			namespaces[task.Namespace] = &standing{counts: map[reins.Phase]float64{reins.PhasePending: 0, reins.PhaseRunning: 0, reins.PhaseWaitingHuman: 0}}
+		}
 		if task.Done() {
 			continue
 		}
-		counts[cmp.Or(task.Status.Phase, reins.PhasePending)]++
+		in := namespaces[task.Namespace]
+		in.counts[cmp.Or(task.Status.Phase, reins.PhasePending)]++
 		for j := range task.Status.Steps {
 			if step := &task.Status.Steps[j]; step.NeedsPerson() {
-				oldest = max(oldest, time.Since(step.Request.Time.Time))
+				in.oldest = max(in.oldest, time.Since(step.Request.Time.Time))
 			}
 		}
 	}
-	for phase, count := range counts {
-		samples <- prometheus.MustNewConstMetric(tasksGauge, prometheus.GaugeValue, count, string(phase))
+	for namespace, in := range namespaces {
+		for phase, count := range in.counts {
+			samples <- prometheus.MustNewConstMetric(tasksGauge, prometheus.GaugeValue, count, namespace, string(phase))
+		}
+		samples <- prometheus.MustNewConstMetric(oldestGauge, prometheus.GaugeValue, in.oldest.Seconds(), namespace)
 	}
-	samples <- prometheus.MustNewConstMetric(oldestGauge, prometheus.GaugeValue, oldest.Seconds())
 }

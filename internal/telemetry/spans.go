@@ -40,7 +40,7 @@ func (t *tracer) record(c change) {
 		start = task.Status.StartTime.Time
 	}
 	// The task's root span is started again at each change, to get its ids and its sampling decision. It is sent only when the task ends.
-	ctx, root := t.Start(about(context.Background(), task.UID, "task"), "invoke_agent "+task.Spec.Agent, trace.WithTimestamp(start))
+	ctx, root := t.Start(about(context.Background(), task.UID, "task"), "invoke_agent "+task.AgentRef().Name, trace.WithTimestamp(start))
 	if !root.IsRecording() {
 		return
 	}
@@ -63,7 +63,7 @@ func (t *tracer) record(c change) {
 func (t *tracer) task(ctx context.Context, span trace.Span, task *reins.AgentTask) {
 	status := &task.Status
 	span.SetAttributes(
-		semconv.GenAIOperationNameInvokeAgent, semconv.GenAIAgentName(task.Spec.Agent), semconv.K8SNamespaceName(task.Namespace),
+		semconv.GenAIOperationNameInvokeAgent, semconv.GenAIAgentName(task.AgentRef().Name), semconv.K8SNamespaceName(task.Namespace),
 		attribute.String("reins.task.name", task.Name), attribute.String("reins.task.phase", string(status.Phase)),
 		attribute.Int("reins.task.rounds", int(status.Round)),
 	)
@@ -146,7 +146,7 @@ func (t *tracer) end(span trace.Span, failure *reins.Cause, at time.Time) {
 // providerOf is empty if the Agent, or its model, has gone since the call.
 func (t *tracer) providerOf(ctx context.Context, task *reins.AgentTask, fallback bool) []attribute.KeyValue {
 	var agent reins.Agent
-	err := t.agents.Get(ctx, client.ObjectKey{Namespace: task.Namespace, Name: task.Spec.Agent}, &agent)
+	err := t.agents.Get(ctx, task.AgentRef().Key(), &agent)
 	model := agent.Spec.Model
 	if fallback {
 		model = agent.Spec.FallbackModel

@@ -69,7 +69,7 @@ func (o *Observer) write(c change) {
 		o.log.Info(message, append([]any{"namespace", task.Namespace, "task", task.Name, "traceID", traceID(task.UID).String()}, values...)...)
 	}
 	if c.started {
-		say("Task started", "agent", task.Spec.Agent)
+		say("Task started", "agent", task.AgentRef().Name)
 	}
 	for _, step := range c.asked {
 		say("Step waits for a person", "step", step.ID, "kind", step.Request.Kind, "digest", step.Digest)

@@ -77,7 +77,9 @@ func TestEachEventIsCountedOnce(t *testing.T) {
 		for _, metric := range family.GetMetric() {
 			words := []string{strings.TrimPrefix(family.GetName(), "reins_")}
 			for _, label := range metric.GetLabel() {
-				words = append(words, label.GetValue())
+				if label.GetName() != "namespace" {
+					words = append(words, label.GetValue())
+				}
 			}
 			name := strings.Join(words, " ")
 			if value := metric.GetCounter().GetValue() + metric.GetHistogram().GetSampleSum(); value != 0 && name != "task_queue_seconds" {

@@ -54,6 +54,9 @@ func Steps(task *reins.AgentTask, agent *reins.AgentSpec, tools registry.Set) (s
 	return steps
 }
 
+// About names the objects that a task is about.
+func About(task *reins.AgentTask) string { return subject(task).About }
+
 // subject is what a task is about: the objects that its alerts' labels name, or else its input.
 func subject(task *reins.AgentTask) (args arguments) {
 	var names []string

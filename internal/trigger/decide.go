@@ -52,7 +52,7 @@ func decide(trigger *reins.Trigger, news delivery, past history, now time.Time) 
 		for _, task := range tasks {
 			// The new task is about more severe alerts, so one that has not started has nothing to add.
 			superseded := d.outcome == start && isOpen(task) && task.Status.StartTime == nil && !task.Spec.Cancel
-			if after, changed := follow(task, tasks, news, in, now); changed || superseded {
+			if after, changed := follow(trigger, task, tasks, news, d, now); changed || superseded {
 				d.edits = append(d.edits, edit{task: task, notes: after, cancel: superseded})
 			}
 		}
@@ -88,22 +88,28 @@ func regrouped(news delivery, all map[string]series) (incidents []*incident) {
 	return incidents
 }
 
-// follow keeps a task's notes in step with its alerts, while it is open or may be tried again.
-func follow(task *reins.AgentTask, tasks series, news delivery, in *incident, now time.Time) (after notes, changed bool) {
-	before := notesOf(task)
+// follow keeps a task's notes in step with its alerts. One that has ended still hears that they are resolved, and takes
+// on firing ones for as long as it stands for them.
+func follow(trigger *reins.Trigger, task *reins.AgentTask, tasks series, news delivery, d decision, now time.Time) (after notes, changed bool) {
+	before, in, latest := notesOf(task), d.incident, tasks.latest()
 	// A task may have failed too recently to have been given its retry time.
-	mayBeRetried := task == tasks.latest() && (!before.retry.IsZero() || !endedFor(task, deliberateEndings...) && !endedFor(task, reins.ReasonCompleted))
-	if !isOpen(task) && !mayBeRetried {
-		return before, false
+	mayBeRetried := !before.retry.IsZero() || !endedFor(task, deliberateEndings...) && !endedFor(task, reins.ReasonCompleted, reins.ReasonAlertFiring)
+	if isOpen(task) || task == latest && d.outcome != start && (mayBeRetried || isCoolingDown(trigger.Spec.Alertmanager, in, task, now)) {
+		after = news.update(before, in, now)
+	} else {
+		after = news.update(before, &incident{}, now)
 	}
-	after = news.update(before, in, now)
+	// A task that has handed its alerts to a successor goes by that one's.
+	handedOver := !isOpen(task) && len(before.firing) == 0 && len(news.update(notesOf(latest), in, now).firing) > 0
 	switch {
-	case task.Done():
 	case len(after.firing) > 0:
 		after.resolved = time.Time{}
 	// A truncated payload may hide alerts that still fire.
-	case before.resolved.IsZero() && !news.truncated:
+	case before.resolved.IsZero() && !news.truncated && !handedOver:
 		after.resolved = now
+		if in.ended.After(task.CreationTimestamp.Time) && in.ended.Before(now) {
+			after.resolved = in.ended
+		}
 	}
 	return after, !slices.Equal(before.firing, after.firing) || !before.resolved.Equal(after.resolved) || !before.received.Equal(after.received)
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"net/netip"
 	"regexp"
+	"reins.dev/reins/internal/workload"
 	"strings"
 
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -61,7 +62,7 @@ func identity(trigger *reins.Trigger, alert labels, workloadOf func(pod client.O
 	drop(kept, podLabels...)
 	for _, name := range controllerLabels {
 		if value := alert[name]; value != "" {
-			kept[name] = reins.AlertText(workloadOfController(string(value)))
+			kept[name] = reins.AlertText(workload.OfController(string(value)))
 		}
 	}
 	if pod := first(alert, podLabels...); pod != "" {

@@ -3,6 +3,7 @@ package trigger
 import (
 	"fmt"
 	"math/rand/v2"
+	"reins.dev/reins/internal/workload"
 	"strconv"
 	"strings"
 	"testing"
@@ -17,7 +18,7 @@ import (
 	"reins.dev/reins/test/storm"
 )
 
-func byName(pod client.ObjectKey) string { return workloadOfName(pod.Name) }
+func byName(pod client.ObjectKey) string { return workload.OfName(pod.Name) }
 
 // labelled makes a firing alert of "name=value name=value".
 func labelled(pairs string) reins.Alert {
@@ -152,16 +153,16 @@ func TestAPodThatIsGoneStaysInItsWorkload(t *testing.T) {
 			"DaemonSet":   podOf(generated(name), "DaemonSet", name),
 			"StatefulSet": podOf(name+"-"+strconv.Itoa(random.IntN(300)), "StatefulSet", name),
 		} {
-			workload := workloadOfName(pod.Name)
-			g.Expect(workloadOfPod(pod)).To(Equal(workload), pod.Name)
-			if owners[workload] == "" {
-				owners[workload] = kind + "/" + name
+			want := workload.OfName(pod.Name)
+			g.Expect(workload.OfPod(pod)).To(Equal(want), pod.Name)
+			if owners[want] == "" {
+				owners[want] = kind + "/" + name
 			}
-			g.Expect(owners[workload]).To(Equal(kind+"/"+name), pod.Name)
+			g.Expect(owners[want]).To(Equal(kind+"/"+name), pod.Name)
 		}
 	}
 	g.Expect(len(owners)).To(BeNumerically("<=", 4*(11+11*11+11*11*11)), "a workload has one name, however many pods it has")
 
 	long := strings.Repeat("a", 52)
-	g.Expect(workloadOfName(long + "-7d9f8x2x4z")).To(Equal(workloadOfName(long + "-66b5cq8wln")))
+	g.Expect(workload.OfName(long + "-7d9f8x2x4z")).To(Equal(workload.OfName(long + "-66b5cq8wln")))
 }

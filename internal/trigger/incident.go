@@ -37,6 +37,8 @@ type incident struct {
 	// firing is most severe first.
 	firing   []reins.Alert
 	resolved int64
+	// ended is when the last of the resolved alerts stopped, if the sender says.
+	ended time.Time
 	// priority is that of the task that it would start. It is higher for more severe alerts.
 	priority int32
 }
@@ -48,10 +50,11 @@ func gather(trigger *reins.Trigger, p payload, workloadOf func(pod client.Object
 	if err != nil {
 		return news, 0, err
 	}
-	slices.SortStableFunc(p.Alerts, func(a, b reins.Alert) int { return cmp.Compare(severity(source, b), severity(source, a)) })
+	slices.SortStableFunc(p.Alerts, func(a, b sentAlert) int { return cmp.Compare(severity(source, b.Alert), severity(source, a.Alert)) })
 	news = delivery{resolved: map[string]bool{}, truncated: p.Truncated > 0}
 	byKey := map[string]*incident{}
-	for _, alert := range p.Alerts {
+	for _, sent := range p.Alerts {
+		alert := sent.Alert
 		if !matches(alert) {
 			unmatched++
 			continue
@@ -64,6 +67,9 @@ func gather(trigger *reins.Trigger, p payload, workloadOf func(pod client.Object
 		in := byKey[key]
 		if alert.Status == resolved {
 			in.resolved++
+			if end, _ := time.Parse(time.RFC3339, sent.EndsAt); end.After(in.ended) {
+				in.ended = end
+			}
 			news.resolved[alertID(alert)] = true
 		} else {
 			in.firing = append(in.firing, alert)

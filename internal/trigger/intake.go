@@ -4,9 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/types"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	reins "reins.dev/reins/api/v1alpha1"
 	"reins.dev/reins/internal/mask"
@@ -18,8 +21,34 @@ const maxPasses = 10
 var errQueueFull = errors.New("the Trigger's queue is full (maxQueued)")
 
 // take acts on a payload. If it returns no error, every incident has its task, or needs none.
-func (r *Receiver) take(ctx context.Context, trigger *reins.Trigger, p payload, token string) (reins.AlertCounts, error) {
-	news, unmatched, err := gather(trigger, p, r.owners.finder(ctx))
+// One team's trouble holds up no other: their alerts are stored, and fold when the sender tries again.
+func (r *Receiver) take(ctx context.Context, trigger *reins.Trigger, p payload, token string) (counts reins.AlertCounts, failure error) {
+	parts, err := route(trigger, p, func(namespace string) (bool, error) {
+		if namespace == "" {
+			return false, nil
+		}
+		agent, err := r.store.Directory().Serves(ctx, namespace)
+		return agent != "", err
+	})
+	if err != nil {
+		return counts, err
+	}
+	workloadOf := r.owners.finder(ctx)
+	for _, namespace := range slices.Sorted(maps.Keys(parts)) {
+		local := trigger
+		if namespace != trigger.Namespace {
+			local = Routed(trigger, namespace)
+		}
+		more, err := r.takeInNamespace(ctx, local, parts[namespace], token, workloadOf)
+		counts, failure = sum(counts, more), errors.Join(failure, err)
+	}
+	return counts, failure
+}
+
+func (r *Receiver) takeInNamespace(
+	ctx context.Context, trigger *reins.Trigger, p payload, token string, workloadOf func(client.ObjectKey) string,
+) (reins.AlertCounts, error) {
+	news, unmatched, err := gather(trigger, p, workloadOf)
 	if err != nil {
 		return reins.AlertCounts{}, err
 	}
@@ -49,7 +78,7 @@ func (r *Receiver) handle(ctx context.Context, trigger *reins.Trigger, news deli
 		return nil, nil
 	}
 
-	release, err := r.turns.wait(ctx, trigger.UID)
+	release, err := r.turns.wait(ctx, trigger.UID+types.UID(trigger.Namespace))
 	if err != nil {
 		return news.incidents, err
 	}

@@ -11,7 +11,7 @@ import (
 type notes struct {
 	// firing holds the IDs of the incident's alerts that have not been resolved.
 	firing []string
-	// resolved is when the last of them was, if the task had not ended by then.
+	// resolved is when the last of them was.
 	resolved time.Time
 	// received is when a firing alert last came, to within receivedPrecision.
 	received time.Time

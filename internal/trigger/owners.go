@@ -2,6 +2,7 @@ package trigger
 
 import (
 	"context"
+	"reins.dev/reins/internal/workload"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -35,23 +36,23 @@ type owners struct {
 func (o owners) finder(ctx context.Context) func(client.ObjectKey) string {
 	reads, deadline := 0, time.Now().Add(podReadTime)
 	return func(key client.ObjectKey) string {
-		if workload, ok := o.known.Get(key); ok {
-			return workload.(string)
+		if known, ok := o.known.Get(key); ok {
+			return known.(string)
 		}
 		if reads == maxPodReads || time.Now().After(deadline) ||
 			len(validation.IsDNS1123Label(key.Namespace))+len(validation.IsDNS1123Subdomain(key.Name)) > 0 {
-			return workloadOfName(key.Name)
+			return workload.OfName(key.Name)
 		}
 		reads++
 		ctx, cancel := context.WithDeadline(ctx, deadline)
 		defer cancel()
 		pod := &metav1.PartialObjectMetadata{}
 		pod.SetGroupVersionKind(corev1.SchemeGroupVersion.WithKind("Pod"))
-		workload, memory := workloadOfName(key.Name), missingPodMemory
+		owner, memory := workload.OfName(key.Name), missingPodMemory
 		if o.live.Get(ctx, key, pod) == nil {
-			workload, memory = workloadOfPod(pod), ownerMemory
+			owner, memory = workload.OfPod(pod), ownerMemory
 		}
-		o.known.Add(key, workload, memory)
-		return workload
+		o.known.Add(key, owner, memory)
+		return owner
 	}
 }

@@ -34,7 +34,13 @@ type payload struct {
 	Truncated int       `json:"truncatedAlerts"`
 }
 
-type alertList []reins.Alert
+type alertList []sentAlert
+
+// sentAlert is an alert as it arrives. A task does not keep its end.
+type sentAlert struct {
+	reins.Alert
+	EndsAt string `json:"endsAt"`
+}
 
 // UnmarshalJSON stops at the first fault, so that a body of tiny elements cannot take many times its size in memory.
 func (l *alertList) UnmarshalJSON(data []byte) error {
@@ -55,8 +61,8 @@ func (l *alertList) UnmarshalJSON(data []byte) error {
 	return nil
 }
 
-func decodeAlert(decoder *json.Decoder) (reins.Alert, error) {
-	alert := reins.Alert{Status: firing}
+func decodeAlert(decoder *json.Decoder) (sentAlert, error) {
+	alert := sentAlert{Alert: reins.Alert{Status: firing}}
 	switch err := decoder.Decode(&alert); {
 	case err != nil:
 		return alert, err

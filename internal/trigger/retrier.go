@@ -58,7 +58,7 @@ func (r *Retrier) schedule(ctx context.Context, cached *reins.AgentTask) error {
 		return err
 	}
 	var tools reins.ToolList
-	if err := r.store.Client.List(ctx, &tools, client.InNamespace(task.Namespace), client.UnsafeDisableDeepCopy); err != nil {
+	if err := r.store.Client.List(ctx, &tools, client.InNamespace(task.AgentRef().Namespace), client.UnsafeDisableDeepCopy); err != nil {
 		return fmt.Errorf("listing Tools: %w", err)
 	}
 	readOnly := map[string]bool{}

@@ -20,6 +20,7 @@ const (
 )
 
 var (
+	builtInTools = []string{reins.ReadOutputTool, reins.SearchIncidentsTool}
 	// deliberateEndings are those that somebody asked for.
 	deliberateEndings = []string{reins.ReasonCancelled, reins.ReasonAlertResolved, reins.ReasonPlanned}
 	// passingFaults are the reasons for which a task or a step fails that say nothing about the incident.
@@ -47,9 +48,9 @@ func deservesRetry(task *reins.AgentTask, readOnly map[string]bool) bool {
 	var hindered, looked bool
 	for _, step := range task.Status.Steps {
 		neverRan := step.Skipped != "" || step.Result == nil && step.Error != nil && slices.Contains(startFaults, step.Error.Reason)
-		ranTool := step.Type == reins.StepToolCall && !neverRan
+		ranTool := step.Type == reins.StepToolCall && !neverRan && (step.Tries != nil || !slices.Contains(builtInTools, step.Tool))
 		// A person has been told of the incident, or the cluster may have been changed.
-		if step.Request != nil || ranTool && !readOnly[step.Tool] {
+		if step.Request != nil || step.Child != nil || ranTool && !readOnly[step.Tool] {
 			return false
 		}
 		hindered = hindered || step.Error != nil && isPassing(step.Error.Reason)

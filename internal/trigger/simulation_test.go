@@ -228,7 +228,7 @@ func (s *simulation) notify(p *problem) {
 	}
 	p.sent, p.changed = alerts, true
 	for range 1 + s.IntN(2) {
-		_, err := s.replicas[s.IntN(2)].receiver.take(context.Background(), s.trigger, payload{Alerts: slices.Clone(alerts)}, "")
+		_, err := s.replicas[s.IntN(2)].receiver.take(context.Background(), s.trigger, payload{Alerts: sent(alerts)}, "")
 		if err == nil {
 			p.sent, p.changed, p.nextSend = current, false, s.now.Add(repeatInterval)
 		} else {
@@ -393,4 +393,11 @@ func TestNoFiringAlertGoesUninvestigated(t *testing.T) {
 	} {
 		NewWithT(t).Expect(seen[event]).To(BeNumerically(">", 0), event)
 	}
+}
+
+func sent(alerts []reins.Alert) (list alertList) {
+	for _, alert := range alerts {
+		list = append(list, sentAlert{Alert: alert})
+	}
+	return list
 }

@@ -12,6 +12,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	reins "reins.dev/reins/api/v1alpha1"
+	"reins.dev/reins/internal/team"
 )
 
 // +kubebuilder:rbac:groups=reins.dev,resources=agenttasks,verbs=get;list;watch;create;patch;delete
@@ -22,6 +23,13 @@ type Store struct {
 	// Client reads from the manager's cache, and Live does not.
 	Client client.Client
 	Live   client.Reader
+	// Sharing is true for a manager that serves shared Agents.
+	Sharing bool
+}
+
+// Directory looks up Agents and enrolments.
+func (s Store) Directory() team.Directory {
+	return team.Directory{Reader: s.Client, Sharing: s.Sharing}
 }
 
 func madeBy(trigger *reins.Trigger) []client.ListOption {
@@ -34,7 +42,7 @@ func (s Store) Cached(ctx context.Context, trigger *reins.Trigger) ([]reins.Agen
 	if err := s.Client.List(ctx, &list, append(madeBy(trigger), client.UnsafeDisableDeepCopy)...); err != nil {
 		return nil, fmt.Errorf("listing tasks: %w", err)
 	}
-	return slices.DeleteFunc(list.Items, func(task reins.AgentTask) bool { return !metav1.IsControlledBy(&task, trigger) }), nil
+	return slices.DeleteFunc(list.Items, func(task reins.AgentTask) bool { return !made(trigger, &task) }), nil
 }
 
 // Current returns a Trigger's tasks as they are. Tasks can be large, so it fetches only those that the cache is behind on.
@@ -54,7 +62,7 @@ func (s Store) Current(ctx context.Context, trigger *reins.Trigger) ([]reins.Age
 	}
 	var tasks []reins.AgentTask
 	for _, head := range heads.Items {
-		if !metav1.IsControlledBy(&head, trigger) {
+		if !made(trigger, &head) {
 			continue
 		}
 		task := byUID[head.UID]

@@ -2,6 +2,7 @@ package trigger
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"strconv"
 	"strings"
@@ -31,6 +32,9 @@ func Check(trigger *reins.Trigger) error {
 		return fmt.Errorf("task.session: %w", err)
 	}
 	if source := trigger.Spec.Alertmanager; source != nil {
+		if len(source.RouteBy) > 0 && trigger.Namespace != reins.SharedNamespace {
+			return errors.New("alertmanager.routeBy: only a Trigger in " + reins.SharedNamespace + " can send alerts to other namespaces")
+		}
 		_, err := compileMatchers(source.Matchers)
 		return err
 	}
@@ -49,6 +53,9 @@ func newTask(trigger *reins.Trigger, name string, alerts []reins.Alert) *reins.A
 			}},
 		},
 		Spec: *trigger.Spec.Task.DeepCopy(),
+	}
+	if isRouted(trigger) {
+		task.Labels[reins.LabelRouted], task.OwnerReferences = string(trigger.UID), nil
 	}
 	spec, vars := &task.Spec, expr.AlertVars(alerts)
 	spec.Alerts = alerts

@@ -142,7 +142,7 @@ var _ = Describe("Telemetry", Label("telemetry"), func() {
 		s.asks("traced", "grow")
 
 		restartManagerWith("OTEL_BSP_SCHEDULE_DELAY=100")
-		Eventually(scrapeLeader).Should(MatchRegexp(`reins_tasks{phase="WaitingHuman"} [1-9]`))
+		Eventually(scrapeLeader).Should(MatchRegexp(`reins_tasks{namespace="%s",phase="WaitingHuman"} [1-9]`, s.name))
 		s.object("AgentTask", "failing", `{plan: [{id: end, type: Stop, outcome: Failed}]}`)
 		s.plugin(0, "", "approve", "traced", "--yes")
 		task := s.ends("traced", reins.PhaseSucceeded)
@@ -157,6 +157,9 @@ var _ = Describe("Telemetry", Label("telemetry"), func() {
 
 		scraped, err := scrapeLeader()
 		Expect(err).NotTo(HaveOccurred())
+		own := `namespace="` + s.name + `"`
+		Expect(scraped).To(ContainSubstring(`reins_tasks_ended_total{` + own))
+		scraped = strings.NewReplacer(own+",", "", ","+own, "").Replace(scraped)
 		for _, series := range []string{
 			`reins_tasks_ended_total{phase="Succeeded"}`, `reins_tokens_total{kind="input"}`, `reins_decisions_total{decision="Approve"}`,
 			`reins_step_start_seconds_count{ahead="false"}`, `reins_jobs_total{outcome="created"}`,

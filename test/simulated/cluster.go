@@ -26,8 +26,9 @@ type Cluster struct {
 }
 
 // Start starts a Cluster from the programs in $KUBEBUILDER_ASSETS.
-func Start() (*Cluster, error) {
-	environment := harness.NewEnvironment()
+func Start() (*Cluster, error) { return start(harness.NewEnvironment()) }
+
+func start(environment *envtest.Environment) (*Cluster, error) {
 	rest, err := environment.Start()
 	if err != nil {
 		return nil, err

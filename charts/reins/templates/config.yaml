@@ -13,12 +13,9 @@
 
 {{- /* The label selects what an uninstall without Helm removes. */}}
 {{- range $path, $_ := .Files.Glob "config/{policy,roles}/*.yaml" }}
-{{- range regexSplit "(?m)^---\\s*$" ($.Files.Get $path | replace "reins-system" $.Release.Namespace) -1 }}
-{{- with fromYaml . }}
-{{- if .Error }}{{ fail (printf "%s: %s" $path .Error) }}{{ end }}
+{{- range include "reins.documents" ($.Files.Get $path | replace "reins-system" $.Release.Namespace) | fromJsonArray }}
 ---
 {{ merge . (dict "metadata" (dict "labels" (dict "app.kubernetes.io/name" "reins"))) | toYaml }}
-{{- end }}
 {{- end }}
 {{- end }}
 

@@ -23,8 +23,8 @@ const (
 type Facts struct {
 	// Exchanges has an entry, by number, for each call that this process made. It is nil until the call ends.
 	Exchanges map[int32]*model.Exchange
-	// SpentToday is what all of the Agent's tasks have used.
-	SpentToday int64
+	// SpentToday is what all of the Agent's tasks have used, and SpentByTeam the part of the task's team.
+	SpentToday, SpentByTeam int64
 	// Outages has the Agent's models that are known to be unavailable.
 	Outages map[*reins.Model]Outage
 	// MissingSecrets says, for each of its models whose Secret is known to be missing, which that is.
@@ -76,15 +76,21 @@ func (c *Caller) InFlight() (calls int, tokens int64) {
 	return calls, tokens
 }
 
-// TokensLeft returns what the tighter of the task's and the day's budgets leaves, and which that is.
-func (c *Caller) TokensLeft() (int64, string) {
+// TokensLeft returns what the tightest of the task's, the team's and the day's budgets leaves, and which that is.
+func (c *Caller) TokensLeft() (left int64, budget string) {
 	_, pending := c.InFlight()
-	left := c.Limits.MaxTokens - c.Status.Usage.Total() - pending
-	today := c.facts.SpentToday + c.Status.Usage.Total() - c.Task.Status.Usage.Total() + pending
-	if daily := c.Agent.MaxTokensPerDay; daily > 0 && daily-today < left {
-		return daily - today, fmt.Sprintf("the Agent's maxTokensPerDay, which is %d", daily)
+	left = c.Limits.MaxTokens - c.Status.Usage.Total() - c.Status.DelegatedTokens() - pending
+	budget = fmt.Sprintf("maxTokens, which is %d", c.Limits.MaxTokens)
+	daily := func(name string, bound, spent int64) {
+		if rest := bound - spent - (c.Status.Usage.Total() - c.Task.Status.Usage.Total()) - pending; bound > 0 && rest < left {
+			left, budget = rest, fmt.Sprintf("the Agent's %s, which is %d", name, bound)
+		}
 	}
-	return left, fmt.Sprintf("maxTokens, which is %d", c.Limits.MaxTokens)
+	daily("maxTokensPerDay", c.Agent.MaxTokensPerDay, c.facts.SpentToday)
+	if agent := c.Status.Agent; agent != nil && agent.Namespace == reins.SharedNamespace && c.Task.Team() != reins.SharedNamespace {
+		daily("perTeam.maxTokensPerDay", c.Agent.TeamLimits().MaxTokensPerDay, c.facts.SpentByTeam)
+	}
+	return left, budget
 }
 
 // Call counts a call in status, and reports whether it will be made. If the budget does not allow it, the task ends.

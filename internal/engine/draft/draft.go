@@ -4,6 +4,7 @@ package draft
 
 import (
 	"cmp"
+	"slices"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -23,13 +24,26 @@ type Facts struct {
 	Task *reins.AgentTask
 	// Agent is nil if it does not exist. A Draft then has an empty one, so that defaults apply.
 	Agent *reins.AgentSpec
-	Tools registry.Set
+	// AgentRef says where that Agent is. Unset means in the task's namespace.
+	AgentRef *reins.AgentRef
+	Tools    registry.Set
+	// Past is nil until a Draft has asked for it.
+	Past *Past
 	// Session is nil if the task names none.
 	Session *reins.SessionSpec
 	Now     time.Time
 	// Read looks up an Artifact. A name stands for the same bytes for ever, so the answer is a constant. Artifacts
 	// are read one at a time because those of one task need not fit in memory together.
 	Read artifact.Reader
+}
+
+// Past is what a task may know of others in its namespace.
+type Past struct {
+	Memories []reins.MemorySpec
+	// About is the task that spec.about names, or nil if there is none.
+	About *reins.AgentTask
+	// Outputs holds, in a replay, what the steps that read the Past printed, by their ids.
+	Outputs map[string]string
 }
 
 // Draft is a task's next status, with the Artifacts that it refers to.
@@ -42,6 +56,9 @@ type Draft struct {
 	WakeAt time.Time
 	// ReadErr is the first failed read. It voids the Draft, so readers need not check.
 	ReadErr error
+
+	// NeedsPast voids the Draft, which is to be made again with the Past.
+	NeedsPast bool
 
 	index map[string]int
 	// size is the status's size in bytes, or 0 until someone needs it.
@@ -71,6 +88,17 @@ func (d *Draft) Reached(moment time.Time) bool {
 		d.WakeAt = moment
 	}
 	return false
+}
+
+// Recall returns the Past. If that has not been read, it asks for it, and returns an empty one.
+func (d *Draft) Recall() *Past {
+	d.NeedsPast = d.NeedsPast || d.Past == nil
+	return cmp.Or(d.Past, &Past{})
+}
+
+// Deadline is when a task that has started runs out of time, unless it is paused.
+func (d *Draft) Deadline() time.Time {
+	return d.Status.StartTime.Add(d.Limits.Timeout + time.Duration(d.Status.PausedMs)*time.Millisecond)
 }
 
 // Stamp is the present moment, for a field of status.
@@ -159,14 +187,19 @@ func (d *Draft) Scope() plan.Scope {
 
 // Prompts builds the task's prompts for a model.
 func (d *Draft) Prompts(model *reins.Model) prompt.Context {
-	return prompt.Context{Task: d.Task, Status: d.Status, Agent: d.Agent, Model: model, Tools: d.Tools, Session: d.Session, Read: d.Read}
+	tools := d.Tools
+	// A tool that could find nothing would only cost tokens, and mislead a small model.
+	if d.Past == nil || len(d.Past.Memories) == 0 {
+		tools.BuiltIn = slices.DeleteFunc(slices.Clone(tools.BuiltIn), func(tool *registry.Tool) bool { return tool.Name == reins.SearchIncidentsTool })
+	}
+	return prompt.Context{Task: d.Task, Status: d.Status, Agent: d.Agent, Model: model, Tools: tools, Session: d.Session, Read: d.Read}
 }
 
-// CheckedEvidence returns those of a step's quotations that a Tool printed or a person said.
+// CheckedEvidence returns those of a step's quotations that a Tool printed, or that a person or another Agent said.
 func (d *Draft) CheckedEvidence(step *reins.StepStatus) []reins.Evidence {
 	return plan.CheckEvidence(d.Planned(step).Evidence, func(id string) []string {
 		quoted := d.Status.Step(id)
-		if quoted == nil || quoted.Type != reins.StepToolCall && quoted.Type != reins.StepAsk {
+		if quoted == nil || quoted.Type != reins.StepToolCall && quoted.Type != reins.StepAsk && quoted.Type != reins.StepDelegate {
 			return nil
 		}
 		result, _ := d.Read.Result(quoted)

@@ -1,6 +1,8 @@
 package draft
 
 import (
+	"slices"
+
 	reins "reins.dev/reins/api/v1alpha1"
 	"reins.dev/reins/internal/text"
 )
@@ -12,15 +14,24 @@ func (d *Draft) Begin(step *reins.StepStatus) {
 	}
 }
 
-// StartTry adds a running try to a step. All but a preview count as an attempt.
+// StartTry adds a running try to a step. All but a preview and a check count as an attempt.
 func (d *Draft) StartTry(step *reins.StepStatus, try reins.Try) {
 	try.StartTime, try.Outcome = d.Stamp(), reins.TryRunning
-	step.Tries = append(step.Tries[max(len(step.Tries)+1-reins.MaxTries, 0):], try)
-	if try.Kind != reins.TryPreview {
+	if len(step.Tries) >= reins.MaxTries {
+		// A long series of checks must not push out the run.
+		oldest := max(slices.IndexFunc(step.Tries, func(try reins.Try) bool { return try.Kind == reins.TryCheck }), 0)
+		step.Tries = slices.Delete(step.Tries, oldest, oldest+1)
+	}
+	step.Tries = append(step.Tries, try)
+	if isAttempt(&try) {
 		step.Attempts++
 		step.Result = nil
 		d.Begin(step)
 	}
+}
+
+func isAttempt(try *reins.Try) bool {
+	return try.Kind != reins.TryPreview && try.Kind != reins.TryCheck
 }
 
 // EndTry records how a step's running try ended, if it has one.
@@ -33,7 +44,7 @@ func (d *Draft) EndTry(step *reins.StepStatus, outcome reins.TryOutcome, cause *
 	if cause != nil {
 		try.Cause = &reins.Cause{Reason: cause.Reason, Message: text.Line(cause.Message, d.excerptSize()/10)}
 	}
-	if outcome == reins.TryNotRun && try.Kind != reins.TryPreview {
+	if outcome == reins.TryNotRun && isAttempt(try) {
 		step.Attempts--
 	}
 }

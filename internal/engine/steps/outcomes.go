@@ -35,6 +35,8 @@ func (t *Tool) Collect(step *reins.StepStatus) {
 	release, outcome := step.Release, t.facts.Outcomes[step.Release.PodUID]
 	t.inPods--
 	switch ran := outcome.Result; {
+	case step.AwaitedSince != nil:
+		t.collectCheck(step, outcome)
 	case outcome.NeverRan:
 		fault := &reins.Cause{Reason: reins.ReasonPodFailed, Message: "the pod did not take the step in time; if this goes on, check the node's clock"}
 		t.EndTry(step, reins.TryNotRun, fault)
@@ -149,7 +151,12 @@ func (t *Tool) collectResult(step *reins.StepStatus, release *reins.Release, ran
 	t.SetResult(step, result)
 	if fault == nil {
 		t.EndTry(step, reins.TrySucceeded, nil)
-		t.Finish(step)
+		if !release.Awaits {
+			t.Finish(step)
+			return
+		}
+		step.AwaitedSince, step.Digest = t.Stamp(), ""
+		t.pause(step)
 		return
 	}
 	t.EndTry(step, reins.TryFailed, fault)

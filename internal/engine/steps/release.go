@@ -1,6 +1,9 @@
 package steps
 
 import (
+	"fmt"
+	"slices"
+	"strings"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -30,11 +33,12 @@ type Run struct {
 func (t *Tool) release(step *reins.StepStatus, act *action, pod *supply.Pod, kind reins.TryKind) {
 	t.StartTry(step, reins.Try{Kind: kind, Job: pod.Job, Pod: pod.Name})
 	step.Job, step.Release = pod.Job, &reins.Release{
-		Pod: pod.Name, PodUID: pod.UID, Time: *t.Stamp(), Preview: kind == reins.TryPreview, Action: act.hash,
+		Pod: pod.Name, PodUID: pod.UID, Time: *t.Stamp(), Preview: kind != reins.TryRun, Awaits: len(act.Await) > 0, Action: act.hash,
 		Key: text.Hash(t.facts.Seed, pod.UID)[:32], Idempotent: act.Tool.Idempotent(), ExitCodes: *act.Tool.Spec.ExitCodes.DeepCopy(),
 		Deadline: metav1.NewMicroTime(t.Now.Add(act.Tool.LongestRun() + resultGrace)),
 	}
 	if kind == reins.TryRun {
+		step.Risk = act.Tool.Spec.Risk
 		step.StartedAhead = !step.Waiting.Is(reins.WaitPod, reins.WaitRoom) || pod.Created.Before(step.Waiting.Since.Time)
 	}
 	t.Pool.Used[pod.Job], t.Pool.Released, t.released[step.ID] = reins.TryRunning, true, act
@@ -60,7 +64,7 @@ func (t *Tool) Runs() (runs []Run) {
 		}
 		if act := t.allowedAction(step); act != nil {
 			run.Workspace, run.Invocation.CarryFiles = act.layers, t.Task.Spec.Workspace == nil
-			fill(&run.Invocation, step, act)
+			t.fill(&run.Invocation, step, act)
 		}
 		runs = append(runs, run)
 	}
@@ -82,10 +86,10 @@ func (t *Tool) allowedAction(step *reins.StepStatus) *action {
 	return act
 }
 
-func fill(invocation *frame.Invocation, step *reins.StepStatus, act *action) {
+func (t *Tool) fill(invocation *frame.Invocation, step *reins.StepStatus, act *action) {
 	spec := act.Tool.Spec
 	invocation.Expires, invocation.Timeout = step.Release.Time.Add(invocationLife), act.Tool.Timeout()
-	invocation.Args, invocation.Env, invocation.Network = act.JSON, act.Env, spec.Sandbox.Network == reins.NetworkOpen
+	invocation.Args, invocation.Env, invocation.Network = act.JSON, slices.Concat(act.Env, t.environment(step, act)), spec.Sandbox.Network == reins.NetworkOpen
 	for _, variable := range spec.Sandbox.Env {
 		if variable.ValueFrom != nil && variable.ValueFrom.SecretKeyRef != nil {
 			invocation.SecretEnv = append(invocation.SecretEnv, variable.Name)
@@ -96,6 +100,10 @@ func fill(invocation *frame.Invocation, step *reins.StepStatus, act *action) {
 			invocation.SecretDirs = append(invocation.SecretDirs, volume.MountPath)
 		}
 	}
+	if step.AwaitedSince != nil {
+		invocation.Preview = act.Await
+		return
+	}
 	if step.Release.Preview {
 		invocation.Preview = act.Preview
 		return
@@ -104,4 +112,27 @@ func fill(invocation *frame.Invocation, step *reins.StepStatus, act *action) {
 	if isGranted(step) && step.Request.PreviewDigest != "" {
 		invocation.Preview, invocation.PreviewDigest = act.Preview, step.Request.PreviewDigest
 	}
+}
+
+// environment tells a command whose step it is. Nothing that a Tool or a model sets can override it.
+func (t *Tool) environment(step *reins.StepStatus, act *action) []string {
+	about := frame.StepContext{Task: t.Task.Name, TaskUID: string(t.Task.UID), Step: step.ID}
+	if act.Tool.Spec.Risk != reins.RiskLow {
+		about.Input, about.Reason = text.Clip(t.Task.Spec.Input, 2000), t.Planned(step).Reason
+		for _, evidence := range t.CheckedEvidence(step) {
+			about.Evidence = append(about.Evidence, frame.Quote{Step: evidence.Step, Text: evidence.Quote})
+		}
+		if isGranted(step) {
+			about.Approvers = step.Approvers()
+		}
+	}
+	env := []string{
+		frame.NamespaceEnv + "=" + t.Task.Namespace, frame.StepEnv + "=" + text.JSON(about),
+		fmt.Sprint(frame.SharedEnv, "=", t.Status.Agent != nil && t.Status.Agent.Namespace != t.Task.Namespace),
+	}
+	if step.AwaitedSince != nil {
+		result, _ := t.Read.Result(step)
+		env = append(env, frame.OutputEnv+"="+strings.ReplaceAll(text.Head(result.Stdout, maxOutputEnvBytes), "\x00", ""))
+	}
+	return env
 }

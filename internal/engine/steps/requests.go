@@ -77,12 +77,11 @@ func (r *Requests) hear(step *reins.StepStatus) []reins.ApprovalSpec {
 	for _, refusals := range []bool{true, false} {
 		for _, approval := range r.approvals {
 			spec := approval.Spec
-			isRefusal := spec.Decision == reins.DecisionDeny || spec.Decision == reins.DecisionMarkFailed
-			if spec.Step != step.ID || isRefusal != refusals || r.wasHonoured(approval) || r.objection(approval) != "" {
+			if spec.Step != step.ID || isRefusal(spec.Decision) != refusals || r.wasHonoured(approval) || r.objection(approval) != "" {
 				continue
 			}
 			r.AddDecision(step, reins.DecisionRecord{
-				Approval: approval.Name, Serial: step.Request.Serial, Decision: spec.Decision, By: spec.By,
+				Approval: approval.Name, Serial: step.Request.Serial, Decision: spec.Decision, By: spec.By, Via: spec.Via,
 				Time: approval.CreationTimestamp, Comment: spec.Comment,
 			})
 			decided = append(decided, spec)
@@ -92,6 +91,10 @@ func (r *Requests) hear(step *reins.StepStatus) []reins.ApprovalSpec {
 		}
 	}
 	return decided
+}
+
+func isRefusal(decision reins.Decision) bool {
+	return decision == reins.DecisionDeny || decision == reins.DecisionMarkFailed
 }
 
 func (r *Requests) wasHonoured(approval Approval) bool {
@@ -118,6 +121,8 @@ func (r *Requests) objection(approval Approval) string {
 		return "the digest is not that of the step's present request: look at the step again"
 	case spec.Tool != step.Tool:
 		return fmt.Sprintf("the step's tool is %q, not %q", step.Tool, spec.Tool)
+	case spec.TargetNamespace != step.TargetNamespace && !isRefusal(spec.Decision):
+		return fmt.Sprintf("the step's targetNamespace is %q, not %q: an Approval must name it, so that your rights there are checked", step.TargetNamespace, spec.TargetNamespace)
 	case spec.Agent != "" && spec.Agent != r.Task.Spec.Agent:
 		return fmt.Sprintf("the task's Agent is %q, not %q", r.Task.Spec.Agent, spec.Agent)
 	case strings.HasPrefix(spec.By, "system:serviceaccount:") && !slices.Contains(r.Agent.Approvals.ServiceAccounts, spec.By):

@@ -8,6 +8,7 @@ import (
 	"reins.dev/reins/internal/engine/calls"
 	"reins.dev/reins/internal/engine/draft"
 	"reins.dev/reins/internal/plan"
+	"reins.dev/reins/internal/registry"
 )
 
 // Executor runs one kind of step. It changes only the step that it is given, through the Draft.
@@ -21,20 +22,24 @@ type Executor interface {
 
 // Executors are those of one decision.
 type Executors struct {
-	Tool       *Tool
-	Requests   *Requests
-	byType     map[reins.StepType]Executor
-	readOutput Executor
+	Tool     *Tool
+	Requests *Requests
+	Delegate *Delegate
+	byType   map[reins.StepType]Executor
+	builtIn  Executor
+	tools    registry.Set
 }
 
 // New returns the Executors of a Draft.
 func New(d *draft.Draft, caller *calls.Caller, facts Facts) *Executors {
 	requests := &Requests{d, facts.Approvals}
 	tool := newTool(d, requests, facts)
-	return &Executors{Tool: tool, Requests: requests, readOutput: instant{d, reins.ReasonInvalidArguments, readOutput},
+	delegate := &Delegate{Caller: caller, children: facts.Children}
+	return &Executors{Tool: tool, Requests: requests, Delegate: delegate, tools: d.Tools, builtIn: instant{d, reins.ReasonInvalidArguments, runBuiltIn},
 		byType: map[reins.StepType]Executor{
 			reins.StepToolCall:  tool,
 			reins.StepModelCall: modelCall{caller},
+			reins.StepDelegate:  delegate,
 			reins.StepAsk:       ask{requests},
 			reins.StepCondition: instant{d, reins.ReasonInvalidExpression, condition},
 		}}
@@ -42,8 +47,8 @@ func New(d *draft.Draft, caller *calls.Caller, facts Facts) *Executors {
 
 // For returns a step's Executor. A Stop has none, because it belongs to the task's ending.
 func (e *Executors) For(step *reins.StepStatus) Executor {
-	if step.Tool == reins.ReadOutputTool {
-		return e.readOutput
+	if step.Tries == nil && e.tools.IsBuiltIn(step.Tool) {
+		return e.builtIn
 	}
 	return e.byType[step.Type]
 }

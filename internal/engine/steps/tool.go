@@ -29,12 +29,14 @@ type Facts struct {
 	LastRelease time.Time
 	// Outcomes has an entry, by pod UID, for each release that is being followed. It is nil until that ends.
 	Outcomes map[string]*Outcome
-	// Locks names the holder of each lock that another task has.
+	// Locks describes the holder of each lock that another task has.
 	Locks map[string]string
 	// Seed is random. The keys of new releases are derived from it.
 	Seed string
 	// Approvals are those for this task that have no Receipt yet.
 	Approvals []Approval
+	// Children has an entry, by step, for each Delegate that names a child.
+	Children map[string]ChildFact
 }
 
 // Tool runs ToolCalls, each try in a pod of its own.
@@ -77,21 +79,33 @@ func UsedJobs(status *reins.AgentTaskStatus) map[string]reins.TryOutcome {
 }
 
 // HeldLocks returns the locks of the steps whose command is running, or is lost in a Job that may still be at work.
-func HeldLocks(status *reins.AgentTaskStatus, atWork func(job string) bool) (locks []string) {
+func HeldLocks(namespace string, status *reins.AgentTaskStatus, atWork func(job string) bool) (locks []string) {
 	for i := range status.Steps {
 		step := &status.Steps[i]
 		if step.Lock != "" && slices.ContainsFunc(step.Tries, func(try reins.Try) bool {
 			return try.Kind == reins.TryRun && (try.Outcome == reins.TryRunning || try.Outcome == reins.TryLost && atWork(try.Job))
 		}) {
-			locks = append(locks, step.Lock)
+			locks = append(locks, lockKey(namespace, step))
 		}
 	}
 	return locks
 }
 
+// lockKey is the same for all steps that change one target, in whatever namespace their tasks are. A step reaches into
+// another namespace's locks only once someone with rights there has approved it, or any Tool's author could block them.
+func lockKey(namespace string, step *reins.StepStatus) string {
+	switch {
+	case step.TargetNamespace == "":
+		return namespace + "/" + step.Lock
+	case slices.ContainsFunc(step.Decisions, func(d reins.DecisionRecord) bool { return d.Decision == reins.DecisionApprove }):
+		return step.TargetNamespace + "/" + step.Lock
+	}
+	return namespace + ":" + step.TargetNamespace + "/" + step.Lock
+}
+
 // Locks returns those that the task holds as its Draft stands.
 func (t *Tool) Locks() []string {
-	return HeldLocks(t.Status, func(job string) bool {
+	return HeldLocks(t.Task.Namespace, t.Status, func(job string) bool {
 		return slices.ContainsFunc(t.facts.Pods, func(pod supply.Pod) bool { return pod.Job == job && pod.State != supply.PodEnded })
 	})
 }
@@ -100,6 +114,9 @@ func (t *Tool) Locks() []string {
 func (t *Tool) Advance(step *reins.StepStatus) *reins.Wait {
 	if wait := t.awaitReadiness(step); wait != nil || step.Done() {
 		return wait
+	}
+	if step.AwaitedSince != nil {
+		return t.check(step)
 	}
 	// Nothing has changed for a step that only lacks a pod, and it is checked again when it gets one.
 	tool := t.Tools.Usable[step.Tool]
@@ -110,6 +127,10 @@ func (t *Tool) Advance(step *reins.StepStatus) *reins.Wait {
 	if fault != nil {
 		t.Fail(step, fault.Reason, fault.Message)
 		return nil
+	}
+	// A request from before the target was known may have been granted by someone with no rights there.
+	if step.TargetNamespace != act.Namespace {
+		step.TargetNamespace, step.Digest = act.Namespace, ""
 	}
 	// A request that was once made stands, even if the rule behind it has gone.
 	if act.approval != "" || step.Request != nil && step.Request.Kind == reins.RequestApproval {
@@ -163,9 +184,16 @@ func (t *Tool) prepare(step *reins.StepStatus) (*action, *reins.Cause) {
 	if err != nil {
 		return nil, &reins.Cause{Reason: reins.ReasonToolUnavailable, Message: err.Error()}
 	}
+	if t.Task.Spec.Probe {
+		call := t.Tools.Probe(tool)
+		return &action{Call: call, workspace: &workspace{}, hash: text.Hash(tool.Template, call.JSON)[:32]}, nil
+	}
 	call, err := bind(t.Draft, t.Planned(step), tool)
 	if err != nil {
 		return nil, &reins.Cause{Reason: reins.ReasonInvalidArguments, Message: err.Error()}
+	}
+	if call.Namespace == t.Task.Namespace {
+		call.Namespace = ""
 	}
 	act := &action{Call: call}
 	switch ruling, why := registry.Judge(t.Agent.Rules, call); {
@@ -195,15 +223,15 @@ func bind(d *draft.Draft, step reins.Step, tool *registry.Tool) (*registry.Call,
 // lockHolder says what else is using the step's target, if anything.
 func (t *Tool) lockHolder(step *reins.StepStatus, act *action) string {
 	step.Lock = act.Lock
-	switch {
+	switch key := lockKey(t.Task.Namespace, step); {
 	case contendsForVolume(t.Draft, step):
 		return "another step is using the workspace"
 	case act.Lock == "":
-	case slices.Contains(t.Locks(), act.Lock):
+	case slices.Contains(t.Locks(), key):
 		return fmt.Sprintf("another step of this task holds the lock %q", act.Lock)
-	case t.facts.Locks[act.Lock] != "":
-		t.AwaitedLocks = append(t.AwaitedLocks, act.Lock)
-		return fmt.Sprintf("task %s holds the lock %q", t.facts.Locks[act.Lock], act.Lock)
+	case t.facts.Locks[key] != "":
+		t.AwaitedLocks = append(t.AwaitedLocks, key)
+		return fmt.Sprintf("%s holds the lock %q", t.facts.Locks[key], act.Lock)
 	}
 	return ""
 }

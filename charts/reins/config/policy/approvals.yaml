@@ -1,5 +1,5 @@
 # Copied from config/policy/approvals.yaml by make generate. DO NOT EDIT.
-# Who may decide. The manager checks that the tool, Agent and digest are really the step's.
+# Who may decide. The manager checks that the tool, Agent, target namespace and digest are really the step's.
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicy
 metadata:
@@ -18,6 +18,9 @@ spec:
     - {name: spec, expression: dyn(object.spec)}
     - {name: tool, expression: "variables.spec.?tool.orValue('')"}
     - {name: agent, expression: "variables.spec.?agent.orValue('')"}
+    - {name: target, expression: "variables.spec.?targetNamespace.orValue('')"}
+    # The Slack bridge decides for people who have linked their account, after it has made these checks for them.
+    - {name: bridge, expression: "request.userInfo.username == 'system:serviceaccount:reins-system:reins-slack'"}
   validations:
     - expression: request.kind.kind == 'Approval'
       message: this name is reserved for probing the policy
@@ -25,16 +28,26 @@ spec:
     - expression: request.userInfo.username != 'system:serviceaccount:reins-system:reins-manager'
       message: the manager cannot decide for itself
       reason: Forbidden
-    - expression: variables.spec.by == request.userInfo.username
+    - expression: "variables.spec.?via.orValue('') == (variables.bridge ? request.userInfo.username : '')"
+      message: spec.via is for the Slack bridge alone, which must put its own name there
+      reason: Forbidden
+    - expression: variables.bridge || variables.spec.by == request.userInfo.username
       messageExpression: "'spec.by must be your own user name, ' + request.userInfo.username"
       reason: Forbidden
     - expression: >-
-        variables.tool == '' ||
+        variables.bridge || variables.tool == '' ||
         authorizer.group('reins.dev').resource('tools').namespace(request.namespace).name(variables.tool).check('approve').allowed()
       messageExpression: "'you need the verb approve on Tool ' + variables.tool"
       reason: Forbidden
     - expression: >-
-        variables.tool != '' ||
+        variables.bridge || variables.target == '' ||
+        authorizer.group('reins.dev').resource('tools').namespace(variables.target == '*' ? '' : variables.target).name(variables.tool).check('approve').allowed()
+      messageExpression: >-
+        'this step changes ' + (variables.target == '*' ? 'any namespace' : 'namespace ' + variables.target) +
+        ', so you need the verb approve on Tool ' + variables.tool + (variables.target == '*' ? ' in all of them' : ' there too')
+      reason: Forbidden
+    - expression: >-
+        variables.bridge || variables.tool != '' ||
         authorizer.group('reins.dev').resource('agents').namespace(request.namespace).name(variables.agent).check('answer').allowed()
       messageExpression: >-
         'you need the verb answer on ' + (variables.agent == '' ? 'every Agent, or set spec.agent or spec.tool' : 'Agent ' + variables.agent)

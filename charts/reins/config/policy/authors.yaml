@@ -14,9 +14,10 @@ spec:
     - name: changes-behaviour
       expression: >-
         oldObject == null || object.spec != oldObject.spec ||
-        object.metadata.?labels[?'reins.dev/trigger'] != oldObject.metadata.?labels[?'reins.dev/trigger'] ||
-        object.metadata.?labels[?'reins.dev/incident'] != oldObject.metadata.?labels[?'reins.dev/incident'] ||
-        ['reins.dev/resolved', 'reins.dev/firing', 'reins.dev/received', 'reins.dev/retry', 'reins.dev/pause'].exists(key,
+        ['reins.dev/trigger', 'reins.dev/incident', 'reins.dev/routed'].exists(key,
+        object.metadata.?labels[?key] != oldObject.metadata.?labels[?key]) ||
+        ['reins.dev/resolved', 'reins.dev/firing', 'reins.dev/received', 'reins.dev/retry', 'reins.dev/pause',
+        'reins.dev/started-by', 'reins.dev/cancelled-by', 'reins.dev/verdict', 'reins.dev/verdict-by', 'reins.dev/verdict-comment'].exists(key,
         object.metadata.?annotations[?key] != oldObject.metadata.?annotations[?key])
     # The server reports only one refusal, and a probe must hear from the policy that it asks about.
     - name: not-another-probe
@@ -26,9 +27,22 @@ spec:
   variables:
     - {name: kind, expression: request.kind.kind}
     - {name: spec, expression: dyn(object.spec)}
+    - {name: manager, expression: "request.userInfo.username == 'system:serviceaccount:reins-system:reins-manager'"}
+    # The Slack bridge acts for people who have linked their account, after it has made these checks for them.
+    - {name: bridge, expression: "request.userInfo.username == 'system:serviceaccount:reins-system:reins-slack'"}
+    - {name: notes, expression: "object.metadata.?annotations.orValue({})"}
+    # Those of the annotations that hold a person's word which this write sets or changes.
+    - name: signed
+      expression: >-
+        ['started-by', 'cancelled-by', 'verdict', 'verdict-by', 'verdict-comment'].filter(key, variables.kind == 'AgentTask' &&
+        variables.notes[?('reins.dev/' + key)].orValue('') != (oldObject == null ? '' : oldObject.metadata.?annotations[?('reins.dev/' + key)].orValue('')))
+    - name: cancels
+      expression: variables.spec.?cancel.orValue(false) && (oldObject == null || !dyn(oldObject.spec).?cancel.orValue(false))
     - name: agents
       expression: >-
+        variables.kind == 'AgentTask' && variables.bridge ? [] :
         variables.kind == 'AgentTask' ? [variables.spec.agent] : variables.kind == 'Trigger' ? [variables.spec.task.agent] : []
+    - {name: delegates, expression: "variables.spec.?delegates.orValue([])"}
     - {name: tools, expression: "variables.spec.?tools.orValue([])"}
     - name: endpoints
       expression: >-
@@ -49,18 +63,21 @@ spec:
         variables.spec.?sandbox.?env.orValue([]).filter(e, e.?valueFrom.?secretKeyRef.hasValue()).map(e, e.valueFrom.secretKeyRef.?name.orValue('')) +
         variables.spec.?sandbox.?volumes.orValue([]).filter(v, has(v.secret)).map(v, v.secret) +
         variables.spec.?sandbox.?imagePullSecrets.orValue([]).map(s, s.?name.orValue(''))
-    # Each need is [verb, group, resource, name, the words for it].
+    # Each need is [verb, group, resource, name, the words for it, namespace].
     - name: needs
       expression: >-
-        variables.agents.map(n, ['use', 'reins.dev', 'agents', string(n), 'you need the verb use on Agent ' + string(n)]) +
-        variables.tools.map(n, ['use', 'reins.dev', 'tools', string(n), 'you need the verb use on Tool ' + string(n)]) +
-        variables.secrets.map(n, ['get', '', 'secrets', string(n), 'you need the right to read Secret ' + string(n)])
+        variables.delegates.map(d, ['use', 'reins.dev', 'agents', string(d.?agent.orValue(d.name)),
+        'you need the verb use on Agent ' + string(d.?agent.orValue(d.name)) + ' in namespace ' + string(d.?namespace.orValue(request.namespace)),
+        string(d.?namespace.orValue(request.namespace))]) +
+        variables.agents.map(n, ['use', 'reins.dev', 'agents', string(n), 'you need the verb use on Agent ' + string(n), request.namespace]) +
+        variables.tools.map(n, ['use', 'reins.dev', 'tools', string(n), 'you need the verb use on Tool ' + string(n), request.namespace]) +
+        variables.secrets.map(n, ['get', '', 'secrets', string(n), 'you need the right to read Secret ' + string(n), request.namespace])
     - name: everyTool
       expression: authorizer.group('reins.dev').resource('tools').namespace(request.namespace).check('use').allowed()
     - name: everySecret
       expression: authorizer.group('').resource('secrets').namespace(request.namespace).check('get').allowed()
     - name: checks
-      expression: variables.needs.map(n, authorizer.group(n[1]).resource(n[2]).namespace(request.namespace).name(n[3]))
+      expression: variables.needs.map(n, authorizer.group(n[1]).resource(n[2]).namespace(n[5]).name(n[3]))
     - {name: count, expression: size(variables.needs)}
   validations:
     - expression: variables.kind != 'AgentTask' || object.metadata.name != 'probe.reins-authors'
@@ -68,10 +85,31 @@ spec:
       reason: Forbidden
     # A task with these labels could stand in for an incident's, and so silence its alerts.
     - expression: >-
-        variables.kind != 'AgentTask' || request.userInfo.username == 'system:serviceaccount:reins-system:reins-manager' ||
-        ['reins.dev/trigger', 'reins.dev/incident'].all(key, object.metadata.?labels[?key].orValue('') ==
+        variables.kind != 'AgentTask' || variables.manager ||
+        ['reins.dev/trigger', 'reins.dev/incident', 'reins.dev/routed'].all(key, object.metadata.?labels[?key].orValue('') ==
         (oldObject == null ? '' : oldObject.metadata.?labels[?key].orValue('')))
-      message: only the manager sets the labels reins.dev/trigger and reins.dev/incident
+      message: only the manager sets the labels reins.dev/trigger, reins.dev/incident and reins.dev/routed
+      reason: Forbidden
+    # A parent would choose the task's Agent, and whose budget pays for it.
+    - expression: >-
+        !variables.spec.?task.?parent.hasValue() && (variables.manager || oldObject != null || !variables.spec.?parent.hasValue())
+      message: only the manager sets a task's parent
+      reason: Forbidden
+    - expression: >-
+        !('started-by' in variables.signed) || !('reins.dev/started-by' in variables.notes) ||
+        oldObject == null && (variables.bridge || variables.notes['reins.dev/started-by'] == request.userInfo.username)
+      messageExpression: "'the annotation reins.dev/started-by can be set only on a new task, and only to your own user name, ' + request.userInfo.username"
+      reason: Forbidden
+    - expression: >-
+        variables.kind != 'AgentTask' || !('reins.dev/cancelled-by' in variables.notes) || !('cancelled-by' in variables.signed || variables.cancels) ||
+        variables.cancels && (variables.bridge || variables.notes['reins.dev/cancelled-by'] == request.userInfo.username)
+      messageExpression: "'the annotation reins.dev/cancelled-by can be set only together with spec.cancel, and only to your own user name, ' + request.userInfo.username"
+      reason: Forbidden
+    - expression: >-
+        !variables.signed.exists(key, key.startsWith('verdict')) || !('reins.dev/verdict' in variables.notes) ||
+        variables.notes['reins.dev/verdict'] in ['Right', 'Wrong'] &&
+        (variables.bridge || variables.notes[?'reins.dev/verdict-by'].orValue('') == request.userInfo.username)
+      messageExpression: "'the annotation reins.dev/verdict must be Right or Wrong, and reins.dev/verdict-by your own user name, ' + request.userInfo.username"
       reason: Forbidden
     - expression: >-
         variables.kind != 'Tool' || authorizer.group('batch').resource('jobs').namespace(request.namespace).check('create').allowed()
@@ -103,8 +141,8 @@ spec:
     - {expression: "variables.count <= 21 || variables.checks[21].check(variables.needs[21][0]).allowed()", messageExpression: "string(variables.needs[21][4])", reason: Forbidden}
     - {expression: "variables.count <= 22 || variables.checks[22].check(variables.needs[22][0]).allowed()", messageExpression: "string(variables.needs[22][4])", reason: Forbidden}
     - {expression: "variables.count <= 23 || variables.checks[23].check(variables.needs[23][0]).allowed()", messageExpression: "string(variables.needs[23][4])", reason: Forbidden}
-    - expression: size(variables.tools) <= 24 || variables.everyTool
-      message: only 24 Tools can be checked by name, so for more you need the verb use on every Tool in this namespace
+    - expression: size(variables.delegates) + size(variables.tools) <= 24 || variables.everyTool
+      message: only 24 Tools and delegates can be checked by name, so for more you need the verb use on every Tool in this namespace
       reason: Forbidden
     - expression: variables.count <= 24 || size(variables.secrets) == 0 || variables.everySecret
       message: only 24 Tools and Secrets can be checked by name, so for more you need the right to read every Secret in this namespace

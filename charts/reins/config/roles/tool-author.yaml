@@ -8,7 +8,7 @@ metadata:
     rbac.authorization.k8s.io/aggregate-to-admin: "true"
 rules:
   - apiGroups: [reins.dev]
-    resources: [agenttasks, agents, approvals, artifacts, sessions, tools, triggers]
+    resources: [agenttasks, agents, approvals, artifacts, memories, sessions, tools, triggers]
     verbs: [get, list, watch]
   - apiGroups: [reins.dev]
     resources: [agents, tools, triggers]

@@ -472,8 +472,8 @@ spec:
                 - namespace
                 type: object
               archive:
-                description: Archive says where the record is kept outside the cluster.
-                  Unset means that it is not.
+                description: Archive says how much the ended task holds in the cluster,
+                  and whether its record is in the archive.
                 properties:
                   time:
                     description: Time is when the record was last written to the archive.
@@ -1085,6 +1085,10 @@ spec:
                           description: Action is a hash of the Tool and its input.
                             Nothing else is ever sent to the pod.
                           type: string
+                        awaits:
+                          description: Awaits is true when the Tool had an await command
+                            at the time of the release.
+                          type: boolean
                         deadline:
                           description: Deadline is when the manager stops waiting
                             for a result.

@@ -1,4 +1,5 @@
-package trigger
+// Package workload tells from a pod, or from its name alone, which workload it belongs to.
+package workload
 
 import (
 	"regexp"
@@ -32,8 +33,8 @@ var (
 	ordinal = regexp.MustCompile(`^(.+)-[0-9]{1,4}$`)
 )
 
-// workloadOfController gives one name to all the Jobs of a CronJob, and to all the ReplicaSets of a Deployment.
-func workloadOfController(name string) string {
+// OfController gives one name to all the Jobs of a CronJob, and to all the ReplicaSets of a Deployment.
+func OfController(name string) string {
 	if match := cronRun.FindStringSubmatch(name); match != nil {
 		return match[1] + runMark
 	}
@@ -43,11 +44,11 @@ func workloadOfController(name string) string {
 	return name
 }
 
-// workloadOfName infers a pod's workload from the way that Kubernetes names pods.
-func workloadOfName(pod string) string {
+// OfName infers a pod's workload from the way that Kubernetes names pods.
+func OfName(pod string) string {
 	random := randomSuffix.MatchString(pod)
 	if match := lastWord.FindStringSubmatch(pod); match != nil {
-		if workload := workloadOfController(match[1]); random || workload != match[1] {
+		if workload := OfController(match[1]); random || workload != match[1] {
 			return workload + randomMark
 		}
 	}
@@ -60,8 +61,8 @@ func workloadOfName(pod string) string {
 	return pod
 }
 
-// workloadOfPod is the workload of a pod that exists. For Kubernetes' own controllers it agrees with workloadOfName.
-func workloadOfPod(pod metav1.Object) string {
+// OfPod is the workload of a pod that exists. For Kubernetes' own controllers it agrees with OfName.
+func OfPod(pod metav1.Object) string {
 	owner := metav1.GetControllerOf(pod)
 	// A node owns all of its static pods, which have nothing else in common.
 	if owner == nil || owner.Kind == "Node" {
@@ -74,7 +75,17 @@ func workloadOfPod(pod metav1.Object) string {
 		return strings.TrimSuffix(owner.Name, "-"+hash) + hashMark + randomMark
 	}
 	if owner.Kind == "ReplicaSet" || cronRun.MatchString(owner.Name) {
-		return workloadOfController(owner.Name) + randomMark
+		return OfController(owner.Name) + randomMark
 	}
 	return owner.Name + randomMark
+}
+
+// Owner returns the name of the workload behind a generated pod name, and whether that is a Deployment. The name is
+// empty for a pod that keeps its name when it is replaced, and for any other text.
+func Owner(pod string) (name string, isDeployment bool) {
+	name, generated := strings.CutSuffix(OfName(pod), randomMark)
+	if !generated {
+		return "", false
+	}
+	return strings.CutSuffix(strings.TrimSuffix(name, runMark), hashMark)
 }
