@@ -23,6 +23,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/manager/signals"
 
 	reins "reins.dev/reins/api/v1alpha1"
+	"reins.dev/reins/internal/artifact"
 	"reins.dev/reins/internal/controller"
 	"reins.dev/reins/internal/model/provider"
 	"reins.dev/reins/internal/sandbox"
@@ -34,6 +35,7 @@ type settings struct {
 	toolboxImage, namespaces        string
 	stepDefaults                    sandbox.Defaults
 	receiverAddress, receiverTLSDir string
+	archive                         archiveSettings
 }
 
 func main() {
@@ -48,6 +50,7 @@ func main() {
 	flag.StringVar(&s.manager.PprofBindAddress, "pprof-bind-address", "", "Where to serve profiles. Empty means nowhere.")
 	flag.StringVar(&s.receiverAddress, "receiver-bind-address", ":8082", "Where to receive alerts; 0 for nowhere.")
 	flag.StringVar(&s.receiverTLSDir, "receiver-tls-dir", "", "A folder with tls.crt and tls.key for the receiver. Empty means plain HTTP.")
+	s.archive.addFlags()
 	var logging zap.Options
 	logging.BindFlags(flag.CommandLine)
 	flag.Parse()
@@ -79,9 +82,12 @@ func run(ctx context.Context, s settings) error {
 	if err != nil {
 		return fmt.Errorf("setting up telemetry: %w", err)
 	}
+	artifacts := artifact.NewStore(mgr.GetClient())
 	if err := errors.Join(
+		s.archive.setup(mgr, artifacts),
 		controller.Setup(ctx, mgr, controller.Options{
 			ToolboxImage: s.toolboxImage, StepDefaults: s.stepDefaults, WholeCluster: s.namespaces == "",
+			KeepSetups: s.archive.url != "", Artifacts: artifacts,
 			Streams: streams, Models: provider.New(), Observers: []controller.Observer{observer},
 		}),
 		controller.SetupTriggers(ctx, mgr, s.receiverAddress, s.receiverTLSDir),

@@ -8,3 +8,5 @@ spec:
     matchLabels: {app.kubernetes.io/name: reins}
   podMetricsEndpoints:
     - port: metrics
+      # The label namespace is then a task's, where a metric has one. Otherwise Prometheus renames that exported_namespace.
+      honorLabels: true

@@ -8,20 +8,20 @@ spec:
     - name: reins
       rules:
         - alert: ReinsHasNoLeader
-          expr: absent(reins_tasks)
+          expr: absent(leader_election_master_status{name=~"reins-manager.*"} == 1)
           for: 5m
           labels: {severity: critical}
           annotations:
             summary: No Reins manager is leading, or none is scraped, so no task makes progress.
             description: Run kubectl reins doctor, and read the logs of deploy/reins-manager.
         - alert: ReinsStepOutcomeUnknown
-          expr: sum(increase(reins_requests_total{kind="UnknownOutcome"}[15m])) > 0
+          expr: sum by (namespace) (increase(reins_requests_total{kind="UnknownOutcome"}[15m])) > 0
           labels: {severity: warning}
           annotations:
             summary: A step that changes something may or may not have run.
             description: Find it with kubectl reins list -A --waiting, check its target, and use kubectl reins resolve.
         - alert: ReinsRequestUnanswered
-          expr: max(reins_oldest_request_seconds) > 3600
+          expr: max by (namespace) (reins_oldest_request_seconds) > 3600
           labels: {severity: info}
           annotations:
             summary: A task has waited more than an hour for a person.
@@ -61,3 +61,23 @@ spec:
           annotations:
             summary: A notification could not be delivered, so a task may wait unseen.
             description: The task's status.notifications holds the error.
+        - alert: ReinsHistoryNearLimit
+          expr: sum by (instance) (reins_history_bytes) > 0.8 * (max by (instance) (reins_history_limit_bytes) > 0)
+          for: 5m
+          labels: {severity: warning}
+          annotations:
+            summary: Ended tasks hold more than 80% of their limit in etcd. Past it, the oldest lose their output unless an archive has it.
+            description: reins_history_bytes says which namespaces hold the most. Set up an archive, delete old tasks, or raise archive.historyLimit.
+        - alert: ReinsArchiveFailing
+          expr: sum(reins_archive_backlog) > 0
+          for: 5m
+          labels: {severity: warning}
+          annotations:
+            summary: Tasks cannot be written to the archive, and their deletion waits.
+            description: Such a task's status.archive.error says why, and so does the log of deploy/reins-manager.
+        - alert: ReinsRecordsLost
+          expr: sum by (part) (increase(reins_records_lost_total[15m])) > 0
+          labels: {severity: warning}
+          annotations:
+            summary: A task or its output left the cluster before any archive had it.
+            description: The log of deploy/reins-manager names each such task, and says why.

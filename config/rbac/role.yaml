@@ -108,6 +108,7 @@ rules:
   - artifacts
   verbs:
   - create
+  - deletecollection
   - get
 - apiGroups:
   - reins.dev

@@ -43,7 +43,7 @@ func TestContentIsReadWholeOrNotAtAll(t *testing.T) {
 		g.Expect(cluster.Create(t.Context(), &reins.Artifact{ObjectMeta: task.ChildMeta(name), Spec: spec})).To(Succeed())
 	}
 	// Stored parts have these names, with a series or without.
-	packed := compress([]byte("in two parts"))
+	packed := Pack([]byte("in two parts"))
 	for first, second := range map[[2]string]string{{"plain", ""}: "plain-1", {"marked", "abc"}: "marked-abc-1"} {
 		create(first[0], reins.ArtifactSpec{Parts: 2, Series: first[1], Data: packed[:9]})
 		create(second, reins.ArtifactSpec{Data: packed[9:]})

@@ -48,12 +48,25 @@ func (s *Store) Reader(ctx context.Context, namespace string) Reader {
 		if data, ok := s.recent.get(key); ok {
 			return data, nil
 		}
-		data, err := s.fetch(ctx, key)
-		if err == nil {
-			s.recent.add(key, data)
+		packed, err := s.fetch(ctx, key)
+		if err != nil {
+			return nil, err
 		}
-		return data, err
+		data, err := Unpack(packed)
+		if err != nil {
+			return nil, fmt.Errorf("%w: Artifact %s: %w", ErrMissing, key.Name, err)
+		}
+		s.recent.add(key, data)
+		return data, nil
 	}
+}
+
+// Packed returns content as it is stored, in gzip. Recent content is found even after its Artifact has been deleted.
+func (s *Store) Packed(ctx context.Context, key client.ObjectKey) ([]byte, error) {
+	if data, ok := s.recent.get(key); ok {
+		return Pack(data), nil
+	}
+	return s.fetch(ctx, key)
 }
 
 func (s *Store) fetch(ctx context.Context, key client.ObjectKey) ([]byte, error) {
@@ -73,11 +86,7 @@ func (s *Store) fetch(ctx context.Context, key client.ObjectKey) ([]byte, error)
 			first = part.Spec
 		}
 	}
-	data, err := decompress(&packed)
-	if err != nil {
-		return nil, fmt.Errorf("%w: Artifact %s: %w", ErrMissing, key.Name, err)
-	}
-	return data, nil
+	return packed.Bytes(), nil
 }
 
 // Put stores content for as long as its task exists. The first part is written last, so that a name
@@ -87,7 +96,7 @@ func (s *Store) Put(ctx context.Context, task *reins.AgentTask, content Content)
 	if _, stored := s.recent.get(key); stored {
 		return nil
 	}
-	packed := compress(content.Data)
+	packed := Pack(content.Data)
 	parts, series := slices.Collect(slices.Chunk(packed, partBytes)), ""
 	if len(parts) > 1 {
 		// An earlier manager may have left parts of this name that it packed or cut in another way.
@@ -109,7 +118,8 @@ func (s *Store) Put(ctx context.Context, task *reins.AgentTask, content Content)
 	return nil
 }
 
-func compress(data []byte) []byte {
+// Pack compresses content with gzip.
+func Pack(data []byte) []byte {
 	var packed bytes.Buffer
 	writer := compressors.Get().(*gzip.Writer) //nolint:forcetypeassert // The pool holds nothing else.
 	defer compressors.Put(writer)
@@ -119,8 +129,9 @@ func compress(data []byte) []byte {
 	return packed.Bytes()
 }
 
-func decompress(packed io.Reader) ([]byte, error) {
-	reader, err := gzip.NewReader(packed)
+// Unpack undoes Pack.
+func Unpack(packed []byte) ([]byte, error) {
+	reader, err := gzip.NewReader(bytes.NewReader(packed))
 	if err != nil {
 		return nil, err
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	reins "reins.dev/reins/api/v1alpha1"
+	"reins.dev/reins/internal/archive"
 	"reins.dev/reins/internal/artifact"
 	"reins.dev/reins/internal/runner/frame"
 	"reins.dev/reins/internal/view"
@@ -27,6 +28,9 @@ func (a *app) filesCommand() *cobra.Command {
 			if task.Spec.Workspace != nil {
 				return fmt.Errorf("task %s keeps its files on a volume claim, which only a pod can read; find it with: kubectl get pvc -n %s -l %s=%s",
 					task.Name, task.Namespace, reins.LabelTaskUID, task.UID)
+			}
+			if err := archive.RequireWhole(task); err != nil {
+				return err
 			}
 			files, err := a.desk.Contents(ctx, task).Workspace(artifact.Layers(task.Status.Steps))
 			if err != nil {

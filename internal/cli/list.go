@@ -21,11 +21,11 @@ const screenful = 30
 
 func (a *app) listCommand() *cobra.Command {
 	var (
-		selection           desk.Selection
-		everywhere, waiting bool
-		session             string
-		limit               int
-		phase, format       choice
+		selection                     desk.Selection
+		everywhere, waiting, archived bool
+		session                       string
+		limit                         int
+		phase, format                 choice
 	)
 	cmd := &cobra.Command{
 		Use: "list", Aliases: []string{"ls"},
@@ -46,22 +46,44 @@ func (a *app) listCommand() *cobra.Command {
 			}
 		}
 		selection.Fields = match.AsSelector().String()
-		if format.value == "json" || format.value == "yaml" {
-			return a.listWhole(ctx, selection, limit, format.value)
-		}
 		if !cmd.Flags().Changed("limit") && a.out.terminal && format.value == "" {
 			limit = screenful
 		}
-		return a.list(ctx, selection, limit, format.value)
+		switch whole := format.value == "json" || format.value == "yaml"; {
+		case archived:
+			rows, total, err := a.desk.ArchivedRows(ctx, selection.Namespace, limit, func(row desk.Row) bool {
+				return (phase.value == "" || phase.value == string(row.Phase)) && (session == "" || session == row.Session)
+			})
+			if err == nil && whole {
+				return a.listArchivedWhole(ctx, rows, format.value)
+			} else if err == nil {
+				a.printRows(selection.Namespace, rows, total, format.value)
+			}
+			return err
+		case whole:
+			tasks, err := a.desk.Tasks(ctx, selection)
+			if err != nil {
+				return err
+			}
+			return a.printTasks(first(tasks, limit), format.value)
+		}
+		rows, err := a.desk.Rows(ctx, selection)
+		if err == nil {
+			a.printRows(selection.Namespace, first(rows, limit), len(rows), format.value)
+		}
+		return err
 	})
 	cmd.Flags().BoolVarP(&everywhere, "all-namespaces", "A", false, "list every namespace")
 	cmd.Flags().BoolVar(&waiting, "waiting", false, "only tasks that wait for a person")
+	cmd.Flags().BoolVar(&archived, "archived", false, "list the archive, which also has the tasks that were deleted")
 	cmd.Flags().StringVar(&session, "session", "", "only tasks of this session")
 	cmd.Flags().StringVarP(&selection.Labels, "selector", "l", "", "only tasks with these labels")
 	cmd.Flags().IntVar(&limit, "limit", 0, fmt.Sprintf("the most tasks to print; 0 is all (default: %d on a terminal, else all)", screenful))
 	phase.flag(cmd, "phase", "", "only tasks in this phase", "Pending", "Running", "WaitingHuman", "Succeeded", "Failed", "Cancelled")
 	format.output(cmd, "name")
 	cmd.MarkFlagsMutuallyExclusive("phase", "waiting")
+	cmd.MarkFlagsMutuallyExclusive("archived", "waiting")
+	cmd.MarkFlagsMutuallyExclusive("archived", "selector")
 	return cmd
 }
 
@@ -72,27 +94,23 @@ func first[T any](items []T, limit int) []T {
 	return items
 }
 
-func (a *app) list(ctx context.Context, selection desk.Selection, limit int, format string) error {
-	all, err := a.desk.Rows(ctx, selection)
-	if err != nil {
-		return err
+func (a *app) printRows(namespace string, rows []desk.Row, total int, format string) {
+	if total == 0 {
+		a.err.println("No tasks found in", view.Line(cmp.Or(namespace, "any namespace"))+".")
+		return
 	}
-	if len(all) == 0 {
-		a.err.println("No tasks found in", view.Line(cmp.Or(selection.Namespace, "any namespace"))+".")
-		return nil
-	}
-	rows, s := first(all, limit), a.out
+	s := a.out
 	table := [][]string{{"NAMESPACE", "NAME", "PHASE", "STEPS", "AGE", "MESSAGE"}}
 	for _, row := range rows {
 		table = append(table, []string{
-			row.Namespace, row.Name, s.paint(phaseStyles[row.Phase], view.Line(string(row.Phase))), cmp.Or(view.Line(row.Progress), "-"),
+			view.Line(row.Namespace), view.Line(row.Name), s.paint(phaseStyles[row.Phase], view.Line(string(row.Phase))), cmp.Or(view.Line(row.Progress), "-"),
 			duration.HumanDuration(time.Since(row.Created)), view.Line(row.Message),
 		})
 	}
 	for i := range table {
 		if format == "name" {
 			table[i] = table[i][1:2]
-		} else if selection.Namespace != "" {
+		} else if namespace != "" {
 			table[i] = table[i][1:]
 		}
 	}
@@ -100,21 +118,34 @@ func (a *app) list(ctx context.Context, selection desk.Selection, limit int, for
 		table = table[1:]
 	}
 	s.lines(columns(table))
-	if len(rows) < len(all) {
-		a.err.println(a.err.paint(faint, fmt.Sprintf("%d of %d tasks; --limit 0 shows all.", len(rows), len(all))))
+	if len(rows) < total {
+		a.err.println(a.err.paint(faint, fmt.Sprintf("%d of %d tasks; --limit 0 shows all.", len(rows), total)))
 	}
-	return nil
 }
 
-func (a *app) listWhole(ctx context.Context, selection desk.Selection, limit int, format string) error {
+// maxWholeArchived bounds a listing that takes a request for each task.
+const maxWholeArchived = 1000
+
+func (a *app) listArchivedWhole(ctx context.Context, rows []desk.Row, format string) error {
+	if len(rows) > maxWholeArchived {
+		return fmt.Errorf("%d archived tasks are too many to print whole; give --limit %d or less, or use report --tasks", len(rows), maxWholeArchived)
+	}
+	tasks := make([]reins.AgentTask, len(rows))
+	for i, row := range rows {
+		task, err := a.desk.Task(ctx, row.ObjectKey)
+		if err != nil {
+			return err
+		}
+		tasks[i] = *task
+	}
+	return a.printTasks(tasks, format)
+}
+
+func (a *app) printTasks(tasks []reins.AgentTask, format string) error {
 	whole := &reins.AgentTaskList{
 		TypeMeta: metav1.TypeMeta{APIVersion: reins.GroupVersion.String(), Kind: "AgentTaskList"}, Items: []reins.AgentTask{},
 	}
-	tasks, err := a.desk.Tasks(ctx, selection)
-	if err != nil {
-		return err
-	}
-	for _, task := range first(tasks, limit) {
+	for _, task := range tasks {
 		whole.Items = append(whole.Items, *manifest(&task))
 	}
 	return a.encode(format, whole)

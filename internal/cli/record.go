@@ -14,6 +14,7 @@ import (
 	utilyaml "k8s.io/apimachinery/pkg/util/yaml"
 
 	reins "reins.dev/reins/api/v1alpha1"
+	"reins.dev/reins/internal/archive"
 	"reins.dev/reins/internal/model"
 	"reins.dev/reins/internal/model/provider"
 	"reins.dev/reins/internal/replay"
@@ -21,6 +22,9 @@ import (
 )
 
 func (a *app) export(ctx context.Context, task *reins.AgentTask) (*replay.Record, error) {
+	if note := archive.Note(task); note != "" && !task.Trimmed() {
+		a.err.println(a.err.paint(faint, view.Line(note)))
+	}
 	return replay.Export(ctx, a.desk, a.desk.Contents(ctx, task), manifest(task))
 }
 
@@ -179,9 +183,9 @@ func chooseAgent(agents []*reins.Agent, task *reins.AgentTask) (*reins.AgentSpec
 		return &agents[0].Spec, nil
 	}
 	task = cmp.Or(task, &reins.AgentTask{})
-	named := slices.DeleteFunc(slices.Clone(agents), func(agent *reins.Agent) bool { return agent.Name != task.Spec.Agent })
+	named := slices.DeleteFunc(slices.Clone(agents), func(agent *reins.Agent) bool { return agent.Name != task.AgentRef().Name })
 	if len(named) != 1 {
-		return nil, fmt.Errorf("there are %d Agents, so exactly one must be named %q, as in the task", len(agents), task.Spec.Agent)
+		return nil, fmt.Errorf("there are %d Agents, so exactly one must be named %q, as in the task", len(agents), task.AgentRef().Name)
 	}
 	return &named[0].Spec, nil
 }
@@ -211,5 +215,5 @@ func (a *app) printReport(report *replay.Report) {
 }
 
 func (a *app) keepCommands() []*cobra.Command {
-	return []*cobra.Command{a.pinCommand(), a.exportCommand(), a.replayCommand()}
+	return []*cobra.Command{a.pinCommand(), a.exportCommand(), a.replayCommand(), a.postmortemCommand(), a.reportCommand(), a.memoryCommand()}
 }

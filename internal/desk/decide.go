@@ -11,17 +11,11 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	reins "reins.dev/reins/api/v1alpha1"
-	"reins.dev/reins/internal/artifact"
 	"reins.dev/reins/internal/view"
 )
 
 // receiptTimeout is how long a person waits to hear that the manager took a decision.
 const receiptTimeout = 15 * time.Second
-
-// Contents reads what stands behind the excerpts in a task's status.
-func (d *Desk) Contents(ctx context.Context, task *reins.AgentTask) artifact.Reader {
-	return d.artifacts.Reader(ctx, task.Namespace)
-}
 
 // Card is a step's whole request. If the whole of it cannot be read, nothing is shown to decide on.
 func (d *Desk) Card(ctx context.Context, task *reins.AgentTask, step *reins.StepStatus) (view.Card, error) {

@@ -3,7 +3,6 @@
 package desk
 
 import (
-	"context"
 	"fmt"
 	"strings"
 
@@ -50,12 +49,6 @@ func New(config *rest.Config) (*Desk, error) {
 	config.NegotiatedSerializer = serializer.NewCodecFactory(Scheme).WithoutConversion()
 	tables, err := rest.RESTClientForConfigAndClient(config, connection)
 	return &Desk{WithWatch: objects, tables: tables, artifacts: artifact.NewStore(objects)}, err
-}
-
-// Task reads a task.
-func (d *Desk) Task(ctx context.Context, key client.ObjectKey) (*reins.AgentTask, error) {
-	task := &reins.AgentTask{}
-	return task, d.Get(ctx, key, task)
 }
 
 // Step finds a step, or says which there are.

@@ -3,6 +3,7 @@ package replay
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
@@ -12,6 +13,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	reins "reins.dev/reins/api/v1alpha1"
+	"reins.dev/reins/internal/archive"
 	"reins.dev/reins/internal/artifact"
 	"reins.dev/reins/internal/model"
 )
@@ -25,14 +27,14 @@ type Record struct {
 	Exported time.Time `json:"exported"`
 	// Task has whole texts in its status, where the cluster's copy has excerpts.
 	Task *reins.AgentTask `json:"task"`
-	// Agent and Tools are as they were at the export. The Agent is missing if it had been deleted.
+	// Agent and Tools are as the task last saw them, if it kept them. Otherwise they are as they were at the export, and
+	// the Agent is missing if it had been deleted.
 	Agent *reins.Agent `json:"agent,omitempty"`
 	Tools []reins.Tool `json:"tools,omitempty"`
-	// Session is what the task's session still remembered, at the export, of the tasks before it.
-	Session *reins.SessionSpec `json:"session,omitempty"`
-	// Approvals include those that were ignored.
-	Approvals []reins.Approval `json:"approvals,omitempty"`
-	Calls     []Exchange       `json:"calls,omitempty"`
+	// EarlierSetups are the Agent and Tools before each edit that was made to them while the task ran, oldest first.
+	EarlierSetups []artifact.Setup `json:"earlierSetups,omitempty"`
+	archive.Surroundings
+	Calls []Exchange `json:"calls,omitempty"`
 	// Files holds what each step changed in the workspace.
 	Files map[string][]artifact.Change `json:"files,omitempty"`
 }
@@ -45,39 +47,35 @@ type Exchange struct {
 
 // Export gathers a task's record.
 func Export(ctx context.Context, cluster client.Reader, read artifact.Reader, task *reins.AgentTask) (*Record, error) {
+	if err := archive.RequireWhole(task); err != nil {
+		return nil, err
+	}
 	record := &Record{Format: Format, Exported: time.Now().UTC().Truncate(time.Second), Task: task.DeepCopy(), Files: map[string][]artifact.Change{}}
 	record.Task.ManagedFields = nil
 	if err := record.readContents(read); err != nil {
 		return nil, err
 	}
-	return record, errors.Join(record.readObjects(ctx, cluster), record.readSession(ctx, cluster))
+	return record, errors.Join(record.readSetup(ctx, cluster, read), record.readSurroundings(ctx, cluster, read))
 }
 
-func (r *Record) readSession(ctx context.Context, cluster client.Reader) error {
-	spec := &r.Task.Spec
-	if spec.Session == "" {
-		return nil
-	}
-	var sessions reins.SessionList
-	err := cluster.List(ctx, &sessions, client.InNamespace(r.Task.Namespace))
-	for _, session := range sessions.Items {
-		if memory := session.Spec; memory.Agent == spec.Agent && memory.Session == spec.Session {
-			if own := slices.IndexFunc(memory.Turns, func(turn reins.Turn) bool { return turn.TaskUID == string(r.Task.UID) }); own >= 0 {
-				memory.Turns, r.Session = memory.Turns[:own], &memory
-			}
-		}
-	}
-	return err
+// isLost reports whether an error is a gap that the task's status owns up to. The record then keeps the excerpt, with
+// the name of the Artifact.
+func (r *Record) isLost(err error) bool {
+	return errors.Is(err, artifact.ErrMissing) && r.Task.Archived().Missing > 0
 }
 
-func (r *Record) readContents(read artifact.Reader) (err error) {
+func (r *Record) readContents(read artifact.Reader) error {
 	status := &r.Task.Status
-	if status.Result, err = read.Answer(r.Task); err != nil {
+	if answer, err := read.Answer(r.Task); err == nil {
+		status.Result, status.ResultArtifact = answer, ""
+	} else if !r.isLost(err) {
 		return err
 	}
-	status.ResultArtifact = ""
 	for i := range status.Steps {
-		if err := r.readStep(read, &status.Steps[i]); err != nil {
+		step := status.Steps[i].DeepCopy()
+		if err := r.readStep(read, step); err == nil {
+			status.Steps[i] = *step
+		} else if !r.isLost(err) {
 			return fmt.Errorf("step %s: %w", status.Steps[i].ID, err)
 		}
 	}
@@ -117,30 +115,51 @@ func (r *Record) readStep(read artifact.Reader, step *reins.StepStatus) (err err
 	return err
 }
 
-func (r *Record) readObjects(ctx context.Context, cluster client.Reader) error {
+func (r *Record) readSurroundings(ctx context.Context, cluster client.Reader, read artifact.Reader) error {
+	if r.Task.OnlyArchived() {
+		data, err := read(archive.SurroundingsName)
+		if err != nil {
+			return fmt.Errorf("the task's Approvals and Session: %w", err)
+		}
+		return json.Unmarshal(data, &r.Surroundings)
+	}
 	here := client.InNamespace(r.Task.Namespace)
 	var approvals reins.ApprovalList
-	if err := cluster.List(ctx, &approvals, here, client.MatchingFields{"spec.task": r.Task.Name}); err != nil {
-		return err
+	var sessions reins.SessionList
+	err := cluster.List(ctx, &approvals, here, client.MatchingFields{"spec.task": r.Task.Name})
+	if err == nil && r.Task.Spec.Session != "" {
+		err = cluster.List(ctx, &sessions, here)
 	}
-	for _, approval := range approvals.Items {
-		// An older one was for an earlier task of the same name.
-		approval.ManagedFields = nil
-		if !approval.CreationTimestamp.Before(&r.Task.CreationTimestamp) {
-			r.Approvals = append(r.Approvals, approval)
+	r.Surroundings = archive.SurroundingsOf(r.Task, approvals.Items, sessions.Items)
+	return err
+}
+
+func (r *Record) readSetup(ctx context.Context, cluster client.Reader, read artifact.Reader) error {
+	var setups []artifact.Setup
+	for _, name := range r.Task.Status.SetupArtifacts {
+		if setup, err := read.Setup(name); err == nil {
+			setups = append(setups, setup)
+		} else if !r.isLost(err) {
+			return err
 		}
 	}
-	slices.SortStableFunc(r.Approvals, func(a, b reins.Approval) int { return a.CreationTimestamp.Compare(b.CreationTimestamp.Time) })
-
+	switch last := len(setups) - 1; {
+	case last >= 0:
+		r.Agent, r.Tools, r.EarlierSetups = &setups[last].Agent, setups[last].Tools, setups[:last]
+		return nil
+	case r.Task.UsesSharedAgent():
+		// A team cannot read the shared namespace.
+		return nil
+	}
 	agent := &reins.Agent{}
-	if err := cluster.Get(ctx, client.ObjectKey{Namespace: r.Task.Namespace, Name: r.Task.Spec.Agent}, agent); apierrors.IsNotFound(err) {
+	if err := cluster.Get(ctx, r.Task.AgentRef().Key(), agent); apierrors.IsNotFound(err) {
 		return nil
 	} else if err != nil {
 		return err
 	}
 	r.Agent, agent.ManagedFields = agent, nil
 	var tools reins.ToolList
-	err := cluster.List(ctx, &tools, here)
+	err := cluster.List(ctx, &tools, client.InNamespace(agent.Namespace))
 	for _, tool := range tools.Items {
 		tool.ManagedFields = nil
 		if slices.Contains(agent.Spec.Tools, tool.Name) {

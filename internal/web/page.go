@@ -44,6 +44,7 @@ type page struct {
 	List    *listView
 	Task    *taskView
 	Output  *outputView
+	Report  *reportView
 	Trouble error
 }
 

@@ -80,6 +80,8 @@ func (s *Server) routes() http.Handler {
 	mux := http.NewServeMux()
 	mux.Handle("GET /static/", http.FileServerFS(files))
 	mux.HandleFunc("GET /{$}", s.serveList)
+	mux.HandleFunc("GET /report", s.serveReport)
+	mux.HandleFunc("GET /report.csv", s.serveReportCSV)
 	mux.HandleFunc("GET "+task, s.serveTask)
 	mux.HandleFunc("GET "+task+"/steps/{step}", s.serveOutput)
 	mux.HandleFunc("GET "+task+"/calls/{number}", asText(s.onTask(s.exchange)))

@@ -1,5 +1,12 @@
 {{- $name := print "reins-manager" (include "reins.suffix" .) }}
 {{- $tls := .Values.receiver.tlsSecret }}
+{{- $archive := .Values.archive | default dict }}
+{{- /* The first release serves the whole bucket, for its shards too. */}}
+{{- $servesArchive := and $archive.url (not .Values.shard) }}
+{{- $volumes := dict }}
+{{- with $tls }}{{ $_ := set $volumes "tls" (dict "secret" (dict "secretName" .)) }}{{ end }}
+{{- with and $servesArchive $archive.tlsSecret }}{{ $_ := set $volumes "archive-tls" (dict "secret" (dict "secretName" .)) }}{{ end }}
+{{- with and $archive.url $archive.caConfigMap }}{{ $_ := set $volumes "archive-ca" (dict "configMap" (dict "name" .)) }}{{ end }}
 apiVersion: apps/v1
 kind: Deployment
 metadata:
@@ -50,6 +57,17 @@ spec:
             {{- if $tls }}
             - --receiver-tls-dir=/tls
             {{- end }}
+            {{- range $value, $flag := dict "url" "archive-url" "region" "archive-region" "keep" "archive-keep" "patience" "archive-patience" "historyLimit" "history-limit" }}
+            {{- with get $archive $value }}
+            - {{ print "--" $flag "=" . | quote }}
+            {{- end }}
+            {{- end }}
+            {{- if $servesArchive }}
+            - --archive-bind-address=:10250
+            {{- end }}
+            {{- if hasKey $volumes "archive-tls" }}
+            - --archive-tls-dir=/archive-tls
+            {{- end }}
             {{- range .Values.args }}
             - {{ quote . }}
             {{- end }}
@@ -58,13 +76,24 @@ spec:
               valueFrom: {fieldRef: {fieldPath: metadata.namespace}}
             - name: GOMEMLIMIT
               valueFrom: {resourceFieldRef: {resource: limits.memory, divisor: "1"}}
+            {{- if hasKey $volumes "archive-ca" }}
+            - {name: SSL_CERT_DIR, value: /archive-ca}
+            {{- end }}
             {{- with .Values.env }}
             {{- toYaml . | nindent 12 }}
             {{- end }}
+          {{- with and $archive.url $archive.credentialsSecret }}
+          envFrom:
+            - secretRef: {name: {{ quote . }}}
+          {{- end }}
           ports:
             - {name: metrics, containerPort: 8080}
             - {name: health, containerPort: 8081}
             - {name: receiver, containerPort: 8082}
+            {{- if $servesArchive }}
+            {{- /* The kubelet's port, which the firewall of a managed cluster already opens to the API server. */}}
+            - {name: archive, containerPort: 10250}
+            {{- end }}
           readinessProbe:
             httpGet: {path: /readyz, port: health}
             periodSeconds: 2
@@ -79,11 +108,15 @@ spec:
             readOnlyRootFilesystem: true
             capabilities: {drop: [ALL]}
           terminationMessagePolicy: FallbackToLogsOnError
-      {{- if $tls }}
+      {{- with $volumes }}
           volumeMounts:
-            - {name: tls, mountPath: /tls, readOnly: true}
+            {{- range $volume, $_ := . }}
+            - {name: {{ $volume }}, mountPath: /{{ $volume }}, readOnly: true}
+            {{- end }}
       volumes:
-        - {name: tls, secret: {secretName: {{ $tls | quote }}}}
+        {{- range $volume, $source := . }}
+        - {{ set $source "name" $volume | toJson }}
+        {{- end }}
       {{- end }}
       {{- with .Values.images.pullSecrets }}
       imagePullSecrets:

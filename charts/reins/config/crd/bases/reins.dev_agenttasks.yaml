@@ -475,8 +475,36 @@ spec:
                 description: Archive says how much the ended task holds in the cluster,
                   and whether its record is in the archive.
                 properties:
+                  bucket:
+                    description: Bucket is the address of the archive that has the
+                      record.
+                    type: string
+                  bytes:
+                    description: Bytes is about how much the task and its Artifacts
+                      take in etcd. Unset means that it has yet to be measured.
+                    format: int64
+                    type: integer
+                  error:
+                    description: Error says why the record cannot be written. The
+                      manager keeps trying.
+                    type: string
+                  missing:
+                    description: Missing counts the Artifacts that were deleted before
+                      they could be archived.
+                    format: int32
+                    type: integer
+                  revision:
+                    description: Revision is a hash of the outcome and the feedback
+                      that the archive has. They can change after a task ends.
+                    type: string
                   time:
                     description: Time is when the record was last written to the archive.
+                      Unset means never.
+                    format: date-time
+                    type: string
+                  trimmedTime:
+                    description: TrimmedTime is when the task's output, model calls
+                      and read-only steps were removed from the cluster.
                     format: date-time
                     type: string
                 type: object
