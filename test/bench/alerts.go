@@ -23,7 +23,7 @@ func (b *bench) addTrigger(ctx context.Context) ([]string, error) {
 	if _, err := harness.Kubectl(ctx, "", "--namespace", b.namespace, "wait", "--for=condition=Ready", "triggers.reins.dev/storm"); err != nil {
 		return nil, err
 	}
-	_, urls, err := storm.Replicas(ctx, b, b.namespace)
+	_, urls, err := storm.Replicas(ctx, b.Cluster, b.namespace)
 	if err == nil && len(urls) == 0 {
 		err = errors.New("no replica of the manager is ready")
 	}

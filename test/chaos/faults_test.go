@@ -47,10 +47,10 @@ func (s *storm) faults() []fault {
 		}
 	}
 	job := func(step *reins.StepStatus) client.Object {
-		return &batchv1.Job{ObjectMeta: metav1.ObjectMeta{Namespace: s.namespace, Name: step.Job}}
+		return &batchv1.Job{ObjectMeta: metav1.ObjectMeta{Namespace: s.home, Name: step.Job}}
 	}
 	pod := func(step *reins.StepStatus) client.Object {
-		return &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Namespace: s.namespace, Name: step.Release.Pod}}
+		return &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Namespace: s.home, Name: step.Release.Pod}}
 	}
 	return []fault{
 		{name: "kill the leader", restarts: true, strike: func() bool {
@@ -67,7 +67,9 @@ func (s *storm) faults() []fault {
 		{name: "delete a Job", strike: remove(job, client.PropagationPolicy(metav1.DeletePropagationBackground))},
 		{name: "delete a pod", strike: remove(pod)},
 		{name: "delete a pod at once", strike: remove(pod, client.GracePeriodSeconds(0))},
-		{name: "delete every pod", strike: func() bool { return cluster.DeleteAllOf(ctx, &corev1.Pod{}, client.InNamespace(s.namespace)) == nil }},
+		{name: "delete every pod", strike: func() bool {
+			return cluster.DeleteAllOf(ctx, &corev1.Pod{}, client.InNamespace(s.home), client.MatchingLabels{reins.LabelTeam: s.namespace}) == nil
+		}},
 		{name: "cut an attach", strike: func() bool { return s.interrupt(`/attach `) }},
 		{name: "lose the answer to a status write", strike: func() bool { return s.interrupt(`^PUT \S+/status `) }},
 		{name: "cut the open streams", strike: func() (found bool) {

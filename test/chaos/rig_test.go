@@ -4,6 +4,7 @@ package chaos_test
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -76,10 +77,11 @@ var _ = BeforeSuite(func() {
 
 // rig is a namespace, a witness of what its steps do, and the way to the API server for its managers.
 type rig struct {
-	namespace  string
-	witness    *harness.Counter
-	witnessURL string
-	kubeconfig string
+	// home has the Tools, the Agent and the pods. It is the namespace itself, or reins-shared.
+	namespace, home string
+	witness         *harness.Counter
+	witnessURL      string
+	kubeconfig      string
 	// intercept is asked about each request, at each stage. If it returns true, the request goes no further.
 	intercept atomic.Pointer[func(stage stage, request string) bool]
 	// streams holds the function that cuts each open attach or log stream.
@@ -94,11 +96,13 @@ const (
 	after    stage = "after"
 )
 
-func newRig() *rig {
+func newRig() *rig { return newRigAt("") }
+
+func newRigAt(home string) *rig {
 	namespace, err := cluster.NewNamespace(ctx, "chaos")
 	Expect(err).NotTo(HaveOccurred())
 	DeferCleanup(cluster.DeleteNamespace, ctx, namespace)
-	r := &rig{namespace: namespace, witness: &harness.Counter{}, kubeconfig: filepath.Join(GinkgoT().TempDir(), "kubeconfig")}
+	r := &rig{namespace: namespace, home: cmp.Or(home, namespace), witness: &harness.Counter{}, kubeconfig: filepath.Join(GinkgoT().TempDir(), "kubeconfig")}
 	r.witnessURL = serve(r.witness)
 	proxy := httptest.NewServer(r.proxy())
 	DeferCleanup(proxy.Listener.Close)
@@ -121,7 +125,12 @@ func serve(handler http.Handler) string {
 func (r *rig) apply(kind, name, spec string, values ...any) {
 	GinkgoHelper()
 	manifest := fmt.Sprintf("apiVersion: reins.dev/v1alpha1\nkind: %s\nmetadata: {name: %s}\nspec: %s", kind, name, fmt.Sprintf(spec, values...))
-	Eventually(cluster.ApplyYAML).WithArguments(ctx, r.namespace, manifest).Should(Succeed())
+	namespace := r.namespace
+	if kind != "AgentTask" && r.home != r.namespace {
+		namespace = r.home
+		DeferCleanup(func() { kubectl("delete", "--namespace", r.home, kind+"s.reins.dev/"+name) })
+	}
+	Eventually(cluster.ApplyYAML).WithArguments(ctx, namespace, manifest).Should(Succeed())
 }
 
 func (r *rig) proxy() http.Handler {
@@ -177,8 +186,11 @@ func freeAddress() string {
 
 func (r *rig) startReplica(flags ...string) *replica {
 	m := &replica{metrics: freeAddress(), profiles: freeAddress()}
+	if r.home == r.namespace {
+		flags = append(flags, "--namespaces="+r.namespace)
+	}
 	flags = slices.Concat(flags, []string{
-		toolboxFlag, "--kubeconfig=" + r.kubeconfig, "--namespaces=" + r.namespace, "--metrics-bind-address=" + m.metrics,
+		toolboxFlag, "--kubeconfig=" + r.kubeconfig, "--metrics-bind-address=" + m.metrics,
 		"--pprof-bind-address=" + m.profiles, "--health-probe-bind-address=0", "--receiver-bind-address=127.0.0.1:0", "--zap-log-level=error",
 	})
 	running, stop := context.WithCancel(ctx)
@@ -214,5 +226,5 @@ func page(address, path string) string {
 
 func (r *rig) expectNoJobs() {
 	GinkgoHelper()
-	Eventually(harness.Kubectl).WithArguments(ctx, "", "-n", r.namespace, "get", "jobs,pods", "-o", "name").Should(BeEmpty())
+	Eventually(harness.Kubectl).WithArguments(ctx, "", "-n", r.home, "get", "jobs,pods", "--selector", reins.LabelTeam+"="+r.namespace, "-o", "name").Should(BeEmpty())
 }

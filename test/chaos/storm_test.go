@@ -6,7 +6,9 @@ import (
 	"encoding/json"
 	"fmt"
 	"math/rand/v2"
+	"net/http/httptest"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -14,6 +16,7 @@ import (
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
+	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/fields"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -45,17 +48,21 @@ type storm struct {
 	struck   map[string]int
 }
 
-var _ = It("keeps its promises under random faults", Label("storm"), func() {
+var _ = It("keeps its promises under random faults, with a shared Agent that also delegates", Label("storm"), func() {
 	steps, seed := setting("CHAOS_STEPS", "500"), setting("CHAOS_SEED", "1")
+	Expect(client.IgnoreAlreadyExists(cluster.Create(ctx, &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: reins.SharedNamespace}}))).To(Succeed())
 	s := &storm{
-		rig: newRig(), random: rand.New(rand.NewPCG(uint64(seed), 0)),
+		rig: newRigAt(reins.SharedNamespace), random: rand.New(rand.NewPCG(uint64(seed), 0)),
 		approved: map[string]bool{}, decided: map[string]time.Time{}, struck: map[string]int{},
 	}
 	s.replicas = []*replica{s.startReplica(), s.startReplica()}
 	var err error
 	s.person, err = cluster.As("on-call", "system:masters")
 	Expect(err).NotTo(HaveOccurred())
-	s.apply("Agent", "default", `{tools: [once, gated], model: {name: scripted, baseURL: %q, timeout: 3s}}`, serve(&harness.Model{Script: s.think}))
+	model := httptest.NewServer(&harness.Model{Script: s.think})
+	DeferCleanup(model.Listener.Close)
+	kubectl("label", "namespace", s.namespace, reins.LabelAgent+"=chaos")
+	s.apply("Agent", "chaos", `{tools: [once, gated], delegates: [{name: chaos}], model: {name: scripted, baseURL: %q, timeout: 3s}}`, model.URL)
 
 	began, created := time.Now(), 0
 	drive := func(more func() bool) {
@@ -68,7 +75,9 @@ var _ = It("keeps its promises under random faults", Label("storm"), func() {
 			wanted := more()
 			if wanted && len(tasks.Items) < tasksAtOnce {
 				created++
-				if created%2 == 0 {
+				if created%4 == 2 {
+					s.apply("AgentTask", fmt.Sprint("t", created), `{plan: [{id: ask, type: Delegate, agent: chaos, message: Work.}, {id: end, type: Stop}]}`)
+				} else if created%2 == 0 {
 					s.apply("AgentTask", fmt.Sprint("t", created), `{input: Work.}`)
 				} else {
 					s.apply("AgentTask", fmt.Sprint("t", created), `{input: Work., plan: %s}`, s.diamond())
@@ -97,7 +106,7 @@ var _ = It("keeps its promises under random faults", Label("storm"), func() {
 		seed, s.counted(), created, time.Since(began).Round(time.Second), outcomes, s.struck))
 })
 
-var unfinished = fields.ParseSelectorOrDie("status.phase!=Succeeded,status.phase!=Failed")
+var unfinished = fields.ParseSelectorOrDie("status.phase!=Succeeded,status.phase!=Failed,status.phase!=Cancelled")
 
 func (s *storm) roll(sides int) int {
 	s.mu.Lock()
@@ -202,6 +211,12 @@ func (s *storm) audit() map[string]int {
 	outcomes := map[string]int{}
 	for _, task := range tasks.Items {
 		for _, step := range task.Status.Steps {
+			if step.Type == reins.StepDelegate {
+				children := slices.DeleteFunc(slices.Clone(tasks.Items), func(other reins.AgentTask) bool { return other.Spec.Parent == nil || other.Spec.Parent.UID != task.UID })
+				Expect(children).To(HaveExactElements(HaveField("UID", step.Child.UID)), task.Name)
+				Expect(step.Succeeded()).To(Equal(children[0].Status.Phase == reins.PhaseSucceeded), task.Name)
+				outcomes["Delegated"]++
+			}
 			if step.Tool == "" {
 				continue
 			}
@@ -215,5 +230,6 @@ func (s *storm) audit() map[string]int {
 			}
 		}
 	}
+	Expect(outcomes).To(HaveKey("Delegated"))
 	return outcomes
 }

@@ -1,6 +1,7 @@
 package e2e_test
 
 import (
+	"context"
 	"fmt"
 	"net"
 	"net/http"
@@ -41,9 +42,21 @@ func (s space) pages(source, task string) string {
 	s.secretWith("hook", "token", storm.Token)
 	s.apply(manifest("Trigger", "pages", fmt.Sprintf(`{alertmanager: {tokenSecretRef: {name: hook, key: token}, %s}, task: %s}`, source, task)))
 	s.readyTrigger("pages")
-	var service corev1.Service
-	Expect(cluster.Get(ctx, client.ObjectKey{Namespace: harness.SystemNamespace, Name: "reins-receiver"}, &service)).To(Succeed())
-	return fmt.Sprintf("http://%s/alertmanager/%s/pages", service.Spec.ClusterIP, s.name)
+	return receiverURL() + s.name + "/pages"
+}
+
+// forThisSpec is a context that ends with the spec.
+func forThisSpec() context.Context {
+	lasting, stop := context.WithCancel(ctx)
+	DeferCleanup(stop)
+	return lasting
+}
+
+func receiverURL() string {
+	GinkgoHelper()
+	address, err := cluster.Receiver(forThisSpec(), harness.SystemNamespace, "reins-receiver")
+	Expect(err).NotTo(HaveOccurred())
+	return "http://" + address + "/alertmanager/"
 }
 
 // triggered lists the tasks that Triggers made.
@@ -252,7 +265,7 @@ var _ = Describe("Alerts", Label("alert"), func() {
 			Expect(harness.Kubectl(ctx, "", "--namespace", harness.SystemNamespace, "rollout", verb, "deployment/"+harness.ManagerName)).Error().NotTo(HaveOccurred())
 		}
 		Eventually(func() ([]string, error) {
-			_, urls, err := storm.Replicas(ctx, cluster, s.name)
+			_, urls, err := storm.Replicas(forThisSpec(), cluster, s.name)
 			return urls, err
 		}).Should(HaveLen(2))
 		Eventually(func() error { return sendAlerts(url, storm.Firing("alertname", "Blip")) }).Should(Succeed())
@@ -280,7 +293,7 @@ var _ = Describe("Alerts", Label("alert"), func() {
 		var pods []corev1.Pod
 		var urls []string
 		twoReplicas := func() (_ []string, err error) {
-			pods, urls, err = storm.Replicas(ctx, cluster, s.name)
+			pods, urls, err = storm.Replicas(forThisSpec(), cluster, s.name)
 			return urls, err
 		}
 		Eventually(twoReplicas).Should(HaveLen(2))
@@ -312,7 +325,7 @@ var _ = Describe("Alerts", Label("alert"), func() {
 
 		By("keeping nothing of two more storms")
 		before := heapGoal(survivor)
-		load = storm.Storm{URLs: []string{storm.URL(survivor, s.name)}, Alerts: 20_000, Incidents: 20, PerRequest: 100, Senders: 4}
+		load = storm.Storm{URLs: []string{urls[slices.IndexFunc(pods, func(pod corev1.Pod) bool { return pod.Name == survivor.Name })]}, Alerts: 20_000, Incidents: 20, PerRequest: 100, Senders: 4}
 		Expect(load.Run(ctx)).Error().NotTo(HaveOccurred())
 		after := heapGoal(survivor)
 		AddReportEntry("heap goal", fmt.Sprintf("%.1f MB before, %.1f MB after", before/1e6, after/1e6))

@@ -34,8 +34,15 @@ func (e evaluator) evaluate(ctx context.Context, s scenario.Scenario) (_ score, 
 	if err != nil {
 		return score{}, err
 	}
-	namespace := site.Namespace
-	if err := e.start(ctx, s, site); err != nil {
+	if err := e.addAgents(ctx, site); err != nil {
+		return score{}, err
+	}
+	return e.ask(ctx, s, site.Namespace, reins.AgentTaskSpec{Input: s.Input, Plan: s.Plan})
+}
+
+// ask runs a task that is named after a scenario, and scores it by that scenario.
+func (e evaluator) ask(ctx context.Context, s scenario.Scenario, namespace string, spec reins.AgentTaskSpec) (score, error) {
+	if err := e.cluster.Create(ctx, &reins.AgentTask{ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: s.Name}, Spec: spec}); err != nil {
 		return score{}, err
 	}
 	task, err := e.attend(ctx, s, namespace)
@@ -54,7 +61,10 @@ func (e evaluator) evaluate(ctx context.Context, s scenario.Scenario) (_ score, 
 	return newScore(s.Name, s.Judge(task, deployment), task.Status), e.record(task)
 }
 
-func (e evaluator) start(ctx context.Context, s scenario.Scenario, site *scenario.Site) error {
+// forgetful is the Agent that has no memory.
+const forgetful = "forgetful"
+
+func (e evaluator) addAgents(ctx context.Context, site *scenario.Site) error {
 	named := func(name string) metav1.ObjectMeta { return metav1.ObjectMeta{Namespace: site.Namespace, Name: name} }
 	if e.apiKey != "" {
 		e.model.APIKeySecretRef = &reins.SecretKeyRef{Name: "model", Key: "apiKey"}
@@ -62,10 +72,13 @@ func (e evaluator) start(ctx context.Context, s scenario.Scenario, site *scenari
 			return err
 		}
 	}
-	if err := e.cluster.Create(ctx, &reins.Agent{ObjectMeta: named("default"), Spec: reins.AgentSpec{Model: &e.model, Tools: site.Tools, Limits: e.limits}}); err != nil {
-		return err
+	for _, name := range []string{reins.DefaultAgent, forgetful} {
+		spec := reins.AgentSpec{Model: &e.model, Tools: site.Tools, Limits: e.limits, Memory: new(name != forgetful)}
+		if err := e.cluster.Create(ctx, &reins.Agent{ObjectMeta: named(name), Spec: spec}); err != nil {
+			return err
+		}
 	}
-	return e.cluster.Create(ctx, &reins.AgentTask{ObjectMeta: named(s.Name), Spec: reins.AgentTaskSpec{Input: s.Input, Plan: s.Plan}})
+	return nil
 }
 
 // attend waits for the task's end. It approves changes if the scenario asked for one, and denies every other request.
@@ -85,7 +98,7 @@ func (e evaluator) attend(ctx context.Context, s scenario.Scenario, namespace st
 		}
 		step := task.Status.Steps[slices.IndexFunc(task.Status.Steps, isOpen)]
 		decided[step.Digest] = true
-		spec := reins.ApprovalSpec{Task: task.Name, Step: step.ID, Tool: step.Tool, Digest: step.Digest, Decision: reins.DecisionDeny, By: self.Status.UserInfo.Username}
+		spec := reins.ApprovalSpec{Task: task.Name, Step: step.ID, Tool: step.Tool, TargetNamespace: step.TargetNamespace, Digest: step.Digest, Decision: reins.DecisionDeny, By: self.Status.UserInfo.Username}
 		switch {
 		case step.Request.Kind == reins.RequestQuestion:
 			spec.Agent = task.Spec.Agent

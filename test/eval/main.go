@@ -80,11 +80,14 @@ func run(ctx context.Context) error {
 			return err
 		}
 	}
-	if len(all) == 0 {
+	if len(all) > 0 {
+		fmt.Print(summary("all", all))
+	}
+	ran, err := e.evaluateRepeats(ctx, chosen)
+	if !ran && len(all) == 0 {
 		return fmt.Errorf("no scenario matches %q", *only)
 	}
-	fmt.Print(summary("all", all))
-	return nil
+	return err
 }
 
 // evaluateAll prints each score as it comes. A scenario that cannot be set up does not stop the others.

@@ -43,8 +43,10 @@ type Cluster struct {
 	client.WithWatch
 	Config    *rest.Config
 	Clientset kubernetes.Interface
-	// HostIP is the address at which pods reach servers on this host.
-	HostIP string
+	// HostIP is the address at which pods reach the servers on this host that listen at ListenIP.
+	HostIP, ListenIP string
+	// ForwardPorts is true where the host has no route to pods.
+	ForwardPorts bool
 }
 
 // Path returns the absolute path of a file in the repository.
@@ -73,8 +75,13 @@ func Connect() (*Cluster, error) {
 		return nil, fmt.Errorf("no cluster; run make dev-up: %w", err)
 	}
 	for line := range strings.Lines(string(env)) {
-		if value, ok := strings.CutPrefix(line, "HOST_IP="); ok {
-			cluster.HostIP = strings.TrimSpace(value)
+		switch name, value, _ := strings.Cut(strings.TrimSpace(line), "="); name {
+		case "HOST_IP":
+			cluster.HostIP, cluster.ListenIP = value, value
+		case "LISTEN_IP":
+			cluster.ListenIP = value
+		case "FORWARD_PORTS":
+			cluster.ForwardPorts = value == "true"
 		}
 	}
 	if _, err := cluster.Clientset.Discovery().ServerVersion(); err != nil {
@@ -97,7 +104,7 @@ func New(config *rest.Config) (*Cluster, error) {
 		return nil, err
 	}
 	clientset, err := kubernetes.NewForConfig(config)
-	return &Cluster{WithWatch: c, Config: config, Clientset: clientset, HostIP: "127.0.0.1"}, err
+	return &Cluster{WithWatch: c, Config: config, Clientset: clientset, HostIP: "127.0.0.1", ListenIP: "127.0.0.1"}, err
 }
 
 // As returns the cluster as another user sees it.
@@ -108,7 +115,7 @@ func (c *Cluster) As(user string, groups ...string) (*Cluster, error) {
 	if err != nil {
 		return nil, err
 	}
-	other.HostIP = c.HostIP
+	other.HostIP, other.ListenIP, other.ForwardPorts = c.HostIP, c.ListenIP, c.ForwardPorts
 	return other, nil
 }
 

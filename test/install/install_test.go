@@ -185,7 +185,8 @@ var _ = Describe("Reins", func() {
 		runsTheMainJob(second, "reins/config")
 
 		Expect(cluster.ApplyYAML(ctx, second, storm.Manifests)).To(Succeed())
-		receiver := kubectl("get", "--namespace", system, "service/reins-receiver-b", "--output=jsonpath={.spec.clusterIP}")
+		receiver, err := cluster.Receiver(GinkgoT().Context(), system, "reins-receiver-b")
+		Expect(err).NotTo(HaveOccurred())
 		Eventually(storm.Post, "30s", "200ms").WithArguments(ctx, sender, "https://"+receiver+"/alertmanager/"+second+"/storm",
 			storm.Token, storm.Payload(storm.Firing("alertname", "Down"))).Should(BeNumerically("<", 300))
 
@@ -217,7 +218,12 @@ var _ = Describe("Reins", func() {
 		namespace := newNamespace()
 		runsTheMainJob(namespace, "clone/config")
 
-		remove()
+		// The first thing that a user would try, and what they would try after its errors.
+		kubectl("wait", "--for=create", "validatingadmissionpolicybinding/reins-keep-after-uninstall")
+		for range 2 {
+			out, _ := command(harness.Path("bin", "kubectl"), "delete", "--filename", "clone/install.yaml", "--ignore-not-found").CombinedOutput()
+			Expect(string(out)).To(ContainSubstring("this CRD is kept, so that your objects are"))
+		}
 		isUninstalled()
 		keepsUsersObjects(namespace)
 	})

@@ -67,18 +67,14 @@ func (r Report) String() string {
 		r.Requests, r.Retries, r.AlertsPerSecond, r.Median.Round(10*time.Microsecond), r.P99.Round(10*time.Microsecond))
 }
 
-// URL is the address, on one replica, of the Trigger that Manifests made in a namespace.
-func URL(replica corev1.Pod, namespace string) string {
-	return fmt.Sprintf("http://%s:8082/alertmanager/%s/storm", replica.Status.PodIP, namespace)
-}
-
-// Replicas returns the manager's ready pods, and the URL on each.
-func Replicas(ctx context.Context, c client.Reader, namespace string) (pods []corev1.Pod, urls []string, err error) {
+// Replicas returns the manager's ready pods, and on each the URL of the Trigger that Manifests made in a namespace.
+func Replicas(ctx context.Context, c *harness.Cluster, namespace string) (pods []corev1.Pod, urls []string, err error) {
 	var list corev1.PodList
 	err = c.List(ctx, &list, client.InNamespace(harness.SystemNamespace), client.MatchingLabels{"app.kubernetes.io/name": "reins", "reins.dev/shard": ""})
 	for _, pod := range list.Items {
 		if pod.DeletionTimestamp == nil && len(pod.Status.ContainerStatuses) > 0 && pod.Status.ContainerStatuses[0].Ready {
-			pods, urls = append(pods, pod), append(urls, URL(pod, namespace))
+			address, reachErr := c.Reach(ctx, pod.Namespace, "pod/"+pod.Name, pod.Status.PodIP, 8082)
+			pods, urls, err = append(pods, pod), append(urls, "http://"+address+"/alertmanager/"+namespace+"/storm"), cmp.Or(err, reachErr)
 		}
 	}
 	return pods, urls, err

@@ -29,7 +29,7 @@ func (site *Site) withRewriter(manifests string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	listener, err := net.Listen("tcp", net.JoinHostPort(site.cluster.HostIP, "0"))
+	listener, err := net.Listen("tcp", net.JoinHostPort(site.cluster.ListenIP, "0"))
 	if err != nil {
 		return "", err
 	}
@@ -37,7 +37,7 @@ func (site *Site) withRewriter(manifests string) (string, error) {
 	site.rewriter.StartTLS()
 	return rewriterMark.ReplaceAllStringFunc(manifests, func(mark string) string {
 		patch := base64.RawURLEncoding.EncodeToString([]byte(rewriterMark.FindStringSubmatch(mark)[1]))
-		return fmt.Sprintf("{url: %q, caBundle: %q}", site.rewriter.URL+"/"+patch, base64.StdEncoding.EncodeToString(certificate))
+		return fmt.Sprintf("{url: %q, caBundle: %q}", "https://"+site.cluster.Advertise(listener.Addr().String())+"/"+patch, base64.StdEncoding.EncodeToString(certificate))
 	}), nil
 }
 
