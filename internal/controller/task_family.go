@@ -37,13 +37,11 @@ func (r *taskReconciler) gatherFamily(ctx context.Context, in *gathered, state *
 			continue
 		}
 		child, err := r.relative(ctx, step.Child.TaskRef)
+		// A child that cannot be read is not created either, and its step then says why.
 		if step.Child.UID != "" && err != nil {
 			return err
 		}
-		in.Steps.Children[step.ID] = steps.ChildFact{Task: child}
-		if step.Child.UID == "" {
-			in.Steps.Children[step.ID] = steps.ChildFact{Task: child, Fault: state.childFaults[step.ID]}
-		}
+		in.Steps.Children[step.ID] = steps.ChildFact{Task: child, Fault: state.childFaults[step.ID]}
 	}
 	if ref := in.Task.Spec.Parent; ref != nil {
 		parent, err := r.relative(ctx, ref.TaskRef)

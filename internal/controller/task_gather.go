@@ -10,6 +10,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	reins "reins.dev/reins/api/v1alpha1"
@@ -83,11 +84,12 @@ func (r *taskReconciler) gather(ctx context.Context, task *reins.AgentTask, stat
 	if state.refusal != nil && now.Sub(state.refusedSince) > refusalPatience {
 		in.Unrecordable = "the task's record cannot be stored: " + state.refusal.Error()
 	}
-	pods, strays, podsErr := r.sandbox.Pods(ctx, key, task.UID, task.AgentRef().Namespace)
+	setupErr := errors.Join(r.gatherFamily(ctx, in, state), r.gatherAgent(ctx, in, state))
+	pods, strays, podsErr := r.sandbox.Pods(ctx, key, task.UID, ptr.Deref(in.AgentRef, task.AgentRef()).Namespace)
 	_, straysErr := r.deleteStrays(ctx, key, strays)
 	approvals, approvalsErr := r.vouchedApprovals(ctx, key, state)
 	in.Steps.Pods, in.Steps.Approvals = pods, approvals
-	return in, errors.Join(podsErr, straysErr, approvalsErr, r.gatherFamily(ctx, in, state), r.gatherAgent(ctx, in, state))
+	return in, errors.Join(setupErr, podsErr, straysErr, approvalsErr)
 }
 
 // decide asks the engine, and reads the Secrets of the models that it would call. If one is missing, or if the

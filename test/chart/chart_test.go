@@ -66,6 +66,13 @@ func TestTheChartInstallsSharedAgentsFromAGitCheckout(t *testing.T) {
 	run("helm", append(append([]string{"upgrade", "reins", chart}, values...), "--set", "shared.agents.default.instructions=Be clear.")...)
 	read()
 	g.Expect([]any{agent.Spec.Instructions, trigger.UID}).To(Equal([]any{"Be clear.", first}))
+	deletion := []string{"delete", "crd", "agenttasks.reins.dev", "--dry-run=server", "--kubeconfig", kubeconfig}
+	g.Eventually(func() string {
+		out, _ := exec.Command(harness.Path("bin", "kubectl"), deletion...).CombinedOutput()
+		return string(out)
+	}, "30s").Should(ContainSubstring("this CRD is kept"))
+	run("kubectl", "label", "crd", "agenttasks.reins.dev", "reins.dev/delete-objects=true")
+	run("kubectl", deletion...)
 	run("helm", "uninstall", "reins", "--namespace=reins-system")
 	read()
 }

@@ -117,6 +117,15 @@ metadata: {name: shop}
 spec: {selector: {app: shop}, ports: [{port: 80}]}
 `
 
+// labelled prints a label of its own pod.
+const labelled = `---
+{apiVersion: reins.dev/v1alpha1, kind: Tool, metadata: {name: label}, spec: {description: x, risk: Low, script: 'printf "$LABEL"',
+  sandbox: {env: [{name: LABEL, valueFrom: {fieldRef: {fieldPath: "metadata.labels['cost-centre']"}}}]}}}
+---
+{apiVersion: reins.dev/v1alpha1, kind: Agent, metadata: {name: plain}, spec: {tools: [label]}}
+---
+{apiVersion: reins.dev/v1alpha1, kind: AgentTask, metadata: {name: labelled}, spec: {agent: plain, plan: [{id: a, type: ToolCall, tool: label}]}}`
+
 const mainPlan = `{"steps": [
   {"id": "logs", "type": "ToolCall", "tool": "query-logs", "args": {"name": "shop"}},
   {"id": "report", "type": "ToolCall", "tool": "generate-report", "args": {"title": "Shop", "content": "Its logs.", "evidence": "{{ steps.logs.stdout }}"}}]}`
@@ -176,13 +185,15 @@ var _ = Describe("Reins", func() {
 		system, first, second := newNamespace(), newNamespace(), newNamespace()
 		DeferCleanup(func() { helm("uninstall", "reins", "reins-b", "--namespace", system, "--ignore-not-found") })
 		// The CRDs are the dev install's. Deleting them would delete a developer's own objects.
-		helm("install", "reins", chart, "--namespace", system, "--set", "namespaces={"+first+"}", "--take-ownership", "--force-conflicts")
+		helm("install", "reins", chart, "--namespace", system, "--set", "steps.labels.cost-centre=platform,namespaces={"+first+"}", "--take-ownership", "--force-conflicts")
 		sender := addTLSSecret(system, "tls")
 		helm("install", "reins-b", chart, "--namespace", system, "--set", "shard=b,replicas=1,receiver.tlsSecret=tls,namespaces={"+second+"}")
 		awaitManager(system, "reins-manager")
 		awaitManager(system, "reins-manager-b")
 		runsTheMainJob(first, "reins/config")
 		runsTheMainJob(second, "reins/config")
+		Expect(cluster.ApplyYAML(ctx, first, labelled)).To(Succeed())
+		kubectl("wait", "--namespace", first, "agenttask/labelled", "--for=jsonpath={.status.steps[0].result.stdout}=platform")
 
 		Expect(cluster.ApplyYAML(ctx, second, storm.Manifests)).To(Succeed())
 		receiver, err := cluster.Receiver(GinkgoT().Context(), system, "reins-receiver-b")

@@ -20,7 +20,7 @@ const leastChildTokens = 2000
 
 // ChildFact is what is known of the task that a Delegate step names.
 type ChildFact struct {
-	// Task is nil if there is none of that name. Fault then says why it could not be read or created, if that is known.
+	// Task is nil if there is none of that name. Fault then says why it could not be created, if that is known.
 	Task  *reins.AgentTask
 	Fault string
 }
@@ -45,8 +45,6 @@ func (g *Delegate) Advance(step *reins.StepStatus) *reins.Wait {
 	switch child := fact.Task; {
 	case step.Child == nil || step.Child.UID == "" && child == nil:
 		return g.create(step, fact.Fault)
-	case child == nil && fact.Fault != "":
-		return g.Wait(step.Waiting, reins.WaitChild, reins.ReasonDelegated, fact.Fault)
 	case child == nil || step.Child.UID != "" && child.UID != step.Child.UID:
 		g.Fail(step, reins.ReasonDelegateFailed, "its task was deleted")
 	case child.Spec.Parent == nil || child.Spec.Parent.UID != g.Task.UID:
