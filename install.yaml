@@ -5341,6 +5341,9 @@ spec:
             - "--toolbox-image=reins.invalid/toolbox:0.1.0"
             - --leader-elect
             - --leader-election-id=reins-manager
+            - "--history-limit=1Gi"
+            - "--archive-keep=24h"
+            - "--archive-patience=5m"
           env:
             - name: POD_NAMESPACE
               valueFrom: {fieldRef: {fieldPath: metadata.namespace}}

@@ -37,7 +37,22 @@ shared:
   # ClusterRoles for the accounts of your own shared Tools, each named ACCOUNT-team, that the manager may bind for a team.
   roles: []
 
-archive: {}
+# A lasting record of tasks in an S3-compatible bucket. docs/record.md describes these values.
+archive:
+  # The bucket, such as https://s3.example.com/records. Empty means no archive.
+  url: ""
+  region: ""
+  credentialsSecret: ""
+  caConfigMap: ""
+  # How long an archived task stays whole in the cluster.
+  keep: 24h
+  # How long the deletion of a namespace waits for a bucket that is down.
+  patience: 5m
+  # The most that ended tasks may hold in the cluster, with or without an archive. "0" means no limit.
+  historyLimit: 1Gi
+  # A certificate for the manager's archive API, and the PEM that the API server checks it against.
+  tlsSecret: ""
+  caBundle: ""
 
 slack: {}
 

@@ -79,6 +79,12 @@ func trimTask(object any) (any, error) {
 			StartTime: status.StartTime, CompletionTime: status.CompletionTime, Notifications: status.Notifications,
 			Agent: status.Agent, Outcome: status.Outcome, Feedback: status.Feedback, Archive: status.Archive,
 		}
+		// A decision that ended the task may have yet to be announced.
+		for _, step := range status.Steps {
+			if len(step.Decisions) > 0 {
+				task.Status.Steps = append(task.Status.Steps, reins.StepStatus{Step: reins.Step{ID: step.ID}, CompletionTime: step.CompletionTime, Decisions: step.Decisions})
+			}
+		}
 	}
 	return task, nil
 }

@@ -48,7 +48,7 @@ func noteNews(task *reins.AgentTask, status *reins.AgentTaskStatus, now time.Tim
 	})
 	if isNew && feedback.By != "" && (feedback.Verdict == reins.VerdictRight || feedback.Verdict == reins.VerdictWrong) {
 		others := slices.DeleteFunc(slices.Clone(status.Feedback), func(known reins.Feedback) bool { return known.By == feedback.By })
-		status.Feedback = append(others[max(len(others)+1-reins.MaxFeedback, 0):], feedback)
+		status.Feedback = slices.Concat(others[max(len(others)+1-reins.MaxFeedback, 0):], []reins.Feedback{feedback})
 	}
 }
 

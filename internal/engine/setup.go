@@ -24,7 +24,7 @@ func (l *loop) keepSetup(acts bool) {
 	content := artifact.New(l.Task.UID, "setup", text.JSON(setupOf(*l.Status.Agent, l.Agent, l.in.Tools)))
 	if len(kept) == 0 || kept[len(kept)-1] != content.Name {
 		l.Artifacts = append(l.Artifacts, content)
-		l.Status.SetupArtifacts = append(kept[:min(len(kept), maxSetups-1)], content.Name)
+		l.Status.SetupArtifacts = slices.Concat(kept[:min(len(kept), maxSetups-1)], []string{content.Name})
 	}
 }
 

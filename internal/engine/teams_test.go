@@ -19,7 +19,7 @@ import (
 )
 
 func TestAnApprovalMustNameTheNamespaceThatAStepChanges(t *testing.T) {
-	for given, target := range map[string]string{"ns": "", "": "", "billing": "billing", "Billing ": "*"} {
+	for given, target := range map[string]string{"ns": "", "": "", "billing": "billing", "Billing/web": "*"} {
 		g, w := NewWithT(t), newWorld(t, `{}`, fmt.Sprintf(`{plan: [{id: a, type: ToolCall, tool: change, args: {namespace: %q}}]}`, given))
 		w.Registry = registry.New()
 		for i := range w.Tools {

@@ -71,6 +71,9 @@ func readTask(d *draft.Draft, about *reins.AgentTask) (string, error) {
 				strings.Join([]string{step.Tool + " " + step.Request.Args, step.Reason, cmp.Or(step.Request.Preview, step.Request.Message)}, "\n"), 4)
 		}
 	}
+	if status.Archive != nil && status.Archive.TrimmedTime != nil {
+		parts = append(parts, "Most of its steps and their output are no longer in the cluster.")
+	}
 	add("Its answer", status.Result, 6)
 	if status.Verdict() == reins.VerdictWrong {
 		parts = append(parts, "A person has marked that answer wrong.")
