@@ -659,16 +659,18 @@ spec:
                   description: Notification sends a message about an Agent's tasks.
                   properties:
                     events:
-                      description: Events lists when to send. Unset means all of them.
+                      description: 'Events lists when to send: WaitingHuman, Decided,
+                        Succeeded or Failed. Unset means all of them.'
                       items:
                         description: NotificationEvent is a moment in a task that
                           is worth a message.
                         enum:
                         - WaitingHuman
+                        - Decided
                         - Succeeded
                         - Failed
                         type: string
-                      maxItems: 3
+                      maxItems: 4
                       type: array
                       x-kubernetes-list-type: set
                     name:
@@ -963,6 +965,7 @@ spec:
                       description: Event is one of its events.
                       enum:
                       - WaitingHuman
+                      - Decided
                       - Succeeded
                       - Failed
                       type: string
@@ -3277,6 +3280,121 @@ spec:
             - agent
             - session
             type: object
+        required:
+        - spec
+        type: object
+    served: true
+    storage: true
+    subresources: {}
+---
+# Source: reins/templates/config.yaml
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  annotations:
+    argocd.argoproj.io/sync-options: Delete=false,Prune=false
+    controller-gen.kubebuilder.io/version: v0.23.0
+    helm.sh/resource-policy: keep
+    kustomize.toolkit.fluxcd.io/prune: disabled
+  name: slacklinks.reins.dev
+spec:
+  group: reins.dev
+  names:
+    kind: SlackLink
+    listKind: SlackLinkList
+    plural: slacklinks
+    singular: slacklink
+  scope: Cluster
+  versions:
+  - additionalPrinterColumns:
+    - jsonPath: .spec.member
+      name: Member
+      type: string
+    - jsonPath: .spec.user.username
+      name: User
+      type: string
+    - jsonPath: .metadata.creationTimestamp
+      name: Age
+      type: date
+    name: v1alpha1
+    schema:
+      openAPIV3Schema:
+        description: |-
+          SlackLink lets a Slack member ask and decide as a Kubernetes user, until it expires. kubectl reins link creates it.
+          Delete it to end that at once.
+        properties:
+          apiVersion:
+            description: |-
+              APIVersion defines the versioned schema of this representation of an object.
+              Servers should convert recognized schemas to the latest internal value, and
+              may reject unrecognized values.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#resources
+            type: string
+          kind:
+            description: |-
+              Kind is a string value representing the REST resource this object represents.
+              Servers may infer this from the endpoint the client submits requests to.
+              Cannot be updated.
+              In CamelCase.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#types-kinds
+            type: string
+          metadata:
+            type: object
+          spec:
+            description: Spec is the link.
+            properties:
+              code:
+                description: Code is what the bot gave that member. It works once,
+                  within 10 minutes.
+                maxLength: 128
+                type: string
+              member:
+                description: Member is the Slack member's ID.
+                pattern: ^[A-Z0-9]{2,32}$
+                type: string
+              user:
+                description: User is the creator's own identity, as kubectl auth whoami
+                  prints it. An admission policy refuses any other.
+                properties:
+                  extra:
+                    additionalProperties:
+                      description: ExtraValue masks the value so protobuf can generate
+                      items:
+                        type: string
+                      type: array
+                    description: Extra is what else the authenticator says of the
+                      user, such as the scopes of a token.
+                    maxProperties: 32
+                    type: object
+                  groups:
+                    description: Groups are the user's groups at the time of the link.
+                    items:
+                      maxLength: 340
+                      type: string
+                    maxItems: 512
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  uid:
+                    description: UID is the user's UID. Unset means that the authenticator
+                      gives none.
+                    maxLength: 340
+                    type: string
+                  username:
+                    description: Username is the user's name.
+                    maxLength: 340
+                    minLength: 1
+                    type: string
+                required:
+                - username
+                type: object
+            required:
+            - code
+            - member
+            - user
+            type: object
+            x-kubernetes-validations:
+            - message: 'a link cannot be changed: create another'
+              rule: self == oldSelf
         required:
         - spec
         type: object
@@ -5689,6 +5807,46 @@ kind: ValidatingAdmissionPolicy
 metadata:
   labels:
     app.kubernetes.io/name: reins
+  name: reins-links
+spec:
+  failurePolicy: Fail
+  matchConstraints:
+    resourceRules:
+    - apiGroups:
+      - reins.dev
+      apiVersions:
+      - '*'
+      operations:
+      - CREATE
+      resources:
+      - slacklinks
+  validations:
+  - expression: '!request.userInfo.username.startsWith(''system:'')'
+    message: only a person can link a Slack account
+    reason: Forbidden
+  - expression: variables.user.username == variables.caller.username && variables.user.?uid.orValue('')
+      == variables.caller.?uid.orValue('') && variables.user.?groups.orValue([]).all(group,
+      group in variables.caller.?groups.orValue([])) && size(variables.extra) == size(variables.callerExtra)
+      && variables.extra.all(key, key in variables.callerExtra && variables.extra[key]
+      == variables.callerExtra[key])
+    message: spec.user must be your own identity, as kubectl auth whoami prints it
+    reason: Forbidden
+  variables:
+  - expression: dyn(object.spec.user)
+    name: user
+  - expression: dyn(request.userInfo)
+    name: caller
+  - expression: variables.user.?extra.orValue({})
+    name: extra
+  - expression: variables.caller.?extra.orValue({})
+    name: callerExtra
+---
+# Source: reins/templates/config.yaml
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  labels:
+    app.kubernetes.io/name: reins
   name: reins-manager
 spec:
   failurePolicy: Fail
@@ -5910,6 +6068,18 @@ metadata:
   name: reins-keep
 spec:
   policyName: reins-keep
+  validationActions:
+  - Deny
+---
+# Source: reins/templates/config.yaml
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  labels:
+    app.kubernetes.io/name: reins
+  name: reins-links
+spec:
+  policyName: reins-links
   validationActions:
   - Deny
 ---

@@ -6,12 +6,13 @@ import (
 )
 
 // NotificationEvent is a moment in a task that is worth a message.
-// +kubebuilder:validation:Enum=WaitingHuman;Succeeded;Failed
+// +kubebuilder:validation:Enum=WaitingHuman;Decided;Succeeded;Failed
 type NotificationEvent string
 
 // The events.
 const (
 	NotifyWaitingHuman NotificationEvent = "WaitingHuman"
+	NotifyDecided      NotificationEvent = "Decided"
 	NotifySucceeded    NotificationEvent = "Succeeded"
 	NotifyFailed       NotificationEvent = "Failed"
 )
@@ -23,8 +24,8 @@ type Notification struct {
 	// +kubebuilder:validation:MinLength=1
 	// +kubebuilder:validation:MaxLength=63
 	Name string `json:"name"`
-	// Events lists when to send. Unset means all of them.
-	// +kubebuilder:validation:MaxItems=3
+	// Events lists when to send: WaitingHuman, Decided, Succeeded or Failed. Unset means all of them.
+	// +kubebuilder:validation:MaxItems=4
 	// +listType=set
 	// +optional
 	Events []NotificationEvent `json:"events,omitempty"`

@@ -95,11 +95,11 @@ Exit codes: 0 success; 1 the task or a check failed, or a replay differs; 2 the 
 			root.AddCommand(command)
 		}
 	}
-	group("Run", a.runCommand(), a.askCommand(), a.chatCommand(), a.retryCommand(), a.cancelCommand())
+	group("Run", a.runCommand(), a.askCommand(), a.chatCommand(), a.retryCommand(), a.cancelCommand(), a.mcpCommand())
 	group("See", a.listCommand(), a.showCommand(), a.logsCommand(), a.filesCommand(), a.uiCommand())
 	group("Decide", a.approveCommand(), a.denyCommand(), a.answerCommand(), a.resolveCommand(), a.feedbackCommand())
 	group("Keep", a.keepCommands()...)
-	group("Set up", a.initCommand(), a.doctorCommand(), a.toolCommand(), a.versionCommand())
+	group("Set up", a.initCommand(), a.doctorCommand(), a.toolCommand(), a.linkCommand(), a.versionCommand())
 	a.completeFlag(root, "namespace", a.namespaceNames)
 	return root
 }

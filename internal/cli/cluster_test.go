@@ -3,14 +3,19 @@ package cli
 import (
 	"context"
 	"encoding/json"
+	"fmt"
+	"net"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
 	"time"
 
+	"github.com/modelcontextprotocol/go-sdk/mcp"
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
+	"github.com/onsi/gomega/gbytes"
+	"github.com/tidwall/gjson"
 	rbacv1 "k8s.io/api/rbac/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
@@ -23,7 +28,9 @@ import (
 
 	reins "reins.dev/reins/api/v1alpha1"
 	"reins.dev/reins/internal/builtin"
+	"reins.dev/reins/internal/link"
 	"reins.dev/reins/internal/replay"
+	"reins.dev/reins/test/harness"
 	"reins.dev/reins/test/simulated"
 )
 
@@ -250,6 +257,78 @@ var _ = Describe("The plugin", Ordered, ContinueOnFailure, func() {
 		for flags, code := range map[string]int{"": 0, "--agent sre": 0, "--agent own": 0, "--agent other": 2, "--agent other --as sam": 0} {
 			plugin(code, "run -d Why? "+flags)
 		}
+	})
+
+	It("serves an assistant over MCP, which can start, follow and read but not decide", func() {
+		plugin(0, "init --tools files")
+		Expect(cluster.ApplyYAML(ctx, namespace, `{apiVersion: reins.dev/v1alpha1, kind: Tool, metadata: {name: echo}, spec: {description: Echoes., risk: Low,
+  command: [echo], parameters: {properties: {text: {type: string}}}}}
+---
+{apiVersion: reins.dev/v1alpha1, kind: Tool, metadata: {name: drop}, spec: {description: Drops., risk: High, command: [drop, orders]}}`)).To(Succeed())
+		long := strings.Repeat("结账 ", 4000)
+		model, err := cluster.Serve(&harness.Model{Script: harness.Replies(
+			`{"steps": [{"id": "look", "type": "ToolCall", "tool": "echo", "args": {"text": "`+long+`"}}]}`,
+			`{"steps": [{"id": "fix", "type": "ToolCall", "tool": "drop", "reason": "It is full."}]}`, harness.Stop("Not at all."))})
+		Expect(err).NotTo(HaveOccurred())
+		DeferCleanup(model.Close)
+		Expect(cluster.ApplyYAML(ctx, namespace, `{apiVersion: reins.dev/v1alpha1, kind: Agent, metadata: {name: sre},
+  spec: {tools: [echo, drop], model: {name: scripted, contextWindow: 200000, baseURL: "`+model.URL+`"}}}`)).To(Succeed())
+
+		near, far := net.Pipe()
+		warnings, ended := gbytes.NewBuffer(), make(chan int, 1)
+		go func() {
+			ended <- Run(ctx, []string{"mcp", "--kubeconfig", kubeconfig, "-n", namespace}, genericiooptions.IOStreams{In: far, Out: far, ErrOut: warnings})
+		}()
+		session, err := mcp.NewClient(&mcp.Implementation{Name: "test"}, nil).Connect(ctx, &mcp.IOTransport{Reader: near, Writer: near}, nil)
+		Expect(err).NotTo(HaveOccurred())
+		Expect(warnings).To(gbytes.Say("identity of its own"))
+		Expect(session.ListTools(ctx, nil)).To(HaveField("Tools", HaveEach(HaveField("Name", MatchRegexp("^(start|ask|wait|get|list)_")))))
+		call := func(tool, arguments string, values ...any) gjson.Result {
+			GinkgoHelper()
+			result, err := session.CallTool(ctx, &mcp.CallToolParams{Name: tool, Arguments: json.RawMessage(fmt.Sprintf(arguments, values...))})
+			Expect(err).NotTo(HaveOccurred())
+			if said := result.Content[0].(*mcp.TextContent).Text; !result.IsError {
+				return gjson.Parse(said)
+			}
+			return gjson.Result{Type: gjson.String, Str: result.Content[0].(*mcp.TextContent).Text}
+		}
+
+		Expect(call("start_task", `{"question": "Why?", "agent": "nobody"}`).Str).To(ContainSubstring("no Agent named nobody"))
+		Expect(call("start_task", `{"question": " "}`).Str).To(ContainSubstring("empty"))
+		started := call("start_task", `{"question": "为什么 is the disk full?", "agent": "sre"}`)
+		name := started.Get("task").Str
+		Expect(started.Get("requests.0").Str).To(ContainSubstring("Reason given: It is full.\nCommand: drop orders"))
+		Expect(started.Raw).To(And(ContainSubstring("kubectl reins show "+name), Not(ContainSubstring("sha256:"))))
+		Expect(call("wait_for_task", `{"task": %q, "waitSeconds": 1}`, name).Get("phase").Str).To(Equal("WaitingHuman"))
+		Expect(call("ask_about_task", `{"task": %q, "question": "Is it safe?"}`, name).Get("answer").Str).To(Equal("Not at all."))
+		first := call("get_step_output", `{"task": %q, "step": "look"}`, name)
+		Expect(first.Get("nextOffset").Int()).To(BeNumerically(">", 0), first.String())
+		rest := call("get_step_output", `{"task": %q, "step": "look", "offset": %d}`, name, first.Get("nextOffset").Int())
+		Expect(first.Get("text").Str + rest.Get("text").Str).To(Equal(`{"text":"` + long + `"}`))
+		Expect(call("list_tasks", `{"search": "为什么"}`).Get("[tasks.#.task,agents]").Raw).To(MatchJSON(fmt.Sprintf(`[[%q], ["default", "sre"]]`, name)))
+		plugin(0, "cancel "+name)
+		Expect(call("wait_for_task", `{"task": %q}`, name).Get("phase").Str).To(Equal("Cancelled"))
+		_ = session.Close()
+		Eventually(ended).WithTimeout(time.Minute).Should(Receive(BeZero()))
+	})
+
+	It("records a verdict, and links a Slack account only when told to", func() {
+		plugin(0, "init --tools files")
+		Expect(cluster.ApplyYAML(ctx, namespace, `{apiVersion: reins.dev/v1alpha1, kind: AgentTask, metadata: {name: why}, spec: {plan: [{id: end, type: Stop, message: DNS.}]}}`)).To(Succeed())
+		plugin(0, "show why --watch")
+		for _, verdict := range []string{"right -m First", "WRONG -m 不对"} {
+			receipt, _ := plugin(0, "feedback why "+verdict)
+			Expect(receipt).To(MatchRegexp(`^Task why marked \w+ by admin.\n$`))
+		}
+		shown, _ := plugin(0, "show why")
+		Expect(shown).To(And(MatchRegexp(`Verdict +marked wrong by admin: 不对`), Not(ContainSubstring("First"))))
+
+		command := "link " + link.Key("bot").Code("USAM", time.Now())
+		_, refusal := plugin(2, command)
+		Expect(refusal).To(And(ContainSubstring("member USAM will be able to ask and approve as admin"), ContainSubstring("give --yes")))
+		plugin(0, command+" --yes")
+		_, refusal = plugin(2, command+" --yes")
+		Expect(refusal).To(ContainSubstring("has been used"))
 	})
 
 	It("prints its version, and the cluster's if it can", func() {

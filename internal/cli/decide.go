@@ -111,7 +111,7 @@ func (a *app) decide(ctx context.Context, task *reins.AgentTask, choice desk.Cho
 	}
 	wording := view.Decisions[choice.Decision]
 	if !yes && (a.in.terminal || wording.Proceeds && choice.Digest == "") {
-		if err := a.confirm(ctx, wording.Label); err != nil {
+		if err := a.confirm(ctx, wording.Label, "the request's --digest, or --yes"); err != nil {
 			return err
 		}
 	}
@@ -125,7 +125,8 @@ func (a *app) decide(ctx context.Context, task *reins.AgentTask, choice desk.Cho
 	return nil
 }
 
-func (a *app) confirm(ctx context.Context, action string) error {
+// confirm asks for a yes. otherwise names the flags that a script can give in its place.
+func (a *app) confirm(ctx context.Context, action, otherwise string) error {
 	a.err.print("\n" + a.err.paint(bold, action+"? [y/N]") + " ")
 	select {
 	case <-ctx.Done():
@@ -133,10 +134,10 @@ func (a *app) confirm(ctx context.Context, action string) error {
 	case line, typed := <-a.in.lines():
 		if !typed {
 			a.err.println()
-			return errors.New("nothing was decided: with no one to confirm, give the request's --digest, or --yes")
+			return errors.New("nothing was done: with no one to confirm, give " + otherwise)
 		}
 		if replies[reins.RequestApproval][strings.ToLower(line)] != reins.DecisionApprove {
-			a.err.println("Nothing was decided.")
+			a.err.println("Nothing was done.")
 			return exitFailed
 		}
 	}

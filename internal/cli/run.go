@@ -264,7 +264,11 @@ task continue the conversation.`,
 		Example: `  kubectl reins ask why-down "What happens to open carts if I approve this?"`,
 		Args:    takes(2, math.MaxInt), ValidArgsFunction: a.complete(a.taskNames("")),
 		RunE: a.signedOnTask(func(ctx context.Context, task *reins.AgentTask, words []string) error {
-			return a.start(ctx, desk.FollowUp(task, strings.Join(words, " ")), how)
+			question, err := desk.FollowUp(task, strings.Join(words, " "))
+			if err != nil {
+				return err
+			}
+			return a.start(ctx, question, how)
 		}),
 	}
 	how.flags(cmd)

@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	reins "reins.dev/reins/api/v1alpha1"
+	"reins.dev/reins/internal/archive"
 	"reins.dev/reins/internal/desk"
 	"reins.dev/reins/internal/view"
 )
@@ -28,6 +29,7 @@ func (a *app) showCommand() *cobra.Command {
 			case format.value != "":
 				return a.printObject(format.value, task)
 			}
+			a.err.printText(archive.Note(task))
 			if task.Spec.Input != "" {
 				a.out.block("Request to Agent "+view.Agent(task), view.Glimpse(strings.TrimSpace(task.Spec.Input)), plain)
 				a.out.println()

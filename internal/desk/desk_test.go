@@ -68,10 +68,11 @@ func TestAgainBelongsToNoTriggerAndIsNotCancelled(t *testing.T) {
 
 func TestQuestionsAboutOneTaskAreOneConversation(t *testing.T) {
 	task := &reins.AgentTask{ObjectMeta: metav1.ObjectMeta{Name: "why", UID: "1"}, Spec: reins.AgentTaskSpec{Agent: "sre", Session: "own"}}
-	first := desk.FollowUp(task, "\ufeff Is it safe?\r\n")
+	first, _ := desk.FollowUp(task, "\ufeff Is it safe?\r\n")
 	first.Name, first.UID = "is-it-safe", "2"
+	second, _ := desk.FollowUp(first, "Is it safe?")
 	want := reins.AgentTaskSpec{Input: "Is it safe?", Agent: "sre", About: "why", Session: "about-1", Priority: 1000}
-	for _, question := range []*reins.AgentTask{first, desk.FollowUp(first, "Is it safe?")} {
+	for _, question := range []*reins.AgentTask{first, second} {
 		if !reflect.DeepEqual(question.Spec, want) {
 			t.Errorf("got %+v", question.Spec)
 		}

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	reins "reins.dev/reins/api/v1alpha1"
 	"reins.dev/reins/internal/view"
@@ -44,13 +45,13 @@ func (d *Desk) descendants(ctx context.Context, task *reins.AgentTask, depth int
 }
 
 func (d *Desk) relative(ctx context.Context, ref reins.TaskRef) view.Relative {
-	task, err := d.Task(ctx, ref.Key())
+	task, err := d.Task(ctx, client.ObjectKey{Namespace: ref.Namespace, Name: ref.Name + "@" + string(ref.UID)})
 	switch {
-	case err == nil && (ref.UID == "" || ref.UID == task.UID):
+	case err == nil:
 		return view.Relative{TaskRef: ref, Task: task}
 	case apierrors.IsForbidden(err):
 		return view.Relative{TaskRef: ref, Unread: "you may not read this task"}
-	case err != nil && !apierrors.IsNotFound(err):
+	case !apierrors.IsNotFound(err):
 		return view.Relative{TaskRef: ref, Unread: view.Line(err.Error())}
 	case ref.UID == "":
 		return view.Relative{TaskRef: ref, Unread: "not created yet"}

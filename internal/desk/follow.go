@@ -30,16 +30,19 @@ type Update struct {
 }
 
 // Follow sends each new state of a task until the context ends, or with an error, the channel's last update.
-// A reader that falls behind gets the latest state only.
+// A reader that falls behind gets the latest state only. A task that is only in the archive has no new state.
 func (d *Desk) Follow(ctx context.Context, task *reins.AgentTask) <-chan Update {
 	updates, followed := make(chan Update, 1), task.DeepCopy()
+	if task.OnlyArchived() {
+		return updates
+	}
 	go func() {
 		_, err := Await(ctx, d, followed, &reins.AgentTaskList{}, func(latest *reins.AgentTask) bool {
 			select {
 			case <-updates:
 			default:
 			}
-			updates <- Update{Task: latest}
+			updates <- Update{Task: d.Whole(ctx, latest)}
 			return false
 		})
 		select {

@@ -19,7 +19,7 @@ const MaxVerdictBytes = 4096
 
 // Cancel ends a task, in the person's name unless someone else was first.
 func (d *Desk) Cancel(ctx context.Context, task *reins.AgentTask) error {
-	user, err := d.signature(ctx, RightsToCancel(task)...)
+	user, err := d.signature(ctx, RightsToMark(task)...)
 	if err != nil || task.Spec.Cancel {
 		return err
 	}
@@ -37,7 +37,7 @@ func (d *Desk) Judge(ctx context.Context, task *reins.AgentTask, verdict reins.V
 	case len(comment) > MaxVerdictBytes:
 		return "", fmt.Errorf("the comment has %d bytes, and the most is %d", len(comment), MaxVerdictBytes)
 	}
-	user, err := d.signature(ctx, RightToJudge(task))
+	user, err := d.signature(ctx, RightsToMark(task)...)
 	if err != nil {
 		return "", err
 	}
@@ -67,6 +67,9 @@ func (d *Desk) Judge(ctx context.Context, task *reins.AgentTask, verdict reins.V
 // annotate sets annotations, or removes those that are nil, together with a change to the spec.
 // The UID keeps it off a later task of the same name.
 func (d *Desk) annotate(ctx context.Context, task *reins.AgentTask, annotations map[string]*string, spec string) error {
+	if err := InCluster(task); err != nil {
+		return err
+	}
 	patch := fmt.Appendf(nil, `{"metadata":{"uid":%q,"annotations":%s},"spec":%s}`, task.UID, text.JSON(annotations), spec)
 	return d.Patch(ctx, task, client.RawPatch(types.MergePatchType, patch))
 }

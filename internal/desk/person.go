@@ -77,19 +77,9 @@ func RightsToStart(namespace, agent string) []Right {
 	return []Right{{"create", "agenttasks", namespace, ""}, {"use", "agents", namespace, agent}}
 }
 
-// RightToRead is what it takes to see a task.
-func RightToRead(task *reins.AgentTask) Right {
-	return Right{"get", "agenttasks", task.Namespace, task.Name}
-}
-
-// RightToJudge is what it takes to give a verdict on a task.
-func RightToJudge(task *reins.AgentTask) Right {
-	return Right{"patch", "agenttasks", task.Namespace, task.Name}
-}
-
-// RightsToCancel are those that a change to a task's spec needs.
-func RightsToCancel(task *reins.AgentTask) []Right {
-	return []Right{RightToJudge(task), {"use", "agents", task.Namespace, task.Spec.Agent}}
+// RightsToMark are those that it takes to cancel a task, or to give a verdict on it.
+func RightsToMark(task *reins.AgentTask) []Right {
+	return []Right{{"patch", "agenttasks", task.Namespace, task.Name}, {"use", "agents", task.Namespace, task.Spec.Agent}}
 }
 
 // RightsToDecide are those that the admission policy asks of an Approval.

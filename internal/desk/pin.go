@@ -9,6 +9,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	reins "reins.dev/reins/api/v1alpha1"
+	"reins.dev/reins/internal/archive"
 	"reins.dev/reins/internal/text"
 	"reins.dev/reins/internal/view"
 )
@@ -17,6 +18,9 @@ import (
 func (d *Desk) Runbook(ctx context.Context, task *reins.AgentTask) (runbook *reins.AgentTask, omissions []string, err error) {
 	if !task.Done() {
 		return nil, nil, fmt.Errorf("task %s has not ended, so its runbook would stop halfway", task.Name)
+	}
+	if err := archive.RequireWhole(task); err != nil {
+		return nil, nil, err
 	}
 	read, whole := d.Contents(ctx, task), task.DeepCopy()
 	for i := range whole.Status.Steps {

@@ -1,6 +1,8 @@
 package desk
 
 import (
+	"context"
+	"slices"
 	"strings"
 
 	"golang.org/x/text/cases"
@@ -31,6 +33,17 @@ func (s Search) Finds(row *Row) bool {
 		}
 	}
 	return true
+}
+
+// Find reads a namespace's tasks once, and returns the rows that a search finds, in the order of Rows.
+func (d *Desk) Find(ctx context.Context, namespace string, search Search) (rows []Row, err error) {
+	_, err = d.eachTask(ctx, Selection{Namespace: namespace}, func(task *reins.AgentTask) {
+		if row := rowOf(task); search.Finds(&row) {
+			rows = append(rows, row)
+		}
+	})
+	slices.SortFunc(rows, byUrgency)
+	return rows, err
 }
 
 func searchable(task *reins.AgentTask) *Row {

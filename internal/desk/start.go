@@ -82,11 +82,11 @@ func Question(namespace, agent, words string) *reins.AgentTask {
 }
 
 // FollowUp is a new task that asks about another. It is never in that task's own session, where it would queue behind it.
-func FollowUp(task *reins.AgentTask, words string) *reins.AgentTask {
+func FollowUp(task *reins.AgentTask, words string) (*reins.AgentTask, error) {
 	question := Question(task.Namespace, task.Spec.Agent, words)
 	question.Spec.About, question.Spec.Session = cmp.Or(task.Spec.About, task.Name), Conversation(task)
 	question.Spec.Priority = followUpPriority
-	return question
+	return question, InCluster(task)
 }
 
 // Conversation is the session of the questions about a task.

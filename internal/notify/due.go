@@ -1,4 +1,4 @@
-// Package notify tells people when a task needs them, succeeds or fails.
+// Package notify tells people when a task needs them, is given a decision, succeeds or fails.
 package notify
 
 import (
@@ -17,17 +17,19 @@ const (
 	// maxAttempts, with delays that double from a second up to maxDelay, covers about five hours.
 	maxAttempts = 30
 	maxDelay    = 15 * time.Minute
-	// maxRecords is the schema's bound on status.notifications. An open request whose record is dropped would be
-	// announced again, so only maxOpen are announced at a time: that many fit for each of sixteen notifications.
+	// maxRecords is the schema's bound on status.notifications. An event whose record is dropped would be announced
+	// again, so a task has only maxEvents at a time: that many fit for each of sixteen notifications.
 	maxRecords = 256
-	maxOpen    = 15
+	maxEvents  = 16
+	// maxOpen leaves room among those for the latest decisions.
+	maxOpen = 10
 )
 
-var allEvents = []reins.NotificationEvent{reins.NotifyWaitingHuman, reins.NotifySucceeded, reins.NotifyFailed}
+var allEvents = []reins.NotificationEvent{reins.NotifyWaitingHuman, reins.NotifyDecided, reins.NotifySucceeded, reins.NotifyFailed}
 
 // Subscriptions returns what an Agent's status should hold.
 func Subscriptions(agent *reins.Agent, now time.Time) []reins.Subscription {
-	if agent.Generation == 1 {
+	if agent.Generation == 1 && len(agent.Status.Subscriptions) == 0 {
 		// A new Agent is subscribed from its creation, since a quick task may end before the subscriptions are stored.
 		now = agent.CreationTimestamp.Time
 	}
@@ -56,11 +58,33 @@ type event struct {
 	kind reins.NotificationEvent
 	id   string
 	time time.Time
-	// step is the one that waits for a person.
-	step *reins.StepStatus
+	// step is the one that waits for a person, or that was given the decision.
+	step     *reins.StepStatus
+	decision *reins.DecisionRecord
 }
 
 func events(task *reins.AgentTask) []event {
+	present, decided := presentEvents(task), decisions(task)
+	return append(decided[max(len(decided)+len(present)-maxEvents, 0):], present...)
+}
+
+func byTime(a, b event) int { return a.time.Compare(b.time) }
+
+func decisions(task *reins.AgentTask) (decided []event) {
+	for i := range task.Status.Steps {
+		step := &task.Status.Steps[i]
+		for j := range step.Decisions {
+			decision := &step.Decisions[j]
+			id := fmt.Sprintf("%s/%s/%s", reins.NotifyDecided, step.ID, text.Hash(decision.Approval, decision.Serial)[:12])
+			decided = append(decided, event{kind: reins.NotifyDecided, id: id, time: decision.Time.Time, step: step, decision: decision})
+		}
+	}
+	slices.SortStableFunc(decided, byTime)
+	return decided
+}
+
+// presentEvents are a task's end, or else its open requests.
+func presentEvents(task *reins.AgentTask) []event {
 	if kind := reins.NotificationEvent(task.Status.Phase); task.Done() && slices.Contains(allEvents, kind) {
 		return []event{{kind: kind, id: string(kind), time: task.Status.CompletionTime.Time}}
 	}
@@ -69,7 +93,7 @@ func events(task *reins.AgentTask) []event {
 		id := fmt.Sprintf("%s/%s/%s", reins.NotifyWaitingHuman, step.ID, text.Tail(step.Digest, 12))
 		open = append(open, event{kind: reins.NotifyWaitingHuman, id: id, time: step.Request.Time.Time, step: step})
 	}
-	slices.SortStableFunc(open, func(a, b event) int { return a.time.Compare(b.time) })
+	slices.SortStableFunc(open, byTime)
 	return open[:min(len(open), maxOpen)]
 }
 

@@ -17,9 +17,10 @@ const (
 	fieldBytes = 2000
 	// leastFieldBytes is as far as fields are cut to make a message fit its destination.
 	leastFieldBytes = 40
+	runbookLabel    = "Runbook"
 )
 
-// message is what is said, before it is written for a destination. Only its fields hold text that others chose.
+// message is what is said, before it is written for a destination. Only its fields, its alert and By hold text that others chose.
 type message struct {
 	// ID is the same each time that one message is sent.
 	ID        string                  `json:"id"`
@@ -29,11 +30,22 @@ type message struct {
 	Agent     string                  `json:"agent"`
 	Step      string                  `json:"step"`
 	Digest    string                  `json:"digest"`
+	Decision  reins.Decision          `json:"decision"`
+	By        string                  `json:"by"`
+	Alert     alert                   `json:"alert"`
 	Title     string                  `json:"title"`
 	Fields    []field                 `json:"fields"`
 	Commands  []string                `json:"commands"`
 	// Text is the title, fields and commands as plain text. The webhook fills it in.
 	Text string `json:"text"`
+}
+
+// alert is the first of a task's alerts. It is empty for a task that has none.
+type alert struct {
+	Name     string `json:"name"`
+	Severity string `json:"severity"`
+	Summary  string `json:"summary"`
+	Runbook  string `json:"runbook"`
 }
 
 type field struct {
@@ -53,10 +65,24 @@ func compose(task *reins.AgentTask, pending Pending, masker *mask.Masker, room i
 			m.Fields = append(m.Fields, field{label, text.Excerpt(s, limit)})
 		}
 	}
+	if about := view.AlertOf(task); about != nil {
+		m.Alert = alert{masker.String(about.Name), masker.String(about.Severity), masker.String(about.Summary), masker.String(about.Runbook)}
+		add("Alert", about.Title+"\n"+about.Summary, room)
+		add(runbookLabel, about.Runbook, fieldBytes)
+	}
 	add("Request", task.Spec.Input, max(room/4, leastFieldBytes))
 
 	subject := fmt.Sprintf("Reins task %s/%s", task.Namespace, task.Name)
-	if step := pending.event.step; step != nil {
+	switch step, decision := pending.event.step, pending.event.decision; {
+	case decision != nil:
+		m.Step, m.Decision, m.By = step.ID, decision.Decision, view.Line(decision.By)
+		m.Title = fmt.Sprintf("%s: Step %s was %s", subject, step.ID, view.Decisions[decision.Decision].Past)
+		add("Step", view.Does(step), room)
+		add("Decision", view.Decided(*decision), room)
+		if request := step.Request; request != nil && request.Approvers > 1 && request.Serial == decision.Serial {
+			add("Approvers", fmt.Sprintf("%d of %d", len(step.Approvers()), request.Approvers), fieldBytes)
+		}
+	case step != nil:
 		request := *step.Request
 		request.Evidence = shortened(request.Evidence, masker, room)
 		card := view.NewCard(step, &request, now)
@@ -72,11 +98,12 @@ func compose(task *reins.AgentTask, pending Pending, masker *mask.Masker, room i
 		for _, words := range view.DecideWith(task, step) {
 			m.Commands = append(m.Commands, "kubectl reins "+view.Command(append(words, "-n", task.Namespace, "--digest", step.Digest)...))
 		}
-	} else {
+	default:
 		m.Title = subject + " " + strings.ToLower(string(pending.event.kind))
 		if pending.event.kind == reins.NotifyFailed && task.Status.Message != task.Status.Result {
 			add("Cause", task.Status.Message, room)
 		}
+		add("Outcome of the alert", view.Outcome(task), fieldBytes)
 		add("Conclusion", view.Conclusion(&task.Status), fieldBytes)
 		add("Result", task.Status.Result, 4*room)
 		add("Evidence", view.Evidence(shortened(task.Status.Evidence, masker, room)), room)

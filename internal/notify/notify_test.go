@@ -264,3 +264,45 @@ func TestEveryRequestIsAnnouncedOnceHoweverMany(t *testing.T) {
 	}
 	g.Expect(sent).To(Equal(50 * 8))
 }
+
+func TestAMessageCarriesItsAlert(t *testing.T) {
+	g := NewWithT(t)
+	about := func(runbook string) *reins.AgentTask {
+		task := waiting(reins.RequestApproval, 1, "")
+		task.Spec.Alerts = []reins.Alert{{
+			Labels:      map[string]reins.AlertText{"alertname": "Down", "severity": "critical"},
+			Annotations: map[string]reins.AlertText{"summary": "No pod <!channel>", "runbook_url": reins.AlertText(runbook)},
+		}, {}}
+		return task
+	}
+	hook := newAgent(t, "spec: {notifications: [{name: a, webhook: {urlSecretRef: {name: hook, key: url}}}]}")
+	body, _ := deliver(t, hook, about(" https://wiki.example/a?b&c\r\n"), 200, "")
+	g.Expect(body).To(ContainSubstring(`"alert":{"name":"Down","severity":"critical","summary":"No pod ＜!channel>","runbook":"https://wiki.example/a?b&c"}`))
+
+	slack := newAgent(t, "spec: {notifications: [{name: a, slack: {urlSecretRef: {name: hook, key: url}}}]}")
+	body, _ = deliver(t, slack, about("https://wiki.example/a?b&c"), 200, "")
+	g.Expect(body).To(And(ContainSubstring(`Down (critical) and 1 more alert\nNo pod &lt;!channel&gt;`), ContainSubstring("<https://wiki.example/a?b&amp;c>")))
+	for _, bad := range []string{"!channel", "javascript:alert(1)", "https://a.example/?x|docs", "https://a.example/?> <!here", "https://wiki.example@a.example"} {
+		body, _ = deliver(t, slack, about(bad), 200, "")
+		g.Expect(body).NotTo(MatchRegexp("<|Runbook"), bad)
+	}
+}
+
+func TestEachDecisionIsAnnouncedOnce(t *testing.T) {
+	g, agent, task := NewWithT(t), newAgent(t, "spec: {notifications: [{name: a, events: [Decided]}]}"), waiting(reins.RequestApproval, 1, "")
+	step := &task.Status.Steps[0]
+	step.Request.Approvers = 2
+	for i, by := range []string{"sam", "kim"} {
+		step.Decisions = append(step.Decisions, reins.DecisionRecord{Approval: by, By: by, Decision: reins.DecisionApprove, Comment: "Fine", Time: metav1.NewTime(epoch)})
+		owed := Owed(task, epoch, agent)
+		g.Expect(owed).To(HaveLen(1))
+		m := compose(task, owed[0], mask.New(), fieldBytes, epoch)
+		g.Expect(m).To(And(HaveField("By", by), HaveField("Title", HaveSuffix("Step fix0 was approved"))))
+		g.Expect(m.Fields).To(ContainElements(field{"Decision", "approved by " + by + ": Fine"}, field{"Approvers", fmt.Sprint(i+1, " of 2")}))
+		task.Status.Notifications = Record(task, []reins.Delivery{owed[0].result(nil, epoch)}, agent)
+	}
+
+	upgraded := newAgent(t, "spec: {notifications: [{name: b}]}")
+	upgraded.Status.Subscriptions = []reins.Subscription{{Name: "b", Event: reins.NotifyFailed, Since: metav1.NewMicroTime(epoch)}}
+	g.Expect(Owed(task, epoch.Add(time.Hour), upgraded)).To(BeEmpty(), "decisions from before the event existed are no news")
+}

@@ -41,6 +41,10 @@ func slackBody(m message) slackMessage {
 	section("*" + title + "*")
 	for _, f := range append(m.Fields, field{"To act on it", strings.Join(m.Commands, "\n")}) {
 		label := "*" + f.Label + "*\n"
+		if f.Label == runbookLabel && len(slackEscaper.Replace(f.Text)) < slackSectionBytes {
+			section(label + "<" + slackEscaper.Replace(f.Text) + ">")
+			continue
+		}
 		for rest := slackEscaper.Replace(f.Text); rest != ""; label = "" {
 			part := text.Head(rest, slackSectionBytes)
 			if entity := strings.LastIndex(part, "&"); entity > strings.LastIndex(part, ";") {

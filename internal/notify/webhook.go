@@ -40,12 +40,15 @@ func Check(notification *reins.Notification) error {
 
 func webhookBody(hook *reins.Webhook, m message) (any, error) {
 	m.Fields = slices.Clone(m.Fields)
+	escape := chatEscaper.Replace
+	if hook.Escape == reins.EscapeNone {
+		escape = func(s string) string { return s }
+	}
+	m.By, m.Alert = escape(m.By), alert{escape(m.Alert.Name), escape(m.Alert.Severity), escape(m.Alert.Summary), escape(m.Alert.Runbook)}
 	lines := []string{m.Title}
 	for i := range m.Fields {
 		f := &m.Fields[i]
-		if hook.Escape != reins.EscapeNone {
-			f.Text = chatEscaper.Replace(f.Text)
-		}
+		f.Text = escape(f.Text)
 		lines = append(lines, "", f.Label+":", barred(f.Text))
 	}
 	m.Text = strings.Join(slices.Concat(lines, []string{""}, m.Commands), "\n")

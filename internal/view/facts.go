@@ -49,6 +49,9 @@ func Facts(task *reins.AgentTask) []Field {
 	return append(facts, Aftermath(task)...)
 }
 
+// VerdictLabel is the label of each fact that is a verdict.
+const VerdictLabel = "Verdict"
+
 // Aftermath says who cancelled a task, whether its alert cleared, and what people made of its answer.
 func Aftermath(task *reins.AgentTask) (facts []Field) {
 	if by := task.Status.CancelledBy; by != "" {
@@ -58,7 +61,7 @@ func Aftermath(task *reins.AgentTask) (facts []Field) {
 		facts = append(facts, Field{"Alert", outcome})
 	}
 	for _, feedback := range task.Status.Feedback {
-		facts = append(facts, Field{"Verdict", Verdict(feedback)})
+		facts = append(facts, Field{VerdictLabel, Verdict(feedback)})
 	}
 	return facts
 }

@@ -81,7 +81,11 @@ func (s *Server) again(r *http.Request, task *reins.AgentTask) (reply, error) {
 }
 
 func (s *Server) followUp(r *http.Request, task *reins.AgentTask) (reply, error) {
-	started, err := s.start(r.Context(), desk.FollowUp(task, r.PostForm.Get("question")))
+	question, err := desk.FollowUp(task, r.PostForm.Get("question"))
+	if err != nil {
+		return reply{}, err
+	}
+	started, err := s.start(r.Context(), question)
 	return reply{said: started.said}, err
 }
 

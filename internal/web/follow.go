@@ -19,7 +19,11 @@ import (
 var errReplaced = errors.New("the task on this page was deleted, and another has its name now; reload the page to see that one")
 
 func (s *Server) link(task *reins.AgentTask) string {
-	return s.base + "/tasks/" + task.Namespace + "/" + task.Name
+	link := s.base + "/tasks/" + task.Namespace + "/" + task.Name
+	if task.OnlyArchived() {
+		link += "@" + string(task.UID)
+	}
+	return link
 }
 
 func (s *Server) shows(namespace string) error {

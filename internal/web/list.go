@@ -4,6 +4,7 @@ import (
 	"context"
 	"net/http"
 	"net/url"
+	"slices"
 	"strconv"
 
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -15,6 +16,9 @@ import (
 const pageRows = 50
 
 type listView struct {
+	// Archive is true for the archive's tasks, and Trouble says why they cannot be listed.
+	Archive bool
+	Trouble error
 	// Agents are those that the person can ask.
 	Agents      []client.ObjectKey
 	Inbox, Rows []*desk.Row
@@ -34,8 +38,17 @@ type filter struct {
 }
 
 func (s *Server) serveList(w http.ResponseWriter, r *http.Request) {
+	query := r.URL.Query()
+	var archived *listView
+	if query.Has("archive") {
+		// This reads the archive's whole index, so it is not done again as the page changes.
+		archived = s.newArchiveView(r.Context(), query)
+	}
 	fill := func(_ context.Context, p *page, rows []*desk.Row) {
-		p.Title, p.List = "Tasks", newListView(rows, r.URL.Query())
+		if p.Title, p.List = "Archive", archived; archived != nil {
+			return
+		}
+		p.Title, p.List = "Tasks", newListView(rows, query)
 		p.List.Agents = s.offers.agents()
 		if p.List.Search == "" && p.List.Phase == "" && p.List.First == 1 {
 			p.List.Inbox = rows[:p.Waiting]
@@ -48,44 +61,74 @@ func (s *Server) serveList(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
+// listedPhases are in the order of their filters. The first stands for all.
+var listedPhases = []reins.Phase{
+	"", reins.PhaseWaitingHuman, reins.PhaseRunning, reins.PhasePending, reins.PhaseFailed, reins.PhaseSucceeded, reins.PhaseCancelled,
+}
+
 func newListView(rows []*desk.Row, query url.Values) *listView {
 	v := &listView{Search: query.Get("q"), Phase: reins.Phase(query.Get("phase")), Total: len(rows)}
-	link := func(phase reins.Phase, from int) string {
-		return "?" + url.Values{"q": {v.Search}, "phase": {string(phase)}, "from": {strconv.Itoa(from)}}.Encode()
-	}
-	search := desk.NewSearch(v.Search)
-	counts, found := map[reins.Phase]int{}, 0
+	search, counts := desk.NewSearch(v.Search), make([]int, len(listedPhases))
 	matches := make([]*desk.Row, 0, len(rows))
 	for _, row := range rows {
 		if !search.Finds(row) {
 			continue
 		}
-		found++
-		counts[row.Phase]++
+		counts[0]++
+		if at := slices.Index(listedPhases, row.Phase); at > 0 {
+			counts[at]++
+		}
 		if v.Phase == "" || v.Phase == row.Phase {
 			matches = append(matches, row)
 		}
 	}
-	counts[""] = found
-	for _, phase := range []reins.Phase{
-		"", reins.PhaseWaitingHuman, reins.PhaseRunning, reins.PhasePending, reins.PhaseFailed, reins.PhaseSucceeded, reins.PhaseCancelled,
-	} {
-		if counts[phase] > 0 || phase == v.Phase || phase == "" {
-			v.Filters = append(v.Filters, filter{phase, counts[phase], link(phase, 0)})
+	for i, phase := range listedPhases {
+		if counts[i] > 0 || phase == v.Phase || phase == "" {
+			v.Filters = append(v.Filters, filter{phase, counts[i], v.link(phase, 0)})
 		}
 	}
+	v.turnTo(offset(query), matches, len(matches))
+	return v
+}
 
-	from, _ := strconv.Atoi(query.Get("from"))
-	if from < 0 || from >= len(matches) {
+func (s *Server) newArchiveView(ctx context.Context, query url.Values) *listView {
+	ctx, cancel := context.WithTimeout(ctx, actionTimeout)
+	defer cancel()
+	v, search := &listView{Archive: true, Search: query.Get("q")}, desk.NewSearch(query.Get("q"))
+	rows, matches, err := s.desk.ArchivedRows(ctx, s.Namespace, offset(query)+pageRows, func(row desk.Row) bool { return search.Finds(&row) })
+	first := make([]*desk.Row, len(rows))
+	for i := range rows {
+		first[i] = &rows[i]
+	}
+	v.turnTo(offset(query), first, matches)
+	v.Trouble = desk.Plain(err)
+	return v
+}
+
+func offset(query url.Values) int {
+	from, _ := strconv.ParseInt(query.Get("from"), 10, 32)
+	return max(int(from), 0)
+}
+
+// turnTo chooses one page from the first of so many matches.
+func (v *listView) turnTo(from int, first []*desk.Row, matches int) {
+	if from >= len(first) {
 		from = 0
 	}
-	v.First, v.Last, v.Matches = from+1, min(from+pageRows, len(matches)), len(matches)
-	v.Rows = matches[from:v.Last]
+	v.First, v.Last, v.Matches = from+1, min(from+pageRows, len(first)), matches
+	v.Rows = first[from:v.Last]
 	if from > 0 {
-		v.Newer = link(v.Phase, max(from-pageRows, 0))
+		v.Newer = v.link(v.Phase, max(from-pageRows, 0))
 	}
-	if v.Last < len(matches) {
-		v.Older = link(v.Phase, v.Last)
+	if v.Last < matches {
+		v.Older = v.link(v.Phase, v.Last)
 	}
-	return v
+}
+
+func (v *listView) link(phase reins.Phase, from int) string {
+	query := url.Values{"q": {v.Search}, "phase": {string(phase)}, "from": {strconv.Itoa(from)}}
+	if v.Archive {
+		query.Set("archive", "")
+	}
+	return "?" + query.Encode()
 }

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	reins "reins.dev/reins/api/v1alpha1"
+	"reins.dev/reins/internal/archive"
 	"reins.dev/reins/internal/desk"
 	"reins.dev/reins/internal/text"
 	"reins.dev/reins/internal/view"
@@ -25,6 +26,8 @@ type taskView struct {
 	Heading string
 	// Input is the request, if the heading could not hold all of it.
 	Input string
+	// Note says what is special about this copy of the task.
+	Note  string
 	Alert *view.Alert
 	// Answered is true as soon as there is an Answer, or none will come.
 	Answered bool
@@ -38,7 +41,7 @@ type taskView struct {
 	Graph          graph
 	Timeline       timeline
 	// These say which controls the person can use.
-	CanAsk, CanCancel, CanJudge, CanPin bool
+	CanStart, CanAsk, CanCancel, CanJudge, CanPin bool
 }
 
 type requestView struct {
@@ -73,16 +76,17 @@ func (s *Server) newTaskView(ctx context.Context, task *reins.AgentTask, rows []
 	firstLine, _, _ := strings.Cut(input, "\n")
 	v := &taskView{
 		AgentTask: task, Now: now, Link: s.link(task), Heading: cmp.Or(text.Clip(view.Line(firstLine), 160), task.Name),
-		Alert: view.AlertOf(task), Answered: view.Answered(task), Quotes: s.quotes(ctx, task, task.Status.Evidence),
+		Note: archive.Note(task), Alert: view.AlertOf(task), Answered: view.Answered(task), Quotes: s.quotes(ctx, task, task.Status.Evidence),
 		Conversation: conversation(task, rows), Graph: newGraph(task), Timeline: newTimeline(task, now),
 	}
 	if input != v.Heading {
 		v.Input = input
 	}
-	v.CanAsk = s.offers.refusal(ctx, desk.RightsToStart(task.Namespace, task.Spec.Agent)...) == nil
-	v.CanCancel = !task.Done() && !task.Spec.Cancel && s.offers.refusal(ctx, desk.RightsToCancel(task)...) == nil
-	v.CanJudge = v.Answered && s.offers.refusal(ctx, desk.RightToJudge(task)) == nil
-	v.CanPin = task.Done() && slices.ContainsFunc(task.Status.Steps, func(step reins.StepStatus) bool {
+	v.CanStart = s.offers.refusal(ctx, desk.RightsToStart(task.Namespace, task.Spec.Agent)...) == nil
+	v.CanAsk = v.CanStart && !task.OnlyArchived()
+	v.CanCancel = !task.Done() && !task.Spec.Cancel && s.offers.refusal(ctx, desk.RightsToMark(task)...) == nil
+	v.CanJudge = v.Answered && !task.OnlyArchived() && s.offers.refusal(ctx, desk.RightsToMark(task)...) == nil
+	v.CanPin = task.Done() && !task.Trimmed() && slices.ContainsFunc(task.Status.Steps, func(step reins.StepStatus) bool {
 		return step.Type == reins.StepToolCall && step.Succeeded()
 	})
 	if v.Answered {

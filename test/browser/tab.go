@@ -4,7 +4,6 @@ package browser
 import (
 	"context"
 	"fmt"
-	"os"
 	"time"
 
 	"github.com/chromedp/cdproto/input"
@@ -22,8 +21,10 @@ type Tab struct{ context.Context }
 
 // NewTab starts a browser that lasts until the end of the spec.
 func NewTab(ctx context.Context) Tab {
+	// Chromium's sandbox cannot start as root or on GitHub's runners, and the specs load only our own page.
 	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.DisableGPU, chromedp.WindowSize(1280, 900),
-		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true), chromedp.Flag("no-sandbox", os.Geteuid() == 0))
+		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true), chromedp.Flag("no-sandbox", true),
+		chromedp.ExecPath("chromium"))
 	bounded, stop := context.WithTimeout(ctx, 5*time.Minute)
 	browser, closeBrowser := chromedp.NewExecAllocator(bounded, options...)
 	page, closePage := chromedp.NewContext(browser)

@@ -59,7 +59,7 @@ var _ = Describe("Notifications", Label("notify"), func() {
 		Eventually(func() ([]reins.Subscription, error) {
 			err := cluster.Get(ctx, s.key("default"), agent)
 			return agent.Status.Subscriptions, err
-		}).Should(HaveLen(3))
+		}).Should(HaveLen(4))
 		s.object("AgentTask", "new", `{plan: [{id: end, type: Stop, outcome: Failed, message: "磁盘已满 <!channel>"}]}`)
 		s.ends("new", reins.PhaseFailed)
 		Eventually(s.deliveries("new")).Should(ConsistOf(HaveField("Error", ContainSubstring("HTTP 503: come back later"))))

@@ -619,16 +619,18 @@ spec:
                   description: Notification sends a message about an Agent's tasks.
                   properties:
                     events:
-                      description: Events lists when to send. Unset means all of them.
+                      description: 'Events lists when to send: WaitingHuman, Decided,
+                        Succeeded or Failed. Unset means all of them.'
                       items:
                         description: NotificationEvent is a moment in a task that
                           is worth a message.
                         enum:
                         - WaitingHuman
+                        - Decided
                         - Succeeded
                         - Failed
                         type: string
-                      maxItems: 3
+                      maxItems: 4
                       type: array
                       x-kubernetes-list-type: set
                     name:
@@ -923,6 +925,7 @@ spec:
                       description: Event is one of its events.
                       enum:
                       - WaitingHuman
+                      - Decided
                       - Succeeded
                       - Failed
                       type: string
