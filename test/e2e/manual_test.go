@@ -182,12 +182,11 @@ var _ = Describe("The manual", Label("manual"), func() {
 		Expect(found).To(BeTrue())
 		_, port, _ := strings.Cut(vacantAddress("127.0.0.1"), ":")
 		printed := s.follows(strings.NewReplacer("demo", s.name, "8082", port).Replace(commands))
-		GinkgoWriter.Println(printed)
 
 		Expect(model.Requests()).To(HaveExactElements(HaveField("User", ContainSubstring("Deployment web"))))
 		Expect(printed).To(MatchRegexp(`(?s)"started":1.*PORT is out of range\..*` +
 			regexp.QuoteMeta(`spec.template.spec.containers[web].env[PORT].value: "80800" -> "8080"`) +
-			`.*Waiting for the alert to clear.*"resolved":1.*Succeeded.*undo +Approve .* True`))
+			`.*still firing; the task waits.*"resolved":1.*Succeeded.*undo +Approve .* True`))
 	})
 
 	It("shows Tools that work as written", func() {
