@@ -10,11 +10,11 @@ ARG TARGETARCH
 # gRPC's debug pages use templates, which keep the linker from dropping any unused method.
 RUN --mount=type=cache,target=/go/pkg/mod --mount=type=cache,target=/root/.cache/go-build \
     CGO_ENABLED=0 GOARCH=$TARGETARCH go build -tags grpcnotrace -trimpath -ldflags '-s -w' -o /out/ \
-    ./cmd/manager ./cmd/reins-step ./cmd/reins-tool
+    ./cmd/manager ./cmd/reins-step ./cmd/reins-tool ./cmd/reins-git
 
 FROM docker.io/library/busybox:1.37-musl AS toolbox
 COPY --from=build /etc/ssl/certs/ca-certificates.crt /etc/ssl/certs/
-COPY --from=build /out/reins-step /out/reins-tool /reins/bin/
+COPY --from=build /out/reins-step /out/reins-tool /out/reins-git /reins/bin/
 ENV PATH=/reins/bin:/bin:/usr/bin
 USER 65532:65532
 

@@ -5336,7 +5336,7 @@ rules:
   - {apiGroups: [""], resources: [namespaces], verbs: [list, watch]}
   - {apiGroups: [""], resources: [serviceaccounts], verbs: [list, watch, create, delete]}
   - {apiGroups: [rbac.authorization.k8s.io], resources: [rolebindings], verbs: [list, watch, create, delete]}
-  - {apiGroups: [rbac.authorization.k8s.io], resources: [clusterroles], verbs: [bind], resourceNames: ["reins-change-team","reins-cluster-team","reins-read-team"]}
+  - {apiGroups: [rbac.authorization.k8s.io], resources: [clusterroles], verbs: [bind], resourceNames: ["reins-change-team","reins-cluster-team","reins-git-team","reins-read-team"]}
   - {apiGroups: [admissionregistration.k8s.io], resources: [validatingadmissionpolicies], verbs: [get], resourceNames: [reins-keep]}
   - apiGroups: [admissionregistration.k8s.io]
     resources: [validatingadmissionpolicies, validatingadmissionpolicybindings]

@@ -158,7 +158,7 @@ load_as() {
 
 image() {
   local programs=(./cmd/manager)
-  [ "$1" = manager ] || programs=(./cmd/reins-step ./cmd/reins-tool)
+  [ "$1" = manager ] || programs=(./cmd/reins-step ./cmd/reins-tool ./cmd/reins-git)
   go -C "$ROOT" build -tags grpcnotrace -ldflags '-s -w' -o bin/images/ "${programs[@]}"
   load_as "$1" "reins.invalid/$1:$(chart_version)"
 }

@@ -57,7 +57,7 @@ func recipeFor(image, programs string) (recipe, error) {
 	case "toolbox":
 		return recipe{
 			config: v1.Config{User: nonRoot, Cmd: []string{"sh"}, Env: []string{"PATH=/reins/bin:/bin:/usr/bin"}},
-			layers: [][]entry{shell, trust, {program("reins/bin", "reins-step")}, {program("reins/bin", "reins-tool")}},
+			layers: [][]entry{shell, trust, {program("reins/bin", "reins-step")}, {program("reins/bin", "reins-git")}, {program("reins/bin", "reins-tool")}},
 		}, nil
 	case "busybox":
 		return recipe{config: v1.Config{Cmd: []string{"sh"}, Env: []string{"PATH=/bin:/usr/bin"}}, layers: [][]entry{shell}}, nil

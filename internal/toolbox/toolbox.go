@@ -69,12 +69,9 @@ func Main(ctx context.Context, commandLine []string, stdout, stderr io.Writer) e
 	if !known && name != "mcp" {
 		return tool.NotFound("tool", name, slices.Collect(maps.Keys(programs)))
 	}
-	args, err := os.ReadFile(os.Getenv("REINS_ARGS"))
+	args, err := tool.Arguments()
 	if err != nil {
-		return fmt.Errorf("$REINS_ARGS must name a file that holds the arguments as JSON: %w", err)
-	}
-	if tool.Shared() && tool.Namespace() == "" {
-		return errors.New("$REINS_SHARED is set, so $REINS_NAMESPACE must name the team's namespace")
+		return err
 	}
 	flags := flag.NewFlagSet(name, flag.ContinueOnError)
 	flags.SetOutput(stderr)

@@ -24,6 +24,7 @@ import (
 	reins "reins.dev/reins/api/v1alpha1"
 	"reins.dev/reins/config/tools"
 	"reins.dev/reins/internal/registry"
+	"reins.dev/reins/internal/toolbox/git"
 	"reins.dev/reins/internal/toolbox/tool"
 )
 
@@ -70,7 +71,9 @@ func jsonTypes(args reflect.Type) map[string]string {
 }
 
 func TestManifestsAgreeWithPrograms(t *testing.T) {
-	unused := maps.Clone(programs)
+	all := maps.Clone(programs)
+	maps.Copy(all, git.Programs)
+	unused := maps.Clone(all)
 	for _, manifest := range shipped[reins.Tool](t, "Tool") {
 		name, spec := manifest.Name, manifest.Spec
 		_, err := registry.Compile(name, spec)
@@ -78,7 +81,7 @@ func TestManifestsAgreeWithPrograms(t *testing.T) {
 		if spec.Script != "" {
 			continue
 		}
-		program, exists := programs[spec.Command[1]]
+		program, exists := all[spec.Command[1]]
 		delete(unused, spec.Command[1])
 		if !exists {
 			t.Fatalf("%s: no such program", name)
@@ -97,7 +100,12 @@ func TestManifestsAgreeWithPrograms(t *testing.T) {
 		guarded := spec.Risk != reins.RiskLow && spec.Approval == "" && spec.Lock != "" &&
 			slices.Equal(spec.Preview, append(slices.Clone(spec.Command), "--preview")) &&
 			len(spec.Verify) > 2 && slices.Equal(spec.Verify[:3], append(slices.Clone(spec.Command), "--verify"))
-		if guarded != program.Changes || (spec.Sandbox.ServiceAccountName == "reins-change") != program.Changes {
+		if spec.Command[0] == "reins-git" {
+			awaited := spec.Risk != reins.RiskLow && spec.Approval == "" && spec.Await != nil && slices.Contains(spec.Preview, "--preview")
+			if awaited != program.Changes {
+				t.Errorf("%s: exactly the tools that open pull requests have approval, preview and await", name)
+			}
+		} else if guarded != program.Changes || (spec.Sandbox.ServiceAccountName == "reins-change") != program.Changes {
 			t.Errorf("%s: exactly the tools that change things have approval, preview, verify, lock and the right to", name)
 		}
 		if spec.Sandbox.Network == reins.NetworkOpen &&
@@ -112,7 +120,7 @@ func TestManifestsAgreeWithPrograms(t *testing.T) {
 
 func TestRolesAreNarrow(t *testing.T) {
 	roles := shipped[rbacv1.Role](t, "Role")
-	if len(roles) != 3 {
+	if len(roles) != 4 {
 		t.Fatalf("got %d roles", len(roles))
 	}
 	for _, role := range append(roles, shipped[rbacv1.Role](t, "ClusterRole")...) {

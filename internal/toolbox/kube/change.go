@@ -10,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"reins.dev/reins/internal/text"
+	"reins.dev/reins/internal/toolbox/gitops"
 	"reins.dev/reins/internal/toolbox/tool"
 )
 
@@ -74,9 +75,8 @@ func (c *client) change(ctx context.Context, args objectArgs, plan func(*unstruc
 		c.printf("The change is in place.")
 		return nil
 	}
-	if gained := escalations(podTemplateOf(before), podTemplateOf(after)); e.confined && len(gained) > 0 {
-		return fmt.Errorf("refused: the pods would gain %s. This Tool gives no pod another service account, a further Secret or more privilege; "+
-			"say what is needed, so that a person can make that change", strings.Join(gained, "; "))
+	if err := CheckPrivilege(before, after); e.confined && err != nil {
+		return err
 	}
 	if c.Mode == tool.Preview {
 		f, err := c.foresee(ctx, before, after)
@@ -91,6 +91,9 @@ func (c *client) change(ctx context.Context, args objectArgs, plan func(*unstruc
 	}
 	c.printf("Done: %s.", e.summary)
 	c.section("Changes", visibleChanges(before, after))
+	for _, claim := range gitops.Claims(before) {
+		c.printf("It is managed by %s, which may revert this. %s", claim, gitAdvice)
+	}
 	return nil
 }
 
@@ -117,6 +120,9 @@ func (c *client) preview(summary string, object *unstructured.Unstructured, line
 	c.section("Changes", lines)
 	for _, manager := range managers(object) {
 		c.printf("Warning: it is managed by %s.", manager)
+	}
+	if len(gitops.Claims(object)) > 0 {
+		c.printf("%s", gitAdvice)
 	}
 	for _, warning := range f.warnings {
 		c.printf("Warning: %s.", warning)

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"os"
 	"slices"
 	"strings"
 	"time"
@@ -130,18 +129,25 @@ var ScaleWorkload = changing(program(func(c *client, ctx context.Context, args s
 		if c.Mode != tool.Preview {
 			return e, nil
 		}
-		scalers, err := c.AutoscalingV2().HorizontalPodAutoscalers(c.namespace).List(ctx, metav1.ListOptions{})
-		if err != nil {
-			return e, err
-		}
-		for _, scaler := range scalers.Items {
-			if ref := scaler.Spec.ScaleTargetRef; ref.Kind == object.GetKind() && ref.Name == object.GetName() {
-				e.warnings = append(e.warnings, "HorizontalPodAutoscaler "+scaler.Name+" sets its replicas, and will override this")
-			}
-		}
-		return e, nil
+		var err error
+		e.warnings, err = c.scalersOf(ctx, object)
+		return e, err
 	})
 }))
+
+// scalersOf warns of each autoscaler that sets a workload's replicas.
+func (c *client) scalersOf(ctx context.Context, workload *unstructured.Unstructured) (warnings []string, err error) {
+	scalers, err := c.AutoscalingV2().HorizontalPodAutoscalers(c.namespace).List(ctx, metav1.ListOptions{})
+	if err != nil {
+		return nil, err
+	}
+	for _, scaler := range scalers.Items {
+		if ref := scaler.Spec.ScaleTargetRef; ref.Kind == workload.GetKind() && ref.Name == workload.GetName() {
+			warnings = append(warnings, "HorizontalPodAutoscaler "+scaler.Name+" sets its replicas, and will override this")
+		}
+	}
+	return warnings, nil
+}
 
 type patchArgs struct {
 	objectArgs
@@ -154,11 +160,10 @@ var PatchResource = changing(program(func(c *client, ctx context.Context, args p
 		if object.GetKind() == "Secret" {
 			return edit{}, errors.New("a Secret's values must not pass through a task")
 		}
-		if err := unmaskPatch(args.Patch, object); err != nil {
+		if err := UnmaskPatch(args.Patch, object); err != nil {
 			return edit{}, err
 		}
-		e := edit{summary: "patch " + title(object), patchType: types.MergePatchType, patch: args.Patch, repeatable: true}
-		e.confined = os.Getenv("ALLOW_MORE_PRIVILEGE") != "true"
+		e := edit{summary: "patch " + title(object), patchType: types.MergePatchType, patch: args.Patch, repeatable: true, confined: true}
 		if scheme.Scheme.Recognizes(object.GroupVersionKind()) {
 			e.patchType = types.StrategicMergePatchType
 		}
@@ -166,8 +171,8 @@ var PatchResource = changing(program(func(c *client, ctx context.Context, args p
 	})
 }))
 
-// unmaskPatch keeps a patch from writing the marker over a credential. It restores those in the files of a ConfigMap.
-func unmaskPatch(patch map[string]any, object *unstructured.Unstructured) error {
+// UnmaskPatch keeps a patch from writing the marker over a credential. It restores those in the files of a ConfigMap.
+func UnmaskPatch(patch map[string]any, object *unstructured.Unstructured) error {
 	refusal := errors.New("the patch has " + mask.Marker + " in it, which would overwrite a credential; " +
 		"leave that field out, or in a ConfigMap's file, keep each masked line exactly as it was shown")
 	rest := maps.Clone(patch)

@@ -118,6 +118,7 @@ func (s *survey) inspect(ctx context.Context, w *diagnosis.Workload) {
 		s.gap("the spec of "+w.From(s.namespace), err)
 		return
 	}
+	s.noteOwner(k, object)
 	hideVariables(object.Object["spec"])
 	d.Spec = podTemplateOf(object).Spec
 	if slim := w.WorstPod(); slim != nil {

@@ -83,7 +83,9 @@ func (c *client) kindNamed(name string) (kind, error) {
 	} else if err != nil {
 		return kind{}, err
 	}
-	if err := c.checkTeam(c.namespace); err != nil && gvk.Group == metricsAPI.Group {
+	// All teams may be granted these at once, for the Tools that show each only its own part.
+	grantedWidely := gvk.Group == metricsAPI.Group || gvk.Group == "argoproj.io" || strings.HasSuffix(gvk.Group, ".toolkit.fluxcd.io")
+	if err := c.checkTeam(c.namespace); err != nil && grantedWidely {
 		return kind{}, err
 	}
 	mapping, err := mapper.RESTMapping(gvk.GroupKind(), gvk.Version)

@@ -64,10 +64,10 @@ func TestAPreviewMovesOnlyWithItsTarget(t *testing.T) {
 
 func TestManagers(t *testing.T) {
 	for metadata, want := range map[string]string{
-		"{labels: {app.kubernetes.io/instance: shop}}":                                                "",
-		"{labels: {app.kubernetes.io/instance: shop}, managedFields: [{manager: argocd-controller}]}": "Argo CD application shop",
-		"{labels: {helm.toolkit.fluxcd.io/name: shop}}":                                               "Flux HelmRelease shop",
-		"{labels: {kustomize.toolkit.fluxcd.io/name: a, " + fluxReconcile + ": disabled}}":            "",
+		"{labels: {app.kubernetes.io/instance: shop}}":                                                     "",
+		"{labels: {app.kubernetes.io/instance: shop}, managedFields: [{manager: argocd-controller}]}":      "Argo CD application shop",
+		"{labels: {helm.toolkit.fluxcd.io/name: shop}}":                                                    "Flux HelmRelease shop",
+		"{labels: {kustomize.toolkit.fluxcd.io/name: a, kustomize.toolkit.fluxcd.io/reconcile: disabled}}": "",
 	} {
 		if got, _, _ := strings.Cut(strings.Join(managers(object(t, "kind: X\nmetadata: "+metadata)), ""), ","); got != want {
 			t.Errorf("%s: got %q", metadata, got)

@@ -3,15 +3,27 @@ package kube
 import (
 	"cmp"
 	"fmt"
+	"os"
 	"slices"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/utils/ptr"
 
 	"reins.dev/reins/internal/text"
 	"reins.dev/reins/internal/toolbox/kube/diagnosis"
 )
+
+// CheckPrivilege refuses a change that would give pods more than they have, unless the Tool allows it.
+func CheckPrivilege(before, after *unstructured.Unstructured) error {
+	gained := escalations(podTemplateOf(before), podTemplateOf(after))
+	if len(gained) == 0 || os.Getenv("ALLOW_MORE_PRIVILEGE") == "true" {
+		return nil
+	}
+	return fmt.Errorf("refused: the pods would gain %s. This Tool gives no pod another service account, a further Secret or more privilege; "+
+		"say what is needed, so that a person can make that change", strings.Join(gained, "; "))
+}
 
 // escalations lists what pods of the second template may do or read, and pods of the first may not.
 func escalations(before, after corev1.PodTemplateSpec) []string {

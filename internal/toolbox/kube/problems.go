@@ -11,6 +11,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"reins.dev/reins/internal/toolbox/gitops"
 	"reins.dev/reins/internal/toolbox/kube/diagnosis"
 	"reins.dev/reins/internal/triage/report"
 )
@@ -33,6 +34,12 @@ var FindProblems = reading(func(c *client, ctx context.Context, args problemArgs
 		c.printf("%s", strings.Join(s.Report(subjects, c.namespace), "\n"))
 	} else {
 		s.printAllProblems(ctx)
+	}
+	if len(s.deployed) > 0 {
+		findings := s.Check()
+		named := s.Neighbours(nil, subjects)
+		matters := func(ref diagnosis.Ref) bool { return slices.Contains(named, ref) || findings.Unhealthy(ref) }
+		c.section("Git", s.readOwners(ctx, matters, func(*gitops.Owner) {}))
 	}
 	s.printGaps()
 	return nil

@@ -43,6 +43,8 @@ type survey struct {
 	// tried holds the namespaces that were asked for, whether or not they could be read.
 	tried map[string]bool
 	pods  int
+	// deployed holds the objects that were seen to name an owner in Argo CD or Flux.
+	deployed []deployed
 }
 
 func (c *client) newSurvey() *survey {

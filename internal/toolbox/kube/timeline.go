@@ -14,6 +14,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"reins.dev/reins/internal/mask"
+	"reins.dev/reins/internal/toolbox/gitops"
 	"reins.dev/reins/internal/toolbox/kube/diagnosis"
 	"reins.dev/reins/internal/toolbox/tool"
 )
@@ -89,6 +90,7 @@ var WhatChanged = reading(func(c *client, ctx context.Context, args eventArgs) e
 		t.addScaling(ctx, n.Name)
 		t.addRestarts(n)
 	}
+	owners := t.readOwners(ctx, t.wanted, t.addSyncs)
 	slices.SortStableFunc(t.moments, func(a, b moment) int { return b.at.Compare(a.at) })
 	var lines []string
 	for _, m := range t.moments {
@@ -98,6 +100,7 @@ var WhatChanged = reading(func(c *client, ctx context.Context, args eventArgs) e
 		c.printf("No change was found in %s since %s ago.", c.where(), diagnosis.Between(since, t.Now))
 	}
 	c.section("Changes in "+c.where()+", the newest first, in UTC", first(lines, maxMoments))
+	c.section("Git", owners)
 	c.printf("(Kubernetes keeps only each program's last write to an object, and no user's name. Deleted objects and Secrets are not shown.)")
 	t.printGaps()
 	return nil
@@ -132,6 +135,10 @@ func (t *timeline) add(moments ...moment) {
 func (t *timeline) addWrites(ctx context.Context, namespace string) {
 	for _, k := range slices.Concat(changingKinds, policyKinds) {
 		if err := each(ctx, t.metadata.Resource(k.Resource).Namespace(namespace).List, metav1.ListOptions{}, func(item *metav1.PartialObjectMetadata) {
+			// Other kinds inherit the marks of an owner that does not list them.
+			if Rolls(k.String()) || k.String() == "CronJob" {
+				t.noteOwner(k, item)
+			}
 			if item.Name != diagnosis.RootCA {
 				t.add(writes(diagnosis.RefTo(k.String(), item), item)...)
 			}
@@ -218,6 +225,15 @@ func (t *timeline) addRollouts(ctx context.Context, workload diagnosis.Ref) {
 		})
 		changes := mask.Line(strings.Join(first(rollout.Changes, 4), "; "), 2*maxMessage)
 		t.add(moment{at: rollout.Time, object: workload, kind: rolled, what: fmt.Sprintf("was rolled to revision %d%s: %s", rollout.Revision, by, changes)})
+	}
+}
+
+func (t *timeline) addSyncs(owner *gitops.Owner) {
+	for _, sync := range owner.Syncs {
+		if !sync.Time.Before(t.since) {
+			ref := diagnosis.Ref{Kind: owner.Kind, Name: owner.Name}
+			t.moments = append(t.moments, moment{at: sync.Time, object: ref, kind: edited, what: "synced commit " + gitops.Short(sync.Commits[0])})
+		}
 	}
 }
 
