@@ -10,7 +10,7 @@ ARG TARGETARCH
 # gRPC's debug pages use templates, which keep the linker from dropping any unused method.
 RUN --mount=type=cache,target=/go/pkg/mod --mount=type=cache,target=/root/.cache/go-build \
     CGO_ENABLED=0 GOARCH=$TARGETARCH go build -tags grpcnotrace -trimpath -ldflags '-s -w' -o /out/ \
-    ./cmd/manager ./cmd/reins-step ./cmd/reins-tool ./cmd/reins-git
+    ./cmd/manager ./cmd/reins-slack ./cmd/reins-step ./cmd/reins-tool ./cmd/reins-git
 
 FROM docker.io/library/busybox:1.37-musl AS toolbox
 COPY --from=build /etc/ssl/certs/ca-certificates.crt /etc/ssl/certs/
@@ -20,6 +20,6 @@ USER 65532:65532
 
 FROM scratch AS manager
 COPY --from=build /etc/ssl/certs/ca-certificates.crt /etc/ssl/certs/
-COPY --from=build /out/manager /
+COPY --from=build /out/manager /out/reins-slack /
 USER 65532:65532
 ENTRYPOINT ["/manager"]

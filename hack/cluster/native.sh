@@ -157,7 +157,7 @@ load_as() {
 }
 
 image() {
-  local programs=(./cmd/manager)
+  local programs=(./cmd/manager ./cmd/reins-slack)
   [ "$1" = manager ] || programs=(./cmd/reins-step ./cmd/reins-tool ./cmd/reins-git)
   go -C "$ROOT" build -tags grpcnotrace -ldflags '-s -w' -o bin/images/ "${programs[@]}"
   load_as "$1" "reins.invalid/$1:$(chart_version)"

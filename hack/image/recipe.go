@@ -45,7 +45,7 @@ func recipeFor(image, programs string) (recipe, error) {
 	if image == "manager" {
 		return recipe{
 			config: v1.Config{User: nonRoot, Entrypoint: []string{"/manager"}},
-			layers: [][]entry{trust, {program("", "manager")}},
+			layers: [][]entry{trust, {program("", "reins-slack")}, {program("", "manager")}},
 		}, nil
 	}
 
