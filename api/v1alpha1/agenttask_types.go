@@ -93,8 +93,8 @@ type Limits struct {
 	// +kubebuilder:validation:Minimum=1
 	// +optional
 	MaxTokens int64 `json:"maxTokens,omitempty"`
-	// Timeout bounds a task's time, not counting time queued, suspended, or waiting for a person or for
-	// a model that is unavailable. Unset means 30m.
+	// Timeout bounds a task's time, not counting time queued, suspended, or waiting for a person, a child task,
+	// what a Tool awaits, an alert to clear or a model that is unavailable. Unset means 30m.
 	// +optional
 	Timeout Duration `json:"timeout,omitempty"`
 	// StartTimeout bounds the wait for a missing Agent, Tool or Secret, and for a pod that is refused or cannot

@@ -10,6 +10,8 @@ import (
 	"testing"
 
 	. "github.com/onsi/gomega"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/cli-runtime/pkg/genericiooptions"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/envtest"
@@ -21,6 +23,8 @@ import (
 
 func TestTheChartInstallsSharedAgentsFromAGitCheckout(t *testing.T) {
 	g, folder, environment := NewWithT(t), t.TempDir(), &envtest.Environment{}
+	environment.ControlPlane.GetAPIServer().Configure().Append("feature-gates", "MutatingAdmissionPolicy=true").
+		Append("runtime-config", "admissionregistration.k8s.io/v1beta1=true")
 	config, err := environment.Start()
 	g.Expect(err).NotTo(HaveOccurred())
 	t.Cleanup(func() { g.Expect(environment.Stop()).To(Succeed()) })
@@ -66,6 +70,15 @@ func TestTheChartInstallsSharedAgentsFromAGitCheckout(t *testing.T) {
 	run("helm", append(append([]string{"upgrade", "reins", chart}, values...), "--set", "shared.agents.default.instructions=Be clear.")...)
 	read()
 	g.Expect([]any{agent.Spec.Instructions, trigger.UID}).To(Equal([]any{"Be clear.", first}))
+	task := &reins.AgentTask{}
+	g.Eventually(func() (map[string]string, error) {
+		task = &reins.AgentTask{ObjectMeta: metav1.ObjectMeta{Namespace: "default", GenerateName: "unsigned-"}, Spec: reins.AgentTaskSpec{Input: "x"}}
+		err := cluster.Create(t.Context(), task)
+		return task.Annotations, err
+	}, "30s", "200ms").Should(HaveKeyWithValue(reins.AnnotationStartedBy, "admin"))
+	g.Expect(cluster.Patch(t.Context(), task, client.RawPatch(types.MergePatchType, []byte(`{"spec": {"cancel": true}}`)))).To(Succeed())
+	g.Expect(task.Annotations).To(HaveKeyWithValue(reins.AnnotationCancelledBy, "admin"))
+
 	deletion := []string{"delete", "crd", "agenttasks.reins.dev", "--dry-run=server", "--kubeconfig", kubeconfig}
 	g.Eventually(func() string {
 		out, _ := exec.Command(harness.Path("bin", "kubectl"), deletion...).CombinedOutput()

@@ -328,8 +328,8 @@ spec:
                             duration('8760h')
                       timeout:
                         description: |-
-                          Timeout bounds a task's time, not counting time queued, suspended, or waiting for a person or for
-                          a model that is unavailable. Unset means 30m.
+                          Timeout bounds a task's time, not counting time queued, suspended, or waiting for a person, a child task,
+                          what a Tool awaits, an alert to clear or a model that is unavailable. Unset means 30m.
                         maxLength: 32
                         type: string
                         x-kubernetes-validations:
