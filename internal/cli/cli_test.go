@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -93,6 +94,24 @@ func TestALiveFrameFitsAndShowsTheActiveStep(t *testing.T) {
 		if all := strings.Join(lines, "\n"); len(lines) > 12 || !strings.Contains(all, fmt.Sprintf("step%03d", active)) {
 			t.Errorf("with step %d active:\n%s", active, all)
 		}
+	}
+}
+
+func TestRunPrintsTheAnswerOnceAndBeforeTheAlertHasCleared(t *testing.T) {
+	waits := &reins.AgentTask{Status: reins.AgentTaskStatus{
+		Result: "Restarted web.", End: &reins.Cause{Reason: reins.ReasonCompleted}, Waiting: &reins.Wait{For: reins.WaitAlert},
+		Outcome: &reins.AlertOutcome{State: reins.AlertFiring}, Agent: &reins.AgentRef{Namespace: reins.SharedNamespace, Name: "sre"},
+	}}
+	failed := waits.DeepCopy()
+	failed.Status.Waiting, failed.Status.CompletionTime, failed.Status.Phase = nil, &metav1.MicroTime{}, reins.PhaseFailed
+	failed.Status.End = &reins.Cause{Reason: reins.ReasonAlertFiring, Message: "it had not cleared"}
+	updates, out := make(chan desk.Update, 1), &strings.Builder{}
+	updates <- desk.Update{Task: failed}
+	a := &app{in: newKeyboard(nil), out: newScreen(out), desk: &desk.Desk{}}
+	w := &watcher{app: a, screen: a.out, task: waits, updates: updates, reported: map[string]string{}}
+	want := regexp.MustCompile(`(?s)sre \(shared\).*still firing.*Restarted web.*Failed.*AlertFiring: it had not cleared`)
+	if err := w.untilEnded(t.Context()); err != nil || !want.MatchString(out.String()) || strings.Count(out.String(), "Restarted web") != 1 {
+		t.Fatalf("got %v after:\n%s", err, out)
 	}
 }
 

@@ -150,7 +150,7 @@ func (w *watcher) untilEnded(ctx context.Context) error {
 	if err := w.until(ctx, view.Answered); err != nil {
 		return err
 	}
-	w.screen.facts(view.Aftermath(w.task))
+	w.screen.facts(view.Facts(w.task))
 	if err := w.printAnswer(ctx, w.screen, w.task); err != nil || w.task.Done() {
 		return err
 	}

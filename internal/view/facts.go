@@ -46,6 +46,11 @@ func Facts(task *reins.AgentTask) []Field {
 	if task.IsReadOnly() {
 		facts = append(facts, Field{"Access", "read-only"})
 	}
+	for i := range task.Status.Steps {
+		if step := &task.Status.Steps[i]; !step.Done() && LastCheck(step) != nil {
+			facts = append(facts, Field{"Step " + Line(step.ID), Try(*LastCheck(step))})
+		}
+	}
 	return append(facts, Aftermath(task)...)
 }
 

@@ -172,10 +172,10 @@ func Note(step *reins.StepStatus) string {
 		return Line("skipped: " + step.Skipped)
 	case step.NeedsPerson():
 		return "waits for " + Prompts[step.Request.Kind].Awaits
-	case step.Waiting.Is(reins.WaitChild) && step.Child != nil:
-		return Line("waits for task " + step.Child.Key().String())
-	case step.Waiting.Is(reins.WaitOutside):
-		return Cause(&reins.Cause{Reason: "has run, and now waits", Message: step.Waiting.Message})
+	case step.Waiting.Is(reins.WaitChild):
+		return Line(step.Waiting.Message)
+	case step.AwaitedSince != nil && !step.Done() && (step.Waiting.Obstacle() == nil || step.Waiting.Is(reins.WaitOutside)):
+		return Cause(&reins.Cause{Reason: "has run, and now waits", Message: awaited(step)})
 	case step.Waiting.Obstacle() != nil:
 		return Cause(step.Waiting.Obstacle())
 	case step.Type == reins.StepCondition && step.Result != nil:
@@ -190,6 +190,24 @@ func Note(step *reins.StepStatus) string {
 	return ""
 }
 
+// awaited is what a step waits for outside. While a check runs, the check before it says so.
+func awaited(step *reins.StepStatus) string {
+	if step.Waiting.Is(reins.WaitOutside) {
+		return step.Waiting.Message
+	}
+	return cmp.Or(LastCheck(step), &reins.Try{Cause: &reins.Cause{}}).Cause.Message
+}
+
+// LastCheck is the latest check that found a step still waiting, or could not tell. It is nil if there is none.
+func LastCheck(step *reins.StepStatus) *reins.Try {
+	for _, try := range slices.Backward(step.Tries) {
+		if try.Kind == reins.TryCheck && try.Cause != nil {
+			return &try
+		}
+	}
+	return nil
+}
+
 // Try says in one line how one of a step's tries went.
 func Try(try reins.Try) string {
 	line := fmt.Sprintf("%s: %s", try.Kind, try.Outcome)
@@ -198,6 +216,9 @@ func Try(try reins.Try) string {
 	}
 	if try.Pod != "" {
 		line += " in pod " + try.Pod
+	}
+	if try.StartTime != nil {
+		line += " at " + Date(try.StartTime.Time)
 	}
 	return Line(line)
 }

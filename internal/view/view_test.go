@@ -122,10 +122,14 @@ func TestNote(t *testing.T) {
 		return reins.DecisionRecord{Serial: serial, Decision: reins.DecisionApprove, By: by, Via: via}
 	}
 	for want, step := range map[string]*reins.StepStatus{
-		"waits for task db/slow":   {Child: child, Waiting: &reins.Wait{For: reins.WaitChild}},
+		"Agent db is at work": {Child: child, Waiting: &reins.Wait{For: reins.WaitChild, Cause: reins.Cause{Reason: "Delegated", Message: "Agent db is at work"}}},
+		"has run, and now waits: #8 is open": {AwaitedSince: &metav1.MicroTime{}, Tries: []reins.Try{
+			{Kind: reins.TryCheck, Cause: &reins.Cause{Message: "#8 is open"}}, {Kind: reins.TryCheck, Outcome: reins.TryRunning},
+		}},
 		"answered by task db/slow": {Child: child, CompletionTime: &metav1.MicroTime{}},
 		"has run, and now waits: #7 is open": {
-			Waiting: &reins.Wait{For: reins.WaitOutside, Cause: reins.Cause{Message: "#7 is open"}}, Decisions: []reins.DecisionRecord{approval(1, "a", "")},
+			AwaitedSince: &metav1.MicroTime{},
+			Waiting:      &reins.Wait{For: reins.WaitOutside, Cause: reins.Cause{Message: "#7 is open"}}, Decisions: []reins.DecisionRecord{approval(1, "a", "")},
 		},
 		"approved by b; approved by c in Slack": {Decisions: []reins.DecisionRecord{approval(1, "a", ""), approval(2, "b", ""), approval(2, "c", "bridge")}},
 	} {
