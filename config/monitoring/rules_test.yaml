@@ -19,7 +19,7 @@ tests:
       - {series: 'reins_history_limit_bytes{instance="leader"}', values: 1000x30}
       - {series: 'reins_history_bytes{instance="shard-with-no-limit", namespace="bank"}', values: 5000x30}
       - {series: 'reins_history_limit_bytes{instance="shard-with-no-limit"}', values: 0x30}
-      - {series: reins_archive_backlog, values: 0x27 3x3}
+      - {series: reins_archive_backlog, values: 0x20 3x3 0x6}
       - {series: 'reins_records_lost_total{part="task"}', values: 2x30}
     promql_expr_test:
       - {expr: ALERTS, eval_time: 30m, exp_samples: []}

@@ -19,9 +19,9 @@ const APIPath = "/apis/reins.dev/archive"
 // ErrNotFound means that the archive answered, and does not have what was asked for.
 var ErrNotFound = errors.New("the archive does not have it")
 
-// Revision identifies the parts of a task that can change after its end.
+// Revision identifies the parts of a task that can change after its end. A restore from a backup changes its UID.
 func Revision(task *reins.AgentTask) string {
-	return text.Hash(task.Status.Outcome, task.Status.Feedback)[:16]
+	return text.Hash(task.UID, task.Status.Outcome, task.Status.Feedback)[:16]
 }
 
 // IsBehind reports whether a task has ended, and the given bucket does not have it as it now is.

@@ -23,9 +23,9 @@ type Bound struct {
 	Limit int64
 }
 
-// Has reports whether the archive has a task's bulk.
+// Has reports whether the archive has a task that has ended.
 func (b Bound) Has(task *reins.AgentTask) bool {
-	return b.Bucket != "" && task.Archived().Bucket == b.Bucket
+	return b.Bucket != "" && !IsBehind(task, b.Bucket)
 }
 
 // Held adds up what ended tasks hold, by namespace.

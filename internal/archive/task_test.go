@@ -108,7 +108,7 @@ func TestEndLeavesNothingOpen(t *testing.T) {
 func TestExcess(t *testing.T) {
 	task := func(namespace, name string, age time.Duration, bucket string) reins.AgentTask {
 		return reins.AgentTask{ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: name}, Status: reins.AgentTaskStatus{
-			CompletionTime: new(metav1.NewMicroTime(january.Add(-age))), Archive: &reins.ArchiveStatus{Bucket: bucket, Bytes: 100},
+			CompletionTime: new(metav1.NewMicroTime(january.Add(-age))), Archive: &reins.ArchiveStatus{Bucket: bucket, Revision: Revision(&reins.AgentTask{}), Bytes: 100},
 		}}
 	}
 	tasks := []reins.AgentTask{

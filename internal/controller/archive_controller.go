@@ -34,7 +34,8 @@ const (
 	writeTimeout = 20 * time.Second
 	// outagePause is how long the bucket is left alone after it fails, so that a backlog does not wait out a timeout for each task.
 	outagePause = 2 * time.Second
-	retryPause  = 5 * time.Second
+	// A task is tried less often as it grows older.
+	shortestRetry, longestRetry = 3 * time.Second, 30 * time.Second
 )
 
 // ArchiveOptions say what becomes of tasks that have ended.
@@ -56,7 +57,7 @@ type archiver struct {
 	client client.Client
 	live   client.Reader
 	events events.EventRecorder
-	// copies holds a *copied for each task that is on its way to the bucket.
+	// copies holds a copied for each task that is on its way to the bucket.
 	copies sync.Map
 	outage atomic.Pointer[bucketOutage]
 }
@@ -90,27 +91,26 @@ func (a *archiver) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.Re
 		a.copies.Delete(request.NamespacedName)
 		return ctrl.Result{}, client.IgnoreNotFound(err)
 	}
-	var failure error
 	switch deleted := task.DeletionTimestamp != nil; {
 	case deleted && !controllerutil.ContainsFinalizer(task, reins.FinalizerArchive):
 	case deleted && !task.Done():
 		return ctrl.Result{}, a.end(ctx, task)
 	case !task.Done():
 		// Artifacts are copied as they come, since they do not wait for the finalizer when their namespace is deleted.
-		failure = a.try(ctx, func(ctx context.Context) error {
+		if a.try(ctx, func(ctx context.Context) error {
 			_, err := a.copyArtifacts(ctx, task)
 			return err
-		})
+		}) != nil {
+			return ctrl.Result{RequeueAfter: shortestRetry}, nil
+		}
 	case archive.IsBehind(task, a.Bucket.URL):
 		// The write of status.archive brings the task back here.
-		if failure = a.try(ctx, func(ctx context.Context) error { return a.write(ctx, task) }); failure != nil {
-			return ctrl.Result{RequeueAfter: retryPause}, client.IgnoreNotFound(a.fail(ctx, task, failure))
+		if failure := a.try(ctx, func(ctx context.Context) error { return a.write(ctx, task) }); failure != nil {
+			pause := min(max(time.Since(task.Status.CompletionTime.Time)/10, shortestRetry), longestRetry)
+			return ctrl.Result{RequeueAfter: pause}, client.IgnoreNotFound(a.fail(ctx, task, failure))
 		}
 	case deleted:
 		return ctrl.Result{}, a.release(ctx, task)
-	}
-	if failure != nil {
-		return ctrl.Result{RequeueAfter: retryPause}, nil
 	}
 	return ctrl.Result{}, nil
 }
@@ -149,25 +149,27 @@ func (a *archiver) end(ctx context.Context, cached *reins.AgentTask) error {
 	return ignoreRace(a.client.Status().Update(ctx, task))
 }
 
+// copiedOf returns the names of a task's Artifacts that the bucket has. The caller adds to them.
+func (a *archiver) copiedOf(ctx context.Context, task *reins.AgentTask) (map[string]bool, error) {
+	key := client.ObjectKeyFromObject(task)
+	if remembered, ok := a.copies.Load(key); ok && remembered.(copied).uid == task.UID {
+		return remembered.(copied).names, nil
+	}
+	names, err := a.Bucket.Artifacts(ctx, task)
+	if err == nil {
+		a.copies.Store(key, copied{task.UID, names})
+	}
+	return names, err
+}
+
 // copyArtifacts returns how many of a task's Artifacts are in neither the cluster nor the bucket.
 func (a *archiver) copyArtifacts(ctx context.Context, task *reins.AgentTask) (missing int32, _ error) {
-	names := artifact.Names(task)
-	if len(names) == 0 {
-		return 0, nil
+	done, err := a.copiedOf(ctx, task)
+	if err != nil {
+		return 0, err
 	}
-	key := client.ObjectKeyFromObject(task)
-	remembered, _ := a.copies.Load(key)
-	done, _ := remembered.(*copied)
-	if done == nil || done.uid != task.UID {
-		have, err := a.Bucket.Artifacts(ctx, task)
-		if err != nil {
-			return 0, err
-		}
-		done = &copied{uid: task.UID, names: have}
-		a.copies.Store(key, done)
-	}
-	for _, name := range names {
-		if done.names[name] {
+	for _, name := range artifact.Names(task) {
+		if done[name] {
 			continue
 		}
 		packed, err := a.Artifacts.Packed(ctx, client.ObjectKey{Namespace: task.Namespace, Name: name})
@@ -181,7 +183,7 @@ func (a *archiver) copyArtifacts(ctx context.Context, task *reins.AgentTask) (mi
 		if err != nil {
 			return 0, err
 		}
-		done.names[name] = true
+		done[name] = true
 	}
 	return missing, nil
 }
@@ -192,14 +194,12 @@ func (a *archiver) write(ctx context.Context, cached *reins.AgentTask) error {
 	if task == nil || !archive.IsBehind(task, a.Bucket.URL) {
 		return err
 	}
-	kept := task.Archived()
-	if kept.Bucket != a.Bucket.URL {
-		if kept.Missing, err = a.copyArtifacts(ctx, task); err != nil {
-			return err
-		}
-		if err := a.copySurroundings(ctx, task); err != nil {
-			return err
-		}
+	missing, err := a.copyArtifacts(ctx, task)
+	if err == nil {
+		err = a.copySurroundings(ctx, task)
+	}
+	if err != nil {
+		return err
 	}
 	if task.Trimmed() {
 		if stored, err := a.Bucket.Task(ctx, task); err == nil {
@@ -209,7 +209,8 @@ func (a *archiver) write(ctx context.Context, cached *reins.AgentTask) error {
 		}
 	}
 	written := reins.ArchiveStatus{
-		Time: new(metav1.Now()), Bucket: a.Bucket.URL, Revision: archive.Revision(task), Missing: kept.Missing, TrimmedTime: task.Archived().TrimmedTime,
+		Time: new(metav1.Now()), Bucket: a.Bucket.URL, Revision: archive.Revision(task),
+		Missing: max(missing, task.Archived().Missing), TrimmedTime: task.Archived().TrimmedTime,
 	}
 	if err := a.Bucket.PutTask(ctx, archive.Copy(task, written)); err != nil {
 		return err
@@ -222,7 +223,11 @@ func (a *archiver) write(ctx context.Context, cached *reins.AgentTask) error {
 		text.JSON(written.Time), text.JSON(written.Bucket), written.Revision, written.Missing))
 }
 
+// copySurroundings does so only once, since they may be gone by the time of a later write.
 func (a *archiver) copySurroundings(ctx context.Context, task *reins.AgentTask) error {
+	if done, err := a.copiedOf(ctx, task); err != nil || done[archive.SurroundingsName] {
+		return err
+	}
 	var approvals reins.ApprovalList
 	if err := a.client.List(ctx, &approvals, client.InNamespace(task.Namespace), client.UnsafeDisableDeepCopy); err != nil {
 		return err

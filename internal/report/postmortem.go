@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unicode"
+	"unicode/utf8"
 
 	reins "reins.dev/reins/api/v1alpha1"
 	"reins.dev/reins/internal/archive"
@@ -228,7 +230,7 @@ func (p *postmortem) timeline() {
 		events = append(events, event{status.CompletionTime.Time, "The task ended: " + escape(view.Phase(status.Phase)) + "."})
 	}
 	for _, feedback := range status.Feedback {
-		events = append(events, event{feedback.Time.Time, "The answer was " + escape(view.Verdict(feedback))})
+		events = append(events, event{feedback.Time.Time, sentence("The answer was " + escape(view.Verdict(feedback)))})
 	}
 	// Some times are in whole seconds, so within a second the order above is the better guide.
 	slices.SortStableFunc(events, func(a, b event) int { return cmp.Compare(a.time.Unix(), b.time.Unix()) })
@@ -249,15 +251,23 @@ func eventsOf(step *reins.StepStatus) (events []event) {
 		events = append(events, event{step.Request.Time.Time, name + " began to wait for " + view.Prompts[step.Request.Kind].Awaits + "."})
 	}
 	for _, record := range step.Decisions {
-		events = append(events, event{record.Time.Time, name + " was " + escape(view.Decided(record))})
+		events = append(events, event{record.Time.Time, sentence(name + " was " + escape(view.Decided(record)))})
 	}
 	switch {
 	case step.Done():
-		events = append(events, event{step.CompletionTime.Time, name + ", " + code(view.Does(step)) + ": " + result(step) + "."})
+		events = append(events, event{step.CompletionTime.Time, name + " (" + code(view.Does(step)) + "): " + result(step) + "."})
 	case step.StartTime != nil:
-		events = append(events, event{step.StartTime.Time, name + ", " + code(view.Does(step)) + ", began."})
+		events = append(events, event{step.StartTime.Time, name + " (" + code(view.Does(step)) + ") began."})
 	}
 	return events
+}
+
+// sentence ends in a full stop, unless it ends in a comment that has its own.
+func sentence(s string) string {
+	if last, _ := utf8.DecodeLastRuneInString(s); unicode.Is(unicode.Sentence_Terminal, last) {
+		return s
+	}
+	return s + "."
 }
 
 func by(user string) string {

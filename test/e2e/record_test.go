@@ -176,12 +176,19 @@ var _ = Describe("The record", Label("record"), Serial, Ordered, func() {
 			awaitDeletion(&corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: s.name}})
 		}
 		kept := waitingTask()
+		Expect(harness.Kubectl(ctx, "", "create", "rolebinding", "user", "--namespace", kept.name, "--clusterrole", "reins-user", "--user", "user")).Error().To(Succeed())
+		Eventually(func() error {
+			_, err := harness.Kubectl(ctx, "", "patch", "task", "asks", "--namespace", kept.name, "--as", "user", "--dry-run=server", "--type", "merge", "--patch", `{"metadata":{"finalizers":null}}`)
+			return err
+		}).Should(MatchError(ContainSubstring("keeps the task until the archive has it")))
 		remove(kept)
 		output, _ := kept.plugin(0, "", "logs", "asks", "count")
 		Expect(output).To(ContainSubstring("\n4500\n"))
 
 		seaweed.Down.Store(true)
-		remove(waitingTask())
-		Expect(scrapeLeader()).To(MatchRegexp(`reins_records_lost_total{part="task"} [1-9]`))
+		lost := waitingTask()
+		remove(lost)
+		logs, err := harness.Kubectl(ctx, "", "logs", "--namespace", harness.SystemNamespace, "--selector", "app.kubernetes.io/name=reins", "--tail", "-1")
+		Expect(logs, err).To(MatchRegexp(`record is lost.*` + lost.name + `/asks`))
 	})
 })

@@ -39,4 +39,35 @@ metadata:
   labels: {app.kubernetes.io/name: reins}
 roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: extension-apiserver-authentication-reader}
 {{ include "reins.subjects" . }}
+---
+# Whoever may delete a task must not be able to keep it out of the archive.
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: reins-archive
+  labels: {app.kubernetes.io/name: reins}
+spec:
+  failurePolicy: Fail
+  matchConstraints:
+    resourceRules:
+      - {apiGroups: [reins.dev], apiVersions: ["*"], operations: [UPDATE], resources: [agenttasks]}
+  matchConditions:
+    - name: removes-the-finalizer
+      expression: >-
+        'reins.dev/archive' in oldObject.metadata.?finalizers.orValue([]) && !('reins.dev/archive' in object.metadata.?finalizers.orValue([]))
+  validations:
+    - expression: >-
+        request.userInfo.username == 'system:serviceaccount:{{ .Release.Namespace }}:reins-manager' ||
+        authorizer.group('reins.dev').resource('agenttasks').subresource('finalizers').namespace(request.namespace).check('update').allowed()
+      message: the finalizer reins.dev/archive keeps the task until the archive has it; to remove it you need the verb update on agenttasks/finalizers
+      reason: Forbidden
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: reins-archive
+  labels: {app.kubernetes.io/name: reins}
+spec:
+  policyName: reins-archive
+  validationActions: [Deny]
 {{- end }}
