@@ -2,6 +2,7 @@ package main
 
 import (
 	"bytes"
+	"cmp"
 	"compress/gzip"
 	"context"
 	"encoding/csv"
@@ -126,7 +127,7 @@ func fillIndex(ctx context.Context, store *bucket.Bucket, tasks int) error {
 func timeReport(ctx context.Context, b *bench, store *bucket.Bucket, kubeconfig string, tasks int) error {
 	var floors, times []time.Duration
 	var peakKiB int64
-	for range max(b.runs, 7) {
+	for range cmp.Or(b.runs, max(15*archivedTasks/tasks, 3)) {
 		start := time.Now()
 		if err := readIndex(ctx, store); err != nil {
 			return err

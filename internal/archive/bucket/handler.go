@@ -22,7 +22,7 @@ import (
 const readTimeout = 30 * time.Second
 
 // word is one part of an object's key. It cannot lead out of its folder.
-var word = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9.-]{0,252}$`)
+var word = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9.-]*$`)
 
 // Handler serves the archive to the API server, which has already checked each request against RBAC by its path. So a
 // path gives only what the same path would give of the cluster:
