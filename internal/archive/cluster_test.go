@@ -308,6 +308,24 @@ subjects: [{kind: User, name: %[1]s}]`, user, rule))).To(Succeed())
 		Expect(plugin("logs held look")).To(ContainSubstring(longText))
 	})
 
+	It("has an Approval that went before its task was written", func() {
+		start("asks", "type: Ask, message: Go on")
+		task := await("asks", func(task *reins.AgentTask) bool { return task.Status.Phase == reins.PhaseWaitingHuman })
+		seaweed.Down.Store(true)
+		apply("Approval", "no", fmt.Sprintf(`{task: asks, step: last, digest: %q, decision: Deny, by: someone}`, task.Status.Step("last").Digest))
+		Eventually(func() ([]metav1.Condition, error) {
+			var approval reins.Approval
+			err := cluster.Get(ctx, client.ObjectKey{Namespace: namespace, Name: "no"}, &approval)
+			return approval.Status.Conditions, err
+		}).ShouldNot(BeEmpty())
+		Expect(cluster.Delete(ctx, task)).To(Succeed())
+		await("asks", func(task *reins.AgentTask) bool { return task.Archived().Error != "" })
+		Expect(cluster.DeleteAllOf(ctx, &reins.Approval{}, client.InNamespace(namespace))).To(Succeed())
+		seaweed.Down.Store(false)
+		awaitGone("asks")
+		Expect(decoded[replay.Record]("export asks").Approvals).To(HaveExactElements(HaveField("Spec.By", "someone")))
+	})
+
 	It("owns up to Artifacts that went before it had them", func() {
 		seaweed.Down.Store(true)
 		start("gap", "type: Stop, message: Done.")

@@ -25,10 +25,13 @@ const (
 	smallSegment = 32 << 10
 	// largeSegment is the most that a write takes in.
 	largeSegment = 4 << 20
+	// batchBytes is the most that is asked for at once, unless one segment is larger.
+	batchBytes = 1 << 20
 	// MonthLayout is how a Partition's month is written.
 	MonthLayout = "2006-01"
-	// Readers is how many partitions are read at once.
-	Readers = 8
+	// MaxBatch is the most segments that are asked for at once, and Readers how many batches are read at once.
+	MaxBatch = 16
+	Readers  = 4
 )
 
 // Partition is a part of the index. An empty field stands for all, and a month needs a namespace.
@@ -44,11 +47,14 @@ type Segment struct {
 	Size int64  `json:"size"`
 }
 
+// Path names a segment within its namespace.
+func (s Segment) Path() string { return s.Month + "/" + s.Name }
+
 // Index can be read.
 type Index interface {
 	Segments(ctx context.Context, of Partition) ([]Segment, error)
-	// ReadSegment returns ErrNotFound for a segment that has been taken into another.
-	ReadSegment(ctx context.Context, segment Segment) ([]byte, error)
+	// ReadSegments reads a batch of one namespace. It gives nil for a segment that has been taken into another.
+	ReadSegments(ctx context.Context, batch []Segment) ([][]byte, error)
 }
 
 // WritableIndex can be written too.
@@ -83,21 +89,21 @@ func Add(ctx context.Context, index WritableIndex, now time.Time, entries ...Ent
 	}
 	segments = toTakeIn(segments, int64(len(data)))
 	cursors, err := open(ctx, index, segments)
-	if err != nil && !errors.Is(err, ErrNotFound) {
+	if err != nil {
 		return err
 	}
-	merged, mergeErr := pack(func(write func(row) error) error { return merge(append(cursors, &cursor{data: data}), write) })
-	// A segment that has just gone, or that is damaged, must not keep new tasks out.
-	if err != nil || mergeErr != nil {
-		merged, segments = data, nil
+	merged, err := pack(func(write func(row) error) error { return merge(append(cursors, &cursor{data: data}), write) })
+	// A segment that is damaged must not keep new tasks out.
+	if err != nil {
+		merged, cursors = data, nil
 	}
 	// The name sorts after those that it replaces, so a listing that is under way finds one or the other.
 	name := fmt.Sprintf("%016d-%s.csv.gz", now.UnixMicro(), rand.Text()[:8])
 	if err := index.WriteSegment(ctx, Segment{Partition: partition, Name: name}, merged); err != nil {
 		return err
 	}
-	for _, segment := range segments {
-		if err := index.DeleteSegment(ctx, segment); err != nil {
+	for _, taken := range cursors {
+		if err := index.DeleteSegment(ctx, taken.Segment); err != nil {
 			return err
 		}
 	}
@@ -136,65 +142,110 @@ func Scan(ctx context.Context, index Index, span Span, visit func(*Entry)) error
 	if err != nil {
 		return err
 	}
-	partitions := map[Partition][]Segment{}
-	for _, segment := range segments {
-		if segment.Month >= span.Since.UTC().Format(MonthLayout) && (span.Until.IsZero() || segment.Month <= span.Until.UTC().Format(MonthLayout)) {
-			partitions[segment.Partition] = append(partitions[segment.Partition], segment)
+	segments = slices.DeleteFunc(segments, func(segment Segment) bool {
+		return segment.Month < span.Since.UTC().Format(MonthLayout) || !span.Until.IsZero() && segment.Month > span.Until.UTC().Format(MonthLayout)
+	})
+	slices.SortStableFunc(segments, func(a, b Segment) int {
+		return cmp.Or(cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Month, b.Month))
+	})
+	var visiting sync.Mutex
+	visitInSpan := func(entry *Entry) {
+		if span.Has(entry.Created) {
+			visiting.Lock()
+			defer visiting.Unlock()
+			visit(entry)
 		}
 	}
-	var visiting sync.Mutex
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(Readers)
-	for partition, segments := range partitions {
-		group.Go(func() error {
-			cursors, err := openLatest(ctx, index, partition, segments)
-			if err != nil {
-				return err
-			}
-			var entry Entry
-			return merge(cursors, func(r row) (err error) {
-				if entry, err = r.entry(partition.Namespace); err != nil {
-					return fmt.Errorf("the index of %s for %s is damaged: %w", partition.Namespace, partition.Month, err)
-				}
-				if span.Has(entry.Created) {
-					visiting.Lock()
-					defer visiting.Unlock()
-					visit(&entry)
-				}
-				return nil
-			})
-		})
+	for len(segments) > 0 && ctx.Err() == nil {
+		// A task's rows are all in one partition, so a reader takes whole ones.
+		n := batchLength(segments)
+		for n < len(segments) && segments[n].Partition == segments[n-1].Partition {
+			n++
+		}
+		share := segments[:n]
+		segments = segments[n:]
+		group.Go(func() error { return scanShare(ctx, index, share, visitInSpan) })
 	}
-	return group.Wait()
+	stopped := ctx.Err()
+	return cmp.Or(group.Wait(), stopped)
 }
 
-// openLatest follows the writers, who may replace a segment between the listing and the reading. It keeps what it has
-// read, since a row that comes twice does no harm.
-func openLatest(ctx context.Context, index Index, partition Partition, segments []Segment) (cursors []*cursor, err error) {
+// batchLength is how many of the first segments can be asked for at once.
+func batchLength(segments []Segment) int {
+	n, size := 1, segments[0].Size
+	for ; n < min(len(segments), MaxBatch) && segments[n].Namespace == segments[0].Namespace; n++ {
+		if size += segments[n].Size; size > batchBytes {
+			break
+		}
+	}
+	return n
+}
+
+func scanShare(ctx context.Context, index Index, segments []Segment, visit func(*Entry)) error {
+	cursors, err := open(ctx, index, segments)
+	if err != nil {
+		return err
+	}
+	for len(segments) > 0 {
+		partition := segments[0].Partition
+		listed := len(segments)
+		segments = slices.DeleteFunc(segments, func(segment Segment) bool { return segment.Partition == partition })
+		own := slices.DeleteFunc(slices.Clone(cursors), func(c *cursor) bool { return c.Partition != partition })
+		if len(own) < listed-len(segments) {
+			if own, err = catchUp(ctx, index, partition, own); err != nil {
+				return err
+			}
+		}
+		var entry Entry
+		if err := merge(own, func(r row) (err error) {
+			if entry, err = r.entry(partition.Namespace); err != nil {
+				return fmt.Errorf("the index of %s for %s is damaged: %w", partition.Namespace, partition.Month, err)
+			}
+			visit(&entry)
+			return nil
+		}); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// catchUp follows a writer who replaced a segment between the listing and the reading. It keeps what has been read,
+// since a row that comes twice does no harm.
+func catchUp(ctx context.Context, index Index, partition Partition, cursors []*cursor) ([]*cursor, error) {
 	const attempts = 20
 	for range attempts {
-		more, err := open(ctx, index, segments)
-		if cursors = append(cursors, more...); !errors.Is(err, ErrNotFound) {
-			return cursors, err
-		}
-		if segments, err = index.Segments(ctx, partition); err != nil {
+		segments, err := index.Segments(ctx, partition)
+		if err != nil {
 			return nil, err
 		}
 		segments = slices.DeleteFunc(segments, func(segment Segment) bool {
 			return slices.ContainsFunc(cursors, func(c *cursor) bool { return c.Name == segment.Name })
 		})
+		more, err := open(ctx, index, segments)
+		if cursors = append(cursors, more...); err != nil || len(more) == len(segments) {
+			return cursors, err
+		}
 	}
 	return nil, fmt.Errorf("the index of %s for %s changes faster than it can be read", partition.Namespace, partition.Month)
 }
 
-// open reads the newest segment first, as that is the next to be replaced. With an error, it returns those that it did read.
+// open leaves out the segments that have gone.
 func open(ctx context.Context, index Index, segments []Segment) (cursors []*cursor, _ error) {
-	for _, segment := range slices.Backward(segments) {
-		data, err := index.ReadSegment(ctx, segment)
+	for len(segments) > 0 {
+		batch := segments[:batchLength(segments)]
+		contents, err := index.ReadSegments(ctx, batch)
 		if err != nil {
-			return cursors, err
+			return nil, err
 		}
-		cursors = append(cursors, &cursor{Segment: segment, data: data})
+		for i, data := range contents {
+			if data != nil {
+				cursors = append(cursors, &cursor{Segment: batch[i], data: data})
+			}
+		}
+		segments = segments[len(batch):]
 	}
 	return cursors, nil
 }
@@ -229,7 +280,7 @@ func (c *cursor) next() error {
 }
 
 func (c *cursor) damaged(cause error) error {
-	return fmt.Errorf("the archive's index/%s/%s/%s is damaged: %w", c.Namespace, c.Month, c.Name, cause)
+	return fmt.Errorf("the archive's index/%s/%s is damaged: %w", c.Namespace, c.Path(), cause)
 }
 
 // merge visits the newest row of each UID, in order.

@@ -38,12 +38,12 @@ func (m *memoryIndex) Segments(_ context.Context, of Partition) (segments []Segm
 	return segments, err
 }
 
-func (m *memoryIndex) ReadSegment(_ context.Context, segment Segment) ([]byte, error) {
-	err := m.before("read")
-	if segment.Size = 0; m.objects[segment] == nil {
-		return nil, ErrNotFound
+func (m *memoryIndex) ReadSegments(_ context.Context, batch []Segment) (contents [][]byte, err error) {
+	for _, segment := range batch {
+		err, segment.Size = errors.Join(err, m.before("read")), 0
+		contents = append(contents, m.objects[segment])
 	}
-	return m.objects[segment], err
+	return contents, err
 }
 
 func (m *memoryIndex) WriteSegment(_ context.Context, segment Segment, data []byte) error {
@@ -142,6 +142,19 @@ func TestAPartitionHasFewSegments(t *testing.T) {
 	}
 	if got, err := scanAll(t.Context(), index, Span{}); err != nil || len(got) != 12_000 || len(index.objects) > 5 {
 		t.Errorf("got %d tasks in %d segments, %v", len(got), len(index.objects), err)
+	}
+}
+
+func TestAPartitionLargerThanABatchCountsNothingTwice(t *testing.T) {
+	index := newMemoryIndex()
+	for i := range 3 * MaxBatch {
+		entry := Entry{Namespace: "shop", Created: january.AddDate(0, i%2, 0), UID: types.UID(fmt.Sprint(i % 2)), Tokens: int64(i)}
+		index.objects[Segment{Partition: entry.Partition(), Name: fmt.Sprint(i)}], _ = pack(func(write func(row) error) error {
+			return write(entry.row(january.Add(time.Duration(i) * time.Second)))
+		})
+	}
+	if got, err := scanAll(t.Context(), index, Span{}); err != nil || len(got) != 2 || got["1"].Tokens != 3*MaxBatch-1 {
+		t.Errorf("got %v, %v", got, err)
 	}
 }
 

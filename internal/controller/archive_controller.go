@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -57,15 +58,19 @@ type archiver struct {
 	client client.Client
 	live   client.Reader
 	events events.EventRecorder
-	// copies holds a copied for each task that is on its way to the bucket.
-	copies sync.Map
-	outage atomic.Pointer[bucketOutage]
+	// underway holds a *progress for each task that the bucket does not have yet.
+	underway sync.Map
+	outage   atomic.Pointer[bucketOutage]
 }
 
-// copied is the Artifacts of one task that the bucket has.
-type copied struct {
-	uid   types.UID
-	names map[string]bool
+// progress is how far one task is on its way to the bucket.
+type progress struct {
+	uid types.UID
+	// copied holds the names of its Artifacts that the bucket has. It is nil until the bucket has been asked.
+	copied map[string]bool
+	// approvals are those seen so far, when it had this many decisions. They can be deleted before the task is written.
+	approvals []reins.Approval
+	decisions int
 }
 
 type bucketOutage struct {
@@ -88,8 +93,11 @@ func SetupArchive(mgr ctrl.Manager, options ArchiveOptions) error {
 func (a *archiver) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.Result, error) {
 	task := &reins.AgentTask{}
 	if err := a.client.Get(ctx, request.NamespacedName, task, client.UnsafeDisableDeepCopy); err != nil {
-		a.copies.Delete(request.NamespacedName)
+		a.underway.Delete(request.NamespacedName)
 		return ctrl.Result{}, client.IgnoreNotFound(err)
+	}
+	if !task.Done() || archive.IsBehind(task, a.Bucket.URL) {
+		a.noteApprovals(ctx, task)
 	}
 	switch deleted := task.DeletionTimestamp != nil; {
 	case deleted && !controllerutil.ContainsFinalizer(task, reins.FinalizerArchive):
@@ -149,27 +157,51 @@ func (a *archiver) end(ctx context.Context, cached *reins.AgentTask) error {
 	return ignoreRace(a.client.Status().Update(ctx, task))
 }
 
-// copiedOf returns the names of a task's Artifacts that the bucket has. The caller adds to them.
-func (a *archiver) copiedOf(ctx context.Context, task *reins.AgentTask) (map[string]bool, error) {
+func (a *archiver) progressOf(task *reins.AgentTask) *progress {
 	key := client.ObjectKeyFromObject(task)
-	if remembered, ok := a.copies.Load(key); ok && remembered.(copied).uid == task.UID {
-		return remembered.(copied).names, nil
+	if known, ok := a.underway.Load(key); ok && known.(*progress).uid == task.UID {
+		return known.(*progress)
 	}
-	names, err := a.Bucket.Artifacts(ctx, task)
-	if err == nil {
-		a.copies.Store(key, copied{task.UID, names})
+	fresh := &progress{uid: task.UID}
+	a.underway.Store(key, fresh)
+	return fresh
+}
+
+// noteApprovals looks for a task's Approvals after each decision, and once more at its end.
+func (a *archiver) noteApprovals(ctx context.Context, task *reins.AgentTask) {
+	decisions := 0
+	for i := range task.Status.Steps {
+		decisions += len(task.Status.Steps[i].Decisions)
 	}
-	return names, err
+	if task.Done() {
+		decisions = -1
+	}
+	p := a.progressOf(task)
+	if p.decisions == decisions {
+		return
+	}
+	var all reins.ApprovalList
+	// A synced cache cannot fail to list.
+	_ = a.client.List(ctx, &all, client.InNamespace(task.Namespace), client.UnsafeDisableDeepCopy)
+	present := archive.SurroundingsOf(task, all.Items, nil).Approvals
+	gone := slices.DeleteFunc(p.approvals, func(seen reins.Approval) bool {
+		return slices.ContainsFunc(present, func(approval reins.Approval) bool { return approval.UID == seen.UID })
+	})
+	p.approvals, p.decisions = append(gone, present...), decisions
 }
 
 // copyArtifacts returns how many of a task's Artifacts are in neither the cluster nor the bucket.
 func (a *archiver) copyArtifacts(ctx context.Context, task *reins.AgentTask) (missing int32, _ error) {
-	done, err := a.copiedOf(ctx, task)
-	if err != nil {
-		return 0, err
+	p := a.progressOf(task)
+	if p.copied == nil {
+		copied, err := a.Bucket.Artifacts(ctx, task)
+		if err != nil {
+			return 0, err
+		}
+		p.copied = copied
 	}
 	for _, name := range artifact.Names(task) {
-		if done[name] {
+		if p.copied[name] {
 			continue
 		}
 		packed, err := a.Artifacts.Packed(ctx, client.ObjectKey{Namespace: task.Namespace, Name: name})
@@ -183,7 +215,7 @@ func (a *archiver) copyArtifacts(ctx context.Context, task *reins.AgentTask) (mi
 		if err != nil {
 			return 0, err
 		}
-		done[name] = true
+		p.copied[name] = true
 	}
 	return missing, nil
 }
@@ -218,25 +250,22 @@ func (a *archiver) write(ctx context.Context, cached *reins.AgentTask) error {
 	if written.Missing > task.Archived().Missing {
 		a.lose(ctx, task, lostOutput, fmt.Sprintf("%d Artifacts were deleted before they could be archived", written.Missing))
 	}
-	a.copies.Delete(client.ObjectKeyFromObject(task))
+	a.underway.Delete(client.ObjectKeyFromObject(task))
 	return a.patchArchive(ctx, task, fmt.Sprintf(`{"time":%s,"bucket":%s,"revision":%q,"missing":%d,"error":null}`,
 		text.JSON(written.Time), text.JSON(written.Bucket), written.Revision, written.Missing))
 }
 
 // copySurroundings does so only once, since they may be gone by the time of a later write.
 func (a *archiver) copySurroundings(ctx context.Context, task *reins.AgentTask) error {
-	if done, err := a.copiedOf(ctx, task); err != nil || done[archive.SurroundingsName] {
-		return err
-	}
-	var approvals reins.ApprovalList
-	if err := a.client.List(ctx, &approvals, client.InNamespace(task.Namespace), client.UnsafeDisableDeepCopy); err != nil {
-		return err
+	p := a.progressOf(task)
+	if p.copied[archive.SurroundingsName] {
+		return nil
 	}
 	sessions, err := a.sessionsOf(ctx, task)
 	if err != nil {
 		return err
 	}
-	surroundings := archive.SurroundingsOf(task, approvals.Items, sessions)
+	surroundings := archive.SurroundingsOf(task, p.approvals, sessions)
 	return a.Bucket.PutArtifact(ctx, task, archive.SurroundingsName, artifact.Pack([]byte(text.JSON(surroundings))))
 }
 

@@ -1,10 +1,14 @@
 package desk
 
 import (
+	"archive/tar"
+	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
+	"slices"
 	"strings"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -133,6 +137,21 @@ func (a archiveAPI) Segments(ctx context.Context, of archive.Partition) (segment
 	return segments, err
 }
 
-func (a archiveAPI) ReadSegment(ctx context.Context, segment archive.Segment) ([]byte, error) {
-	return a.get(ctx, segment.Namespace, "agenttasks", "", "month", segment.Month, "segment", segment.Name)
+func (a archiveAPI) ReadSegments(ctx context.Context, batch []archive.Segment) ([][]byte, error) {
+	var query []string
+	for _, segment := range batch {
+		query = append(query, "segment", segment.Path())
+	}
+	body, err := a.get(ctx, batch[0].Namespace, "agenttasks", "", query...)
+	contents := make([][]byte, len(batch))
+	for files := tar.NewReader(bytes.NewReader(body)); err == nil; {
+		var file *tar.Header
+		if file, err = files.Next(); errors.Is(err, io.EOF) {
+			return contents, nil
+		}
+		if at := slices.IndexFunc(batch, func(segment archive.Segment) bool { return err == nil && segment.Path() == file.Name }); at >= 0 {
+			contents[at], err = io.ReadAll(files)
+		}
+	}
+	return nil, fmt.Errorf("the archive cannot be read: %w", err)
 }

@@ -172,21 +172,21 @@ func runWatchingMemory(command *exec.Cmd) (printed []byte, peakKiB int64, _ erro
 	return append(first, rest...), peakKiB, errors.Join(err, command.Wait())
 }
 
-// readIndex is a bare client with the bucket's keys. It reads every row, as many segments at once as a report does, and keeps nothing.
+// readIndex is a bare client with the bucket's keys. It reads every row, many segments at once, and keeps nothing.
 func readIndex(ctx context.Context, store *bucket.Bucket) error {
 	segments, err := store.Segments(ctx, archive.Partition{})
 	if err != nil {
 		return err
 	}
 	var group errgroup.Group
-	group.SetLimit(archive.Readers)
+	group.SetLimit(archive.MaxBatch)
 	for _, segment := range segments {
 		group.Go(func() error {
-			packed, err := store.ReadSegment(ctx, segment)
+			packed, err := store.ReadSegments(ctx, []archive.Segment{segment})
 			if err != nil {
 				return err
 			}
-			unpacked, err := gzip.NewReader(bytes.NewReader(packed))
+			unpacked, err := gzip.NewReader(bytes.NewReader(packed[0]))
 			if err != nil {
 				return err
 			}

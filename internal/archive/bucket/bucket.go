@@ -77,16 +77,16 @@ func (b *Bucket) put(ctx context.Context, key string, data []byte) error {
 	return err
 }
 
-func (b *Bucket) open(ctx context.Context, key string) (io.ReadCloser, error) {
-	body, _, _, err := b.s3.GetObject(ctx, b.name, b.prefix+key, minio.GetObjectOptions{})
+func (b *Bucket) open(ctx context.Context, key string) (body io.ReadCloser, size int64, _ error) {
+	body, info, _, err := b.s3.GetObject(ctx, b.name, b.prefix+key, minio.GetObjectOptions{})
 	if minio.ToErrorResponse(err).Code == minio.NoSuchKey {
-		return nil, archive.ErrNotFound
+		return nil, 0, archive.ErrNotFound
 	}
-	return body, err
+	return body, info.Size, err
 }
 
 func (b *Bucket) get(ctx context.Context, key string) ([]byte, error) {
-	body, err := b.open(ctx, key)
+	body, _, err := b.open(ctx, key)
 	if err != nil {
 		return nil, err
 	}
@@ -184,9 +184,17 @@ func (b *Bucket) Segments(ctx context.Context, of archive.Partition) ([]archive.
 	return segments, err
 }
 
-// ReadSegment reads a segment of the index.
-func (b *Bucket) ReadSegment(ctx context.Context, segment archive.Segment) ([]byte, error) {
-	return b.get(ctx, segmentKey(segment))
+// ReadSegments reads segments of the index.
+func (b *Bucket) ReadSegments(ctx context.Context, batch []archive.Segment) ([][]byte, error) {
+	contents := make([][]byte, len(batch))
+	for i, segment := range batch {
+		data, err := b.get(ctx, segmentKey(segment))
+		if err != nil && !errors.Is(err, archive.ErrNotFound) {
+			return nil, err
+		}
+		contents[i] = data
+	}
+	return contents, nil
 }
 
 // WriteSegment adds a segment to the index.

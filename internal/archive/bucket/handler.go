@@ -1,6 +1,7 @@
 package bucket
 
 import (
+	"archive/tar"
 	"context"
 	"encoding/json"
 	"errors"
@@ -11,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"golang.org/x/sync/errgroup"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
@@ -27,7 +29,9 @@ var word = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9.-]*$`)
 // Handler serves the archive to the API server, which has already checked each request against RBAC by its path. So a
 // path gives only what the same path would give of the cluster:
 //
-//	/agenttasks, /namespaces/NS/agenttasks        the segments of the index; with ?month=&segment=, one of them
+//	/agenttasks, /namespaces/NS/agenttasks        the list of the index's segments
+//	/namespaces/NS/agenttasks?month=MONTH         that of one month
+//	/namespaces/NS/agenttasks?segment=MONTH/NAME  those segments that still exist, as a tar file; the parameter can repeat
 //	/namespaces/NS/agenttasks/NAME[?uid=PREFIX]   the latest task of that name
 //	/namespaces/NS/artifacts/NAME?uid=UID         an Artifact of that task
 func (b *Bucket) Handler() http.Handler {
@@ -65,39 +69,81 @@ func (b *Bucket) Handler() http.Handler {
 	return mux
 }
 
-type request struct{ namespace, name, uid, month, segment string }
+type request struct {
+	namespace, name, uid, month string
+	segments                    []archive.Segment
+}
 
 // parse refuses any other parameter, since watch and fieldSelector change which right the API server has checked.
 func parse(r *http.Request) (request, error) {
 	parsed := request{namespace: r.PathValue("namespace"), name: r.PathValue("name")}
-	known := map[string]*string{"uid": &parsed.uid, "month": &parsed.month, "segment": &parsed.segment, "timeout": new(string)}
-	for name, values := range r.URL.Query() {
+	known := map[string]*string{"uid": &parsed.uid, "month": &parsed.month, "segment": new(string), "timeout": new(string)}
+	query := r.URL.Query()
+	for name, values := range query {
 		if known[name] == nil {
 			return parsed, fmt.Errorf("the archive does not take the parameter %q", text.Head(name, 64))
 		}
 		*known[name] = values[0]
 	}
-	for _, value := range []string{parsed.namespace, parsed.name, parsed.uid, parsed.month, parsed.segment} {
+	words := []string{parsed.namespace, parsed.name, parsed.uid, parsed.month}
+	for _, path := range query["segment"] {
+		month, name, _ := strings.Cut(path, "/")
+		words = append(words, month, name)
+		parsed.segments = append(parsed.segments, archive.Segment{Partition: archive.Partition{Namespace: parsed.namespace, Month: month}, Name: name})
+	}
+	for _, value := range words {
 		if value != "" && !word.MatchString(value) {
 			return parsed, fmt.Errorf("%q is not a name", text.Head(value, 64))
 		}
 	}
-	if parsed.month != "" && parsed.namespace == "" || parsed.segment != "" && parsed.month == "" {
-		return parsed, errors.New("a segment needs a month, and a month needs a namespace")
+	if parsed.namespace == "" && (parsed.month != "" || len(parsed.segments) > 0) || len(parsed.segments) > archive.MaxBatch {
+		return parsed, fmt.Errorf("a month or a segment needs a namespace, and a request can name %d segments at most", archive.MaxBatch)
 	}
 	return parsed, nil
 }
 
 func (b *Bucket) serveIndex(ctx context.Context, w http.ResponseWriter, r request) error {
-	partition := archive.Partition{Namespace: r.namespace, Month: r.month}
-	if r.segment != "" {
-		return b.send(ctx, w, segmentKey(archive.Segment{Partition: partition, Name: r.segment}))
+	if len(r.segments) > 0 {
+		return b.sendSegments(ctx, w, r.segments)
 	}
-	segments, err := b.Segments(ctx, partition)
+	segments, err := b.Segments(ctx, archive.Partition{Namespace: r.namespace, Month: r.month})
 	if err == nil {
 		reply(w, http.StatusOK, segments)
 	}
 	return err
+}
+
+// sendSegments opens all at once, since a bucket is slow to begin an answer, and streams one after another.
+func (b *Bucket) sendSegments(ctx context.Context, w http.ResponseWriter, segments []archive.Segment) error {
+	bodies, sizes := make([]io.ReadCloser, len(segments)), make([]int64, len(segments))
+	var opening errgroup.Group
+	for i, segment := range segments {
+		opening.Go(func() (err error) {
+			if bodies[i], sizes[i], err = b.open(ctx, segmentKey(segment)); errors.Is(err, archive.ErrNotFound) {
+				return nil
+			}
+			return err
+		})
+	}
+	err := opening.Wait()
+	for _, body := range bodies {
+		if body != nil {
+			defer body.Close()
+		}
+	}
+	if err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "application/x-tar")
+	files := tar.NewWriter(w)
+	for i, body := range bodies {
+		// After a failure the writer takes no more, and the reader finds the file cut short.
+		if body != nil && files.WriteHeader(&tar.Header{Name: segments[i].Path(), Size: sizes[i]}) == nil {
+			_, _ = io.Copy(files, body)
+		}
+	}
+	_ = files.Close()
+	return nil
 }
 
 func (b *Bucket) serveTask(ctx context.Context, w http.ResponseWriter, r request) error {
@@ -114,7 +160,7 @@ func (b *Bucket) serveArtifact(ctx context.Context, w http.ResponseWriter, r req
 
 // send streams an object, so that readers take none of the manager's memory.
 func (b *Bucket) send(ctx context.Context, w http.ResponseWriter, key string) error {
-	body, err := b.open(ctx, key)
+	body, _, err := b.open(ctx, key)
 	if err != nil {
 		return err
 	}
