@@ -90,7 +90,7 @@ func run(ctx context.Context, s settings) error {
 			KeepSetups: s.archive.url != "", Artifacts: artifacts,
 			Streams: streams, Models: provider.New(), Observers: []controller.Observer{observer},
 		}),
-		controller.SetupTriggers(ctx, mgr, s.receiverAddress, s.receiverTLSDir),
+		controller.SetupTriggers(ctx, mgr, s.receiverAddress, s.receiverTLSDir, s.namespaces),
 		controller.SetupNotifications(mgr),
 		mgr.AddHealthzCheck("ping", healthz.Ping),
 		mgr.AddReadyzCheck("cache", func(request *http.Request) error {

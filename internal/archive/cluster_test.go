@@ -277,7 +277,7 @@ subjects: [{kind: User, name: %[1]s}]`, user, rule))).To(Succeed())
 		Expect(err).NotTo(HaveOccurred())
 		for _, certificates := range [][]tls.Certificate{nil, {own}} {
 			direct := &http.Client{Transport: &http.Transport{DisableKeepAlives: true, TLSClientConfig: &tls.Config{InsecureSkipVerify: true, Certificates: certificates}}}
-			Expect(direct.Get(fmt.Sprintf("https://127.0.0.1:%d%s/agenttasks", port, archive.APIPath))).To(HaveHTTPStatus(http.StatusUnauthorized)) //nolint:bodyclose // The test ends.
+			Expect(direct.Get(fmt.Sprintf("https://127.0.0.1:%d%s/agenttasks", port, archive.APIPath))).To(HaveHTTPStatus(http.StatusUnauthorized))
 		}
 	})
 
@@ -312,10 +312,10 @@ subjects: [{kind: User, name: %[1]s}]`, user, rule))).To(Succeed())
 		start("asks", "type: Ask, message: Go on")
 		task := await("asks", func(task *reins.AgentTask) bool { return task.Status.Phase == reins.PhaseWaitingHuman })
 		seaweed.Down.Store(true)
-		apply("Approval", "no", fmt.Sprintf(`{task: asks, step: last, digest: %q, decision: Deny, by: someone}`, task.Status.Step("last").Digest))
+		apply("Approval", "denial", fmt.Sprintf(`{task: asks, step: last, digest: %q, decision: Deny, by: someone}`, task.Status.Step("last").Digest))
 		Eventually(func() ([]metav1.Condition, error) {
 			var approval reins.Approval
-			err := cluster.Get(ctx, client.ObjectKey{Namespace: namespace, Name: "no"}, &approval)
+			err := cluster.Get(ctx, client.ObjectKey{Namespace: namespace, Name: "denial"}, &approval)
 			return approval.Status.Conditions, err
 		}).ShouldNot(BeEmpty())
 		Expect(cluster.Delete(ctx, task)).To(Succeed())
@@ -382,7 +382,7 @@ subjects: [{kind: User, name: %[1]s}]`, user, rule))).To(Succeed())
 		restartManager(controller.ArchiveOptions{Limit: 1})
 		Eventually(metric).WithArguments("reins_records_lost_total", "output").Should(BeNumerically(">", lost))
 		Expect(metric("reins_history_bytes", namespace)).To(BeNumerically(">", 0))
-		Expect(plugin("postmortem kept")).To(And(ContainSubstring("Kept."), ContainSubstring("no archive has them")))
+		Eventually(plugin).WithArguments("postmortem kept").Should(And(ContainSubstring("Kept."), ContainSubstring("no archive has them")))
 		Expect(plugin("export kept")).Error().To(MatchError(ContainSubstring("is not whole")))
 		Expect(counted("")).To(HaveField("Tasks", 1))
 	})

@@ -150,7 +150,8 @@ func (a archiveAPI) ReadSegments(ctx context.Context, batch []archive.Segment) (
 			return contents, nil
 		}
 		if at := slices.IndexFunc(batch, func(segment archive.Segment) bool { return err == nil && segment.Path() == file.Name }); at >= 0 {
-			contents[at], err = io.ReadAll(files)
+			contents[at] = make([]byte, min(file.Size, int64(len(body))))
+			_, err = io.ReadFull(files, contents[at])
 		}
 	}
 	return nil, fmt.Errorf("the archive cannot be read: %w", err)

@@ -83,7 +83,7 @@ func measureReport(ctx context.Context, b *bench) (err error) {
 		if err := fillIndex(ctx, store, total-round*archivedTasks); err != nil {
 			return err
 		}
-		if err := timeReport(ctx, b, store, filepath.Join(folder, "kubeconfig"), total); err != nil {
+		if err := timeReport(ctx, b, store, person, filepath.Join(folder, "kubeconfig"), total); err != nil {
 			return err
 		}
 	}
@@ -124,8 +124,8 @@ func fillIndex(ctx context.Context, store *bucket.Bucket, tasks int) error {
 	return nil
 }
 
-func timeReport(ctx context.Context, b *bench, store *bucket.Bucket, kubeconfig string, tasks int) error {
-	var floors, times []time.Duration
+func timeReport(ctx context.Context, b *bench, store *bucket.Bucket, person *desk.Desk, kubeconfig string, tasks int) error {
+	var floors, served, times []time.Duration
 	var peakKiB int64
 	for range cmp.Or(b.runs, max(15*archivedTasks/tasks, 3)) {
 		start := time.Now()
@@ -133,6 +133,12 @@ func timeReport(ctx context.Context, b *bench, store *bucket.Bucket, kubeconfig 
 			return err
 		}
 		floors = append(floors, time.Since(start))
+
+		start = time.Now()
+		if _, err := report.New(ctx, person, report.Query{By: report.Week}); err != nil {
+			return err
+		}
+		served = append(served, time.Since(start))
 
 		command := exec.CommandContext(ctx, harness.Path("bin", "kubectl-reins"), "report", "-A", "--since", "90d", "-o", "json",
 			"--kubeconfig", kubeconfig, "--cache-dir", filepath.Dir(kubeconfig))
@@ -149,6 +155,7 @@ func timeReport(ctx context.Context, b *bench, store *bucket.Bucket, kubeconfig 
 	}
 	b.report("report over "+report.Short(float64(tasks))+" archived tasks", fmt.Sprintf("%.2f x reading their index (%s), peak %d MiB",
 		median(times).Seconds()/median(floors).Seconds(), millis(median(floors)), peakKiB>>10), "2 x, in bounded memory")
+	b.report("  on the page, where the plugin is already running", fmt.Sprintf("%.2f x", median(served).Seconds()/median(floors).Seconds()), "2 x")
 	return nil
 }
 

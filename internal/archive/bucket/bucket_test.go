@@ -6,12 +6,13 @@ import (
 )
 
 func TestOpen(t *testing.T) {
+	const pasted = " http://s3.example:8333/records/a//b/\n"
 	for address, want := range map[string]string{
-		"https://s3.example/records":              "records ",
-		" http://s3.example:8333/records/a//b/\n": "records a/b/",
-		"https://s3.example":                      "must begin with a bucket's name",
-		"s3://records":                            "must be https://HOST/BUCKET",
-		"https://key:hunter2@s3.example/records":  "with no user",
+		"https://s3.example/records":             "records ",
+		pasted:                                   "records a/b/",
+		"https://s3.example":                     "must begin with a bucket's name",
+		"s3://records":                           "must be https://HOST/BUCKET",
+		"https://key:hunter2@s3.example/records": "with no user",
 	} {
 		var got string
 		if b, err := Open(address, "", nil); err != nil {
