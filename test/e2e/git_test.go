@@ -75,7 +75,7 @@ LEVEL = error
 		"admin user generate-access-token --username acme --scopes all --raw"} {
 		output, err := command(strings.Fields(args)...).CombinedOutput()
 		Expect(err).NotTo(HaveOccurred(), "hack/tools e2e installs it: %s", output)
-		g.token = strings.TrimSpace(string(output))
+		g.token = regexp.MustCompile(`(?m)^[0-9a-f]{40}$`).FindString(string(output))
 	}
 	server := command("web")
 	server.Stdout, server.Stderr = GinkgoWriter, GinkgoWriter
