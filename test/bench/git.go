@@ -46,6 +46,11 @@ func measureGit(ctx context.Context, b *bench) error {
 	if _, err := repository.Commit(ctx, "Start", monorepo()); err != nil {
 		return err
 	}
+	for i := range 120 {
+		if _, err := repository.Commit(ctx, "Describe", map[string]string{fmt.Sprintf("apps/app%d/README.md", i): "Changed.\n"}); err != nil {
+			return err
+		}
+	}
 	// A forge keeps its repositories packed.
 	if _, err := repository.Git(ctx, "repack", "-adq"); err != nil {
 		return err

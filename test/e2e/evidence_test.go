@@ -15,6 +15,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"reins.dev/reins/internal/runner/frame"
 	"reins.dev/reins/internal/text"
 	"reins.dev/reins/internal/toolbox"
 	"reins.dev/reins/internal/toolbox/tool"
@@ -128,7 +129,8 @@ var _ = Describe("What the Tools show", Label("toolbox", "evidence"), func() {
 			samples = fmt.Appendf(samples, "up{job=\"web\"} %d %d\n", value, now-ago)
 		}
 		for name, content := range map[string]string{
-			"samples":    string(samples) + fmt.Sprintf("# TYPE queue_depth gauge\nqueue_depth{queue=\"mail\"} 70 %[1]d\nqueue_depth{queue=\"sms\"} 2 %[1]d\n# EOF\n", now),
+			"samples": string(samples) + fmt.Sprintf("# TYPE queue_depth gauge\nqueue_depth{queue=\"mail\"} 70 %[1]d\nqueue_depth{queue=\"sms\"} 2 %[1]d\n"+
+				"# TYPE up_to_date gauge\nup_to_date{namespace=\"shop\"} 1 %[1]d\nup_to_date{namespace=\"bank\"} 5 %[1]d\n# EOF\n", now),
 			"rules.yaml": "groups: [{name: shop, interval: 1s, rules: [{alert: QueueIsLong, expr: queue_depth > 50, labels: {severity: page}}]}]",
 			"main.yaml":  "rule_files: [rules.yaml]",
 		} {
@@ -146,6 +148,13 @@ var _ = Describe("What the Tools show", Label("toolbox", "evidence"), func() {
 		Expect(direct("list-metrics", `{"name": "queue_length"}`)).To(HavePrefix(`1 no metric "queue_length"; there are queue_depth`))
 		Eventually(direct).WithArguments("get-alert-rule", `{"name": "queueislong"}`).Should(MatchRegexp(`(?s)^0 Rule QueueIsLong: firing\n  query: queue_depth > 50\n.*firing \{queue="mail"\}, value 70,`))
 		Expect(direct("get-alert-rule", `{}`)).To(ContainSubstring("QueueIsLong (1 firing)"))
+
+		By("showing a team only its own series")
+		GinkgoT().Setenv(frame.NamespaceEnv, "shop")
+		GinkgoT().Setenv(frame.SharedEnv, "true")
+		Expect(direct("query-metrics", `{"query": "sum({__name__=~'.+'}) + count(up or up_to_date)"}`)).To(HaveSuffix("\n{} 2\n"))
+		Expect(direct("list-metrics", `{}`)).To(HaveSuffix("\nup_to_date: 1 series\n  namespace: shop\n"))
+		Expect(direct("get-alert-rule", `{}`)).NotTo(ContainSubstring("QueueIsLong"))
 	})
 
 	Describe("with a real VictoriaLogs", func() {
@@ -154,7 +163,7 @@ var _ = Describe("What the Tools show", Label("toolbox", "evidence"), func() {
 		const pod = "web-7d9f8b6c5d-x2x4q"
 
 		BeforeEach(func() {
-			s, url = newSpace(), "http://"+vacantAddress(cluster.HostIP)
+			s, url = newSpace(), "http://"+vacantAddress(cluster.ListenIP)
 			launched(nil, harness.Path("bin", "victoria-logs"), "-httpListenAddr="+strings.TrimPrefix(url, "http://"), "-storageDataPath="+GinkgoT().TempDir(), "-loggerLevel=ERROR")
 			awaitHealthy(url + "/health")
 			var lines strings.Builder
@@ -194,7 +203,7 @@ var _ = Describe("What the Tools show", Label("toolbox", "evidence"), func() {
 		})
 
 		It("runs as a step, for its own namespace only", Label("step"), func() {
-			s.apply("{apiVersion: v1, kind: ConfigMap, metadata: {name: reins-tools}, data: {logsStore: victorialogs, logsURL: %q}}\n", url)
+			s.apply("{apiVersion: v1, kind: ConfigMap, metadata: {name: reins-tools}, data: {logsStore: victorialogs, logsURL: %q}}\n", cluster.Advertise(url))
 			s.toolbox("logs")
 			s.startPlan("stored", toolStep("own", "query-stored-logs", `{"name": "web"}`), toolStep("other", "query-stored-logs", `{"name": "web", "namespace": "other"}`))
 			Expect(s.toolOutputs("stored")).To(And(

@@ -226,6 +226,7 @@ var _ = Describe("Fixes through Git", Label("git"), Ordered, Serial, func() {
 		for _, pod := range managerPods() {
 			Expect(cluster.Delete(ctx, &pod, client.GracePeriodSeconds(1))).To(Succeed())
 		}
+		o.grant(task, o.asks(task, "fix", step.Digest)) // An approval is for one attempt.
 		o.awaitsMerge(task)
 		Expect(o.pulls()).To(HaveExactElements(HaveField("Body", And(ContainSubstring("MODE=turbo crashes it"), ContainSubstring("Approved by "), Not(ContainSubstring("@acme"))))))
 

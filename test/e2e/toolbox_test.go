@@ -146,7 +146,7 @@ var _ = Describe("The toolbox", Label("toolbox"), func() {
 
 	It("reads the cluster, files and servers, and says what to try when it cannot", func() {
 		s := newSpace()
-		prometheus := vacantAddress(cluster.HostIP)
+		prometheus := vacantAddress(cluster.ListenIP)
 		launched(nil, "prometheus", "--config.file=/dev/null", "--web.listen-address="+prometheus, "--storage.tsdb.path="+GinkgoT().TempDir())
 		url := serve(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { http.Error(w, "draining", http.StatusServiceUnavailable) }))
 		s.apply(scenario.App{Name: "web-api", Script: `for i in $(seq 300); do echo "served $i in 3ms"; done; echo 'ERROR disk full'; ` + scenario.Idle}.YAML())
@@ -165,7 +165,7 @@ apiVersion: v1
 kind: Secret
 metadata: {name: db}
 stringData: {password: opensesame}
-`, "http://"+prometheus, strings.TrimPrefix(url, "http://"))
+`, "http://"+cluster.Advertise(prometheus), strings.TrimPrefix(url, "http://"))
 		s.toolbox("read", "files", "data", "documents", "metrics", "http")
 		s.rolledOut("web-api")
 

@@ -20,7 +20,7 @@ type Repository string
 
 // Git runs a command, and returns what it printed without the last line break.
 func (r Repository) Git(ctx context.Context, args ...string) (string, error) {
-	command := exec.CommandContext(ctx, "git", append([]string{"-c", "user.name=dev", "-c", "user.email=dev@example.com", "-c", "init.defaultBranch=main"}, args...)...)
+	command := exec.CommandContext(ctx, "git", append([]string{"-c", "user.name=dev", "-c", "user.email=dev@example.com", "-c", "init.defaultBranch=main", "-c", "gc.auto=0"}, args...)...)
 	command.Dir, command.Env = string(r), append(os.Environ(), "GIT_CONFIG_GLOBAL="+os.DevNull, "GIT_TERMINAL_PROMPT=0")
 	output, err := command.CombinedOutput()
 	if err != nil {

@@ -68,7 +68,7 @@ func await(ctx context.Context, env tool.Env, t target) error {
 	case request.Merge == "":
 		return fmt.Errorf("%s was closed without a merge, so nothing has changed; do not propose it again", r.url)
 	}
-	err = t.open(ctx, env, historyDepth, func(c *checkout) error {
+	err = t.open(ctx, env, func(c *checkout) error {
 		if err := c.awaitSync(ctx, request.Merge); err != nil {
 			return err
 		}
@@ -162,7 +162,7 @@ func (c *checkout) renderAt(ctx context.Context, commit *object.Commit) (*render
 	if commit.Hash == c.head.Hash {
 		return c.rendering, c.broken
 	}
-	tree, err := c.files(commit)
+	tree, err := c.files(ctx, commit)
 	if err != nil {
 		return nil, err
 	}

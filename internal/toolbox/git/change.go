@@ -17,8 +17,6 @@ type changeArgs struct {
 	Patch map[string]any `json:"patch"`
 }
 
-func (changeArgs) depth() int { return 1 }
-
 // change proposes the edit that makes the rendered object match a patch.
 func change(ctx context.Context, c *checkout, args changeArgs) (*proposal, error) {
 	id := c.subject.ID()

@@ -41,8 +41,8 @@ type checkout struct {
 	unchecked []string
 }
 
-// open finds the source of an object, clones that many commits of it, and renders the newest.
-func (t target) open(ctx context.Context, env tool.Env, depth int, run func(*checkout) error) error {
+// open finds the source of an object, clones it, and renders its head.
+func (t target) open(ctx context.Context, env tool.Env, run func(*checkout) error) error {
 	lookup := kube.Lookup{Namespace: t.Namespace, Kind: t.Kind, Name: strings.TrimSpace(t.Name), MayBeAbsent: t.Path != ""}
 	return kube.WithSubject(ctx, env, lookup, func(subject *kube.Subject) error {
 		c := checkout{Env: env, subject: subject}
@@ -52,7 +52,7 @@ func (t target) open(ctx context.Context, env tool.Env, depth int, run func(*che
 		}
 		var best *checkout
 		for _, source := range sources {
-			next, failure := c.of(ctx, source, depth)
+			next, failure := c.of(ctx, source)
 			if failure == nil && (best == nil || next.renders(next.rendering)) {
 				best = next
 			}
@@ -97,17 +97,19 @@ func (c *checkout) findSources(ctx context.Context, t target) (sources []gitops.
 }
 
 // of returns the checkout of one source.
-func (c checkout) of(ctx context.Context, source gitops.Source, depth int) (*checkout, error) {
+func (c checkout) of(ctx context.Context, source gitops.Source) (*checkout, error) {
 	l, err := listed(cmp.Or(source.Repository, "(none)"))
 	if err != nil {
 		return nil, err
 	}
 	c.source = source
 	c.source.Path = render.Clean(source.Path)
-	if c.repository, err = clone(ctx, l, source.Branch, depth); err != nil {
+	if c.repository, err = clone(ctx, l, source.Branch); err != nil {
 		return nil, err
+	} else if c.branch == "HEAD" {
+		return nil, fmt.Errorf("%q is no branch; %w", source.Branch, errNoBranch)
 	}
-	if c.tree, err = c.files(c.head); err != nil {
+	if c.tree, err = c.files(ctx, c.head); err != nil {
 		return nil, err
 	}
 	if c.rendering, c.broken = render.Render(ctx, c.tree, c.source); c.broken != nil {

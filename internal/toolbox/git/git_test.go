@@ -15,6 +15,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"reins.dev/reins/internal/runner/frame"
+	"reins.dev/reins/test/harness"
 )
 
 func deployment(image, metadata string) string {
@@ -85,7 +86,7 @@ func TestThroughGit(t *testing.T) {
 		good := w.commit("start", overlays)
 		w.commit("scale", files{"prod/kustomization.yaml": "resources: [../base]\ncommonAnnotations: {team: a}\n"})
 		bad := w.commit("Release 2 \x1b[2J", files{"base/web.yaml": deployment("web:2", ""), "notes/2.md": "new\n"})
-		w.commit("later", files{"base/web.yaml": "# 注释\n" + deployment("web:2", "")})
+		later := w.commit("later", files{"base/web.yaml": "# 注释\n" + deployment("web:2", "")})
 		w.deploy("web:2", w.tracked())
 		history := fmt.Sprintf(", history: [{revision: %q, deployedAt: '2026-01-01T00:00:00Z'}, {revision: %q, deployedAt: '2026-01-02T00:00:00Z'}]", good, bad)
 		w.application("path: prod", syncedAt(bad)+history+", conditions: [{type: ComparisonError, message: slow}]")
@@ -94,7 +95,7 @@ func TestThroughGit(t *testing.T) {
 		w.prints(`0 .*`+bad[:8]+`, .* by dev: "Release 2 \[2J"\n +Deployment web: .*"web:1" -> "web:2".*From `+good[:8]+`, which was synced before .* to `+bad[:8]+`, which is live:.*team`, "git-history", `{"name": "web"}`)
 
 		args := fmt.Sprintf(`{"name": "web", "commit": %q}`, bad[:8])
-		preview := w.prints(`0 Will open .*"web:2" -> "web:1".*\n  -        image: web:2\n.*ALSO CHANGES staging.*does not use: notes/2.md`, "revert-commit --preview", args)
+		preview := w.prints(`0 Will open .*"web:2" -> "web:1".*\n  -        image: web:2\n.*ALSO CHANGES staging.*does not use: notes/2.md.*Base: commit `+later[:8], "revert-commit --preview", args)
 		w.Expect(preview).NotTo(ContainSubstring("swordfish"))
 		head := w.commit("unrelated", files{"README.md": "hello\n"})
 		w.Expect(w.run("revert-commit --preview", args)).To(Equal("0 " + preview))
@@ -188,6 +189,22 @@ func TestThroughGit(t *testing.T) {
 		w.prints(`1 .*pinned to "v1"`, "git-history", `{"name": "web"}`)
 	})
 
+	it("a remote base is fetched only if it is listed, and is never edited", func(w *world) {
+		bases := harness.Repository(string(w.Repository) + "-bases")
+		commit, err := bases.Commit(w.Context(), "start", overlays)
+		w.Expect(err).NotTo(HaveOccurred())
+		w.Expect(bases.Git(w.Context(), "tag", "--annotate", "--message=one", "v1")).Error().NotTo(HaveOccurred())
+		w.Expect(bases.Commit(w.Context(), "next", files{"base/web.yaml": deployment("web:2", "")})).Error().NotTo(HaveOccurred())
+		args := `{"repository": "acme/deploy", "path": "prod", ` + toImage3 + `}`
+		for suffix, image := range map[string]string{"//base?ref=v1": "web:1", ".git/prod?ref=" + commit: "web:1", "/base": "web:2"} {
+			w.commit("use", files{"prod/kustomization.yaml": "resources:\n- " + w.url + "-bases" + suffix + "\n"})
+			w.Setenv("GIT_REPOSITORIES", w.url)
+			w.prints(`1 .*the remote base .* is not fetched: .* is not one of those`, "propose-change --preview", args)
+			w.Setenv("GIT_REPOSITORIES", w.url+"\n"+w.url+"-bases")
+			w.prints(`0 .*"`+image+`" -> "web:3".*b/prod/kustomization.yaml.*no pull request can be opened until .* has forge=`, "propose-change --preview", args)
+		}
+	})
+
 	it("bad input is refused by its cause, and leaves no branch", func(w *world) {
 		w.commit("start", overlays)
 		w.deploy("web:1", w.tracked())
@@ -249,9 +266,9 @@ func TestThroughGit(t *testing.T) {
 		w.commit("teams", files{"ours/kustomization.yaml": own, "bank/kustomization.yaml": "namespace: bank\nresources: [../base]\n", "teams/" + w.namespace + "/web.yaml": deployment("web:1", "")})
 		w.deploy("web:1", "")
 		in := func(path string) string { return strings.Replace(inProd, "prod", path, 1) }
-		const refused = `1 .* is not known to belong to namespace shop5 alone`
+		const refused = `1 .* is not known to belong to namespace shop6 alone`
 		w.prints(`0 .*b/ours/kustomization.yaml`, "propose-change --preview", in("ours"))
-		for _, path := range []string{"bank", "prod", "base", "ours/../bank", "teams/shop5", "missing"} {
+		for _, path := range []string{"bank", "prod", "base", "ours/../bank", "teams/shop6", "missing"} {
 			w.prints(refused, "propose-change", in(path))
 			w.prints(refused, "git-history", fmt.Sprintf(`{"name": "web", "path": %q}`, path))
 		}
@@ -275,7 +292,7 @@ func TestThroughGit(t *testing.T) {
 
 		w.deploy("web:1", "")
 		w.Setenv("GIT_REPOSITORIES", strings.TrimSpace(os.Getenv("GIT_REPOSITORIES"))+" teams=teams/{namespace}")
-		w.prints(`0 Opened`, "propose-change", in("teams/shop5"))
+		w.prints(`0 Opened`, "propose-change", in("teams/shop6"))
 	})
 }
 

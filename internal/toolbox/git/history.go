@@ -41,7 +41,7 @@ func (p *past) at(ctx context.Context, i int) (*render.Rendering, error) {
 
 // history prints the commits that changed an object, and how what is live differs from what ran before.
 func history(ctx context.Context, env tool.Env, t target) error {
-	return t.open(ctx, env, historyDepth, func(c *checkout) error {
+	return t.open(ctx, env, func(c *checkout) error {
 		if c.broken == nil && !c.renders(c.rendering) {
 			c.printf("Warning: %s.", c.errNotRendered())
 		}

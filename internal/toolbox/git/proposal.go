@@ -39,13 +39,8 @@ type proposal struct {
 	uses    render.Uses
 }
 
-type proposalArgs interface {
-	arguments() target
-	depth() int
-}
-
 // proposing makes a tool that previews, opens or awaits the pull request for a plan, as the mode says.
-func proposing[Args proposalArgs](plan func(context.Context, *checkout, Args) (*proposal, error)) tool.Program {
+func proposing[Args interface{ arguments() target }](plan func(context.Context, *checkout, Args) (*proposal, error)) tool.Program {
 	program := tool.New(func(ctx context.Context, env tool.Env, args Args) error {
 		t := args.arguments()
 		if err := kube.CheckExact(t.Namespace); err != nil {
@@ -54,7 +49,7 @@ func proposing[Args proposalArgs](plan func(context.Context, *checkout, Args) (*
 		if env.Mode == tool.Verify {
 			return await(ctx, env, t)
 		}
-		return t.open(ctx, env, args.depth(), func(c *checkout) error {
+		return t.open(ctx, env, func(c *checkout) error {
 			p, err := plan(ctx, c, args)
 			if err != nil {
 				return err
@@ -73,15 +68,25 @@ func proposing[Args proposalArgs](plan func(context.Context, *checkout, Args) (*
 	return program
 }
 
-// basis is a hash of what the proposal rests on: the files that it edits, those that hold the subject, and the objects
-// that it changes. A commit that changes none of them leaves an approval valid.
+// restsOn returns the files that the proposal edits, and those that hold the subject.
+func (p *proposal) restsOn() []string {
+	files := p.edited.Edits.Files()
+	for _, file := range p.rendering.Read {
+		content, _ := p.tree.Read(file) // It was read to render.
+		if strings.Contains(content, "kind: "+p.subject.GetKind()) && strings.Contains(content, p.subject.GetName()) {
+			files = append(files, file)
+		}
+	}
+	return files
+}
+
+// basis is a hash of those files, and of the objects that the proposal changes. A commit that changes none of them
+// leaves an approval valid.
 func (p *proposal) basis() string {
 	parts := []any{p.edited.Edits}
-	for _, file := range slices.Concat(p.edited.Edits.Files(), p.rendering.Read) {
+	for _, file := range p.restsOn() {
 		content, _ := p.tree.Read(file) // A file that is restored has no content yet.
-		if _, edited := p.edited.Edits[file]; edited || strings.Contains(content, "kind: "+p.subject.GetKind()) && strings.Contains(content, p.subject.GetName()) {
-			parts = append(parts, file, content)
-		}
+		parts = append(parts, file, content)
 	}
 	for _, id := range edit.Changed(p.rendering.Objects, p.after.Objects) {
 		parts = append(parts, p.rendering.Objects[id])
@@ -94,7 +99,7 @@ func (p *proposal) basisFile() string {
 	return filepath.Join(os.TempDir(), "reins-git-"+text.Hash(p.title, p.place(), os.Getenv(frame.StepEnv))[:16])
 }
 
-// preview holds nothing that an unrelated commit would change. The head's name goes to the notes, which are not compared.
+// preview holds nothing that an unrelated commit would change.
 func (p *proposal) preview(r review) error {
 	p.printf("Will open a pull request against branch %s of %s: %s.", p.branch, p.listing, p.title)
 	p.printf("Nothing changes in the cluster until a person merges it.")
@@ -102,8 +107,11 @@ func (p *proposal) preview(r review) error {
 	if err := p.checkWritable(); err != nil {
 		p.printf("Warning: %s.", err)
 	}
-	p.printf("State in Git: %s", p.basis())
-	fmt.Fprintf(p.Notes, "The base is commit %s.\n", p.head.Hash)
+	base := fmt.Sprintf("the head of the branch, whose last %d commits did not change these files", historyDepth)
+	if commit := p.lastChange(p.restsOn()); commit != nil {
+		base = fmt.Sprintf("commit %.8s, the last to change these files", commit.Hash)
+	}
+	p.printf("Base: %s (state %s)", base, p.basis())
 	return os.WriteFile(p.basisFile(), []byte(p.basis()), 0o600)
 }
 

@@ -30,7 +30,7 @@ import (
 	"reins.dev/reins/internal/toolbox/tool"
 )
 
-// historyDepth is how many commits are cloned where the past matters.
+// historyDepth is how many commits are cloned.
 const historyDepth = 100
 
 // maxClone bounds the unpacked bytes of a clone, which is held in memory.
@@ -43,6 +43,8 @@ type repository struct {
 	auth   transport.AuthMethod
 	branch string
 	head   *object.Commit
+	// bases holds the remote bases that were fetched, by address and ref.
+	bases map[[2]string]render.Tree
 }
 
 // newClient follows no redirect to another origin, so a token stays with its host.
@@ -61,29 +63,34 @@ func (s *boundedStorage) SetEncodedObject(o plumbing.EncodedObject) (plumbing.Ha
 	return s.Storage.SetEncodedObject(o)
 }
 
-func clone(ctx context.Context, l listing, branch string, depth int) (*repository, error) {
+var errNoBranch = errors.New("a source that is pinned to a tag or a commit would not follow a merge")
+
+// clone takes a branch by its name, or any ref by its full name.
+func clone(ctx context.Context, l listing, branch string) (*repository, error) {
 	web, err := newClient()
 	if err != nil {
 		return nil, err
 	}
 	client.InstallProtocol(l.address.Scheme, githttp.NewClient(web))
-	r := &repository{listing: l}
+	r := &repository{listing: l, bases: map[[2]string]render.Tree{}}
 	if user, token, err := l.credentials(); err != nil {
 		return nil, err
 	} else if token != "" {
 		r.auth = &githttp.BasicAuth{Username: user, Password: token}
 	}
-	options := &gogit.CloneOptions{URL: l.String(), Auth: r.auth, SingleBranch: true, Depth: depth, Tags: gogit.NoTags}
-	if branch != "" && branch != "HEAD" {
-		options.ReferenceName = plumbing.NewBranchReferenceName(strings.TrimPrefix(branch, "refs/heads/"))
+	options := &gogit.CloneOptions{URL: l.String(), Auth: r.auth, SingleBranch: true, Depth: historyDepth, Tags: gogit.NoTags}
+	if strings.HasPrefix(branch, "refs/") {
+		options.ReferenceName = plumbing.ReferenceName(branch)
+	} else if branch != "" && branch != "HEAD" {
+		options.ReferenceName = plumbing.NewBranchReferenceName(branch)
 	}
 	storage := &boundedStorage{Storage: memory.NewStorage()}
 	r.git, err = gogit.CloneContext(ctx, storage, nil, options)
 	switch {
 	case storage.size > maxClone:
-		return nil, fmt.Errorf("%s is too large: a clone of depth %d has over %d MiB when unpacked", l, depth, maxClone>>20)
+		return nil, fmt.Errorf("%s is too large: its last %d commits take over %d MiB when unpacked", l, historyDepth, maxClone>>20)
 	case errors.Is(err, gogit.NoMatchingRefSpecError{}):
-		return nil, fmt.Errorf("%q is no branch of %s; a source that is pinned to a tag or a commit would not follow a merge", mask.Line(branch, 100), l)
+		return nil, fmt.Errorf("%q is no branch of %s; %w", mask.Line(branch, 100), l, errNoBranch)
 	case err != nil:
 		return nil, r.failure("cloning", err)
 	}
@@ -115,7 +122,7 @@ func (r *repository) failure(doing string, cause error) error {
 }
 
 // files returns the tree of a commit.
-func (r *repository) files(commit *object.Commit) (render.Tree, error) {
+func (r *repository) files(ctx context.Context, commit *object.Commit) (render.Tree, error) {
 	entries := map[string]object.TreeEntry{}
 	var names []string
 	var walk func(folder string, hash plumbing.Hash) error
@@ -134,7 +141,35 @@ func (r *repository) files(commit *object.Commit) (render.Tree, error) {
 		return nil
 	}
 	err := walk(".", commit.TreeHash)
-	return render.NewTree(names, func(name string) (string, error) { return r.content(name, entries[name]) }), err
+	tree := render.NewTree(names, func(name string) (string, error) { return r.content(name, entries[name]) })
+	tree.Fetch = func(address, ref string) (render.Tree, error) { return r.fetchBase(ctx, address, ref) }
+	return tree, err
+}
+
+// fetchBase clones the repository of a remote base, if it is listed.
+func (r *repository) fetchBase(ctx context.Context, address, ref string) (tree render.Tree, err error) {
+	if tree, fetched := r.bases[[2]string{address, ref}]; fetched {
+		return tree, nil
+	}
+	l, err := listed(address)
+	if err != nil {
+		return tree, err
+	}
+	var other *repository
+	if len(ref) == 40 && commitName.MatchString(ref) {
+		if other, err = clone(ctx, l, ""); err == nil {
+			other.head, err = other.findCommit(ref)
+		}
+	} else if other, err = clone(ctx, l, ref); errors.Is(err, errNoBranch) {
+		other, err = clone(ctx, l, "refs/tags/"+ref)
+	}
+	if err != nil {
+		return tree, err
+	}
+	if tree, err = other.files(ctx, other.head); err == nil {
+		r.bases[[2]string{address, ref}] = tree
+	}
+	return tree, err
 }
 
 func (r *repository) content(name string, entry object.TreeEntry) (string, error) {
@@ -161,6 +196,26 @@ func (r *repository) log() (commits []*object.Commit) {
 		commits = append(commits, commit)
 	}
 	return commits
+}
+
+// lastChange returns the newest commit that changed any of the files, or nil if that was not cloned.
+func (r *repository) lastChange(files []string) *object.Commit {
+	versions := func(commit *object.Commit) (hashes []plumbing.Hash) {
+		tree, err := commit.Tree()
+		for i := 0; err == nil && i < len(files); i++ {
+			if entry, err := tree.FindEntry(files[i]); err == nil {
+				hashes = append(hashes, entry.Hash)
+			}
+		}
+		return hashes
+	}
+	log, now := r.log(), versions(r.head)
+	for i, commit := range log {
+		if commit.NumParents() == 0 || i+1 < len(log) && !slices.Equal(versions(log[i+1]), now) {
+			return commit
+		}
+	}
+	return nil
 }
 
 // changesOf lists the files that a commit changed.

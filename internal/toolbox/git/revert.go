@@ -24,8 +24,6 @@ type revertArgs struct {
 	Commit string `json:"commit"`
 }
 
-func (revertArgs) depth() int { return historyDepth }
-
 // revert proposes to undo one commit, and keeps what later commits did.
 func revert(ctx context.Context, c *checkout, args revertArgs) (*proposal, error) {
 	commit, err := c.findCommit(args.Commit)

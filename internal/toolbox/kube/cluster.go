@@ -107,8 +107,11 @@ func (s *survey) readCluster(ctx context.Context, whole bool) bool {
 	for _, source := range sources {
 		group.Go(func() {
 			// An identity that is not meant to read the cluster's objects need not hear of each kind.
-			if err := source.read(); apierrors.IsForbidden(err) && !whole && source.resource != otherNamespaces {
-				s.gap("cluster-wide objects", err)
+			if err := source.read(); apierrors.IsForbidden(err) && !whole {
+				s.mu.Lock()
+				defer s.mu.Unlock()
+				s.namespacesHidden = s.namespacesHidden || source.resource == otherNamespaces
+				s.clusterHidden = s.clusterHidden || source.resource != otherNamespaces
 			} else if err != nil {
 				s.gap(source.resource, err)
 			}

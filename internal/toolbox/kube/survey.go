@@ -40,6 +40,8 @@ type survey struct {
 	// mu guards the graph and the gaps while requests run side by side.
 	mu   sync.Mutex
 	gaps []string
+	// These are true where the identity has the usual rights, which end at its namespace.
+	namespacesHidden, clusterHidden bool
 	// tried holds the namespaces that were asked for, whether or not they could be read.
 	tried map[string]bool
 	pods  int
@@ -64,6 +66,16 @@ func (s *survey) gap(what string, err error) {
 }
 
 func (s *survey) printGaps() {
+	var uncovered []string
+	if s.namespacesHidden && len(s.Namespaces) <= 1 {
+		uncovered = append(uncovered, "other namespaces")
+	}
+	if s.clusterHidden {
+		uncovered = append(uncovered, "nodes and the like, which the set cluster covers")
+	}
+	if len(uncovered) > 0 {
+		s.printf("This Tool does not look at %s.", strings.Join(uncovered, ", or at "))
+	}
 	if len(s.gaps) > 0 {
 		s.printf("Could not read: %s.", strings.Join(first(slices.Sorted(slices.Values(s.gaps)), 12), ", "))
 	}

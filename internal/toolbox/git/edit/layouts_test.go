@@ -282,7 +282,7 @@ var layouts = []layout{
 		files: plain(web + "---\n{apiVersion: autoscaling/v2, kind: HorizontalPodAutoscaler, metadata: {name: auto}, spec: {scaleTargetRef: {kind: Deployment, name: web}}}\n")},
 	{name: "refused: SOPS", files: plain(web + "sops:\n  mac: ENC[AES256_GCM,data:AAAA,type:str]\n"), source: inFolder, patch: replicas3, refusal: "app/web.yaml is encrypted with SOPS"},
 	{name: "refused: git-crypt", files: overlays("", "base/web.yaml", "\x00GITCRYPT\x00"), source: inProd, refusal: "encrypted with git-crypt"},
-	{name: "refused: a remote base", files: overlays("- http://127.0.0.1:1/team/base.git//app\n"), source: inProd, refusal: "none is fetched"},
+	{name: "refused: a remote base", files: overlays("- http://127.0.0.1:1/team/base.git//app\n"), source: inProd, refusal: "is not fetched"},
 	{name: "refused: a plugin", source: inProd, refusal: "external plugins disabled", files: overlays("generators: [ksops.yaml]\n", "overlays/prod/ksops.yaml",
 		"{apiVersion: viaduct.ai/v1, kind: ksops, metadata: {name: k, annotations: {config.kubernetes.io/function: 'exec: {path: ksops}'}}}")},
 	{name: "refused: a remote dependency", files: chart("chart/Chart.yaml", chartFile+"dependencies: [{name: db, version: 1.0.0, repository: 'oci://registry.invalid'}]\n"), source: helm(), refusal: "depends on db"},

@@ -114,18 +114,20 @@ func (f *kustomizeFiles) content(name string) (string, error) {
 	if len(k.HelmCharts)+len(k.HelmChartInflationGenerator) > 0 {
 		return "", fmt.Errorf("%s has helmCharts, for which Kustomize runs a program, and none is run", name)
 	}
-	// Kustomize would clone or fetch these.
-	entries := slices.Concat(k.Resources, k.Bases, k.Components, k.Generators, k.Transformers, k.Validators, k.Crds) //nolint:staticcheck // Repositories still have bases.
-	for _, patch := range k.Patches {
-		entries = append(entries, patch.Path)
-	}
-	if at := slices.IndexFunc(entries, remote.MatchString); at >= 0 {
-		return "", fmt.Errorf("%s has the remote base or file %q, and none is fetched; copy it into the repository", name, entries[at])
+	// Kustomize would run git for a remote entry of any of these.
+	for _, entries := range [][]string{k.Resources, k.Bases, k.Components, k.Generators, k.Transformers, k.Validators} { //nolint:staticcheck // Repositories still have bases.
+		for i, entry := range entries {
+			if !remote.MatchString(entry) {
+				continue
+			}
+			var err error
+			if entries[i], err = f.renderer.mount(path.Dir(name), entry); err != nil {
+				return "", fmt.Errorf("%s: %w", name, err)
+			}
+		}
 	}
 	return text.JSON(k), nil
 }
-
-var remote = regexp.MustCompile(`(?i)^(git::|[a-z]+://|github\.com[/:]|[a-z][a-z0-9-]*@)`)
 
 // fluxResources lists a folder that has no kustomization: all its YAML, but a folder that has one as a whole.
 func (r *renderer) fluxResources() (resources []string) {

@@ -1,4 +1,4 @@
-// Package render turns a folder of a repository into objects, as Argo CD or Flux would. It runs no program and fetches nothing.
+// Package render turns a folder of a repository into objects, as Argo CD or Flux would. It runs no program, and fetches only through its tree.
 package render
 
 import (
@@ -29,7 +29,7 @@ type Objects map[gitops.ID]*unstructured.Unstructured
 // Rendering is what a source makes, and what it was made from.
 type Rendering struct {
 	Objects Objects
-	// Read has the files that were read, in order.
+	// Read has the files of the repository itself that were read, in order.
 	Read []string
 	// Kustomization is the source's own, if it has one.
 	Kustomization string
@@ -81,7 +81,7 @@ func (r *renderer) render(ctx context.Context) error {
 
 func (r *renderer) read(name string) (string, error) {
 	content, err := r.tree.Read(name)
-	if err == nil && !r.seen[name] {
+	if err == nil && !r.seen[name] && !Within(name, remoteFolder) {
 		r.seen[name], r.Read = true, append(r.Read, name)
 	}
 	return content, err

@@ -21,6 +21,8 @@ type Tree struct {
 	read  func(name string) (string, error)
 	// Edits are all that were made since the commit.
 	Edits Edits
+	// Fetch, if set, gives the repository of a remote base at a branch, a tag or a commit.
+	Fetch func(repository, ref string) (Tree, error)
 }
 
 // NewTree makes a tree that reads each file only when it is needed.
