@@ -47,8 +47,11 @@ func measureGit(ctx context.Context, b *bench) error {
 		return err
 	}
 	for i := range 120 {
-		if _, err := repository.Commit(ctx, "Describe", map[string]string{fmt.Sprintf("apps/app%d/README.md", i): "Changed.\n"}); err != nil {
-			return err
+		file := filepath.Join(string(repository), fmt.Sprintf("apps/app%d/README.md", i))
+		written := os.WriteFile(file, []byte("Changed.\n"), 0o600)
+		_, added := repository.Git(ctx, "add", file)
+		if _, err := repository.Git(ctx, "commit", "--quiet", "--untracked-files=no", "--message=Describe"); cmp.Or(written, added, err) != nil {
+			return cmp.Or(written, added, err)
 		}
 	}
 	// A forge keeps its repositories packed.

@@ -248,13 +248,7 @@ var _ = Describe("Fixes through Git", Label("git"), Ordered, Serial, func() {
 		o := server.newRepository()
 		o.remote("push")
 		o.sync()
-		_, modelSpec := scripted(harness.Replies(harness.Stop("Done.")))
-		DeferCleanup(func() {
-			Expect(harness.Kubectl(ctx, "", "delete", "--namespace", reins.SharedNamespace, "--ignore-not-found", "--wait=false", "agents.reins.dev/"+agent,
-				"triggers.reins.dev/alerts", "secret/alerts", "secret/"+agent+"-model")).Error().NotTo(HaveOccurred())
-		})
-		sharedSpace.plugin(0, modelKey, "init", "--shared", "--agent", agent, "--model", "scripted", "--base-url", regexp.MustCompile(`http[^"]+`).FindString(modelSpec),
-			"--api-key-file", "-", "--tools", "git")
+		shareTools(agent, "git")
 		o.allow(sharedSpace)
 		o.enrol(agent)
 		o.startPlan("t", toolStep("fix", "propose-change", `{"kind": "Deployment", "name": "web", "patch": {"spec": {"replicas": 2}}}`))

@@ -21,6 +21,7 @@ import (
 	"reins.dev/reins/internal/prompt"
 	"reins.dev/reins/internal/text"
 	"reins.dev/reins/test/eval/scenario"
+	"reins.dev/reins/test/harness"
 )
 
 // toolbox installs sets of Tools, and a default Agent with no model that allows every Tool in the namespace.
@@ -293,5 +294,38 @@ var _ = Describe("The toolbox image", func() {
 		s.object("Agent", "default", "{tools: [fetch]}")
 		s.startPlan("t", toolStep("get", "fetch", `{}`))
 		Expect(s.toolOutputs("t")).To(HaveKeyWithValue("get", "ok: here"))
+	})
+})
+
+// shareTools makes a shared Agent with a set of Tools, for one serial spec.
+func shareTools(agent, set string) {
+	GinkgoHelper()
+	DeferCleanup(func() {
+		Expect(harness.Kubectl(ctx, "", "delete", "--namespace", reins.SharedNamespace, "--ignore-not-found", "--wait=false", "agents.reins.dev/"+agent,
+			"triggers.reins.dev/alerts", "secret/alerts", "secret/"+agent+"-model", "configmap/reins-tools")).Error().NotTo(HaveOccurred())
+	})
+	model := serve(&harness.Model{Script: harness.Replies(harness.Stop("Done."))})
+	sharedSpace.plugin(0, modelKey, "init", "--shared", "--agent", agent, "--model", "scripted", "--base-url", model+"/v1", "--api-key-file", "-", "--tools", set)
+}
+
+var _ = Describe("A shared http-get", Serial, func() {
+	It("reaches the team's Service by its short name, and no other team's by any name", func() {
+		mine, theirs := newSpace(), newSpace()
+		for _, s := range []space{mine, theirs} {
+			s.apply(scenario.App{Name: "web", Script: "exec httpd -f -p 8080 -h /etc"}.WithService(8080))
+		}
+		mine.apply("{apiVersion: v1, kind: Service, metadata: {name: alias}, spec: {type: ExternalName, externalName: web.%s.svc.cluster.local}}\n", theirs.name)
+		shareTools("http-e2e", "http")
+		sharedSpace.apply("{apiVersion: v1, kind: ConfigMap, metadata: {name: reins-tools}, data: {allowedHosts: '*.svc, web.%s'}}\n", theirs.name)
+		mine.enrol("http-e2e")
+		mine.rolledOut("web")
+		theirs.rolledOut("web")
+		get := func(id, host string) reins.Step {
+			return toolStep(id, "http-get", fmt.Sprintf(`{"url": "http://%s:8080/hostname"}`, host))
+		}
+		mine.startPlan("t", get("own", "web"), get("alias", "alias"), get("short", "web."+theirs.name), get("long", "web."+theirs.name+".svc"))
+		outputs, refused := mine.toolOutputs("t"), ContainSubstring("is outside namespace "+mine.name)
+		Expect(outputs).To(And(HaveKeyWithValue("own", HavePrefix("ok: "+mine.podOfApp("web"))),
+			HaveKeyWithValue("alias", refused), HaveKeyWithValue("short", refused), HaveKeyWithValue("long", refused)))
 	})
 })

@@ -101,7 +101,7 @@ func (p *past) printCommits(ctx context.Context, live int) (latest int, err erro
 		shown, lines = shown+1, append(lines, describe(p.commits[i])+state+"\n    "+strings.Join(brief(effects, 5), "\n    "))
 	}
 	if shown == 0 {
-		p.printf("None of the last %d commits changed it, or what it uses.", i)
+		p.printf("No commit that was looked at changed it, or what it uses.")
 	} else {
 		p.printf("%s", section("Commits that changed it or what it uses, the newest first", lines)[0])
 	}

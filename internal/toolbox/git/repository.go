@@ -48,7 +48,13 @@ type repository struct {
 }
 
 // newClient follows no redirect to another origin, so a token stays with its host.
-func newClient() (*http.Client, error) { return egress.NewClient([]byte(os.Getenv("CA_BUNDLE"))) }
+func newClient() (*http.Client, error) {
+	web, err := egress.NewClient([]byte(os.Getenv("CA_BUNDLE")))
+	if err == nil {
+		web.Timeout = 90 * time.Second
+	}
+	return web, err
+}
 
 // boundedStorage refuses to grow past maxClone.
 type boundedStorage struct {

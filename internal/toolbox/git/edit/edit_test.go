@@ -198,3 +198,26 @@ func TestAnAcceptedEditChangesTheRenderingByExactlyThePatch(t *testing.T) {
 	t.Logf("%d of %d patches were made", accepted, tried)
 	NewWithT(t).Expect(accepted).To(BeNumerically(">", tried/2))
 }
+
+func TestLayoutsWithCRLFAndAByteOrderMark(t *testing.T) {
+	dress := func(all files) files {
+		all = with(all)
+		for name, content := range all {
+			if render.IsYAML(name) && !strings.Contains(content, "\r") {
+				all[name] = "\ufeff" + strings.ReplaceAll(content, "\n", "\r\n")
+			}
+		}
+		return all
+	}
+	// A file of one line does not say how its lines end.
+	for _, l := range layouts {
+		if l.refusal != "" || !strings.Contains(l.files[l.edits[0]], "\n") {
+			continue
+		}
+		_, clean, err := l.propose(t.Context())
+		NewWithT(t).Expect(err).NotTo(HaveOccurred(), l.name)
+		l.files = dress(l.files)
+		_, edited, err := l.propose(t.Context())
+		NewWithT(t).Expect(edited, err).To(Equal(dress(clean)), l.name)
+	}
+}
