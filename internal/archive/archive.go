@@ -30,6 +30,18 @@ func IsBehind(task *reins.AgentTask, bucket string) bool {
 	return task.Done() && (kept.Bucket != bucket || kept.Revision != Revision(task))
 }
 
+// Urgency orders the work on tasks, highest first. Those that are at work, or that need little more, do not wait behind
+// thousands that the archive has never had, as when it is turned on. Among those, someone may be waiting for a deletion.
+func Urgency(task *reins.AgentTask, bucket string, now time.Time) int {
+	switch {
+	case !task.Done() || now.Sub(task.Status.CompletionTime.Time) < time.Minute || task.Archived().Bucket == bucket:
+		return 2
+	case task.DeletionTimestamp != nil:
+		return 1
+	}
+	return 0
+}
+
 // Note says what a reader must know about this copy of a task, if anything.
 func Note(task *reins.AgentTask) string {
 	var note string

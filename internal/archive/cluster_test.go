@@ -227,6 +227,15 @@ var _ = Describe("The archive", func() {
 		Expect(plugin("report")).To(MatchRegexp(`(?s)TEAM +TASKS.*` + namespace + ` +2 .*WEEK`))
 	})
 
+	It("counts each of many tasks that end together once", func() {
+		const tasks = 40
+		for i := range tasks {
+			apply("AgentTask", fmt.Sprint("t", i), `{plan: [{id: end, type: Stop}]}`)
+		}
+		Eventually(plugin).WithArguments("list --archived -o name").Should(WithTransform(strings.Fields, HaveLen(tasks)))
+		Expect(counted("")).To(HaveField("Tasks", tasks))
+	})
+
 	It("ends a task that is deleted while it waits, so that nobody can decide it", func() {
 		start("asks", "type: Ask, message: Go on")
 		remove(await("asks", func(task *reins.AgentTask) bool { return task.Status.Phase == reins.PhaseWaitingHuman }))

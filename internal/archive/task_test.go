@@ -105,6 +105,15 @@ func TestEndLeavesNothingOpen(t *testing.T) {
 	}
 }
 
+func TestABacklogHoldsUpNothingNew(t *testing.T) {
+	old, deleted, judged, later := incident(), incident(), incident(), january.Add(time.Hour)
+	deleted.DeletionTimestamp, judged.Status.Archive = &metav1.Time{}, &reins.ArchiveStatus{Bucket: "s3"}
+	got := []int{Urgency(old, "s3", later), Urgency(deleted, "s3", later), Urgency(judged, "s3", later), Urgency(old, "s3", at(311).Time), Urgency(&reins.AgentTask{}, "s3", later)}
+	if fmt.Sprint(got) != "[0 1 2 2 2]" {
+		t.Errorf("got %v", got)
+	}
+}
+
 func TestExcess(t *testing.T) {
 	task := func(namespace, name string, age time.Duration, bucket string) reins.AgentTask {
 		return reins.AgentTask{ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: name}, Status: reins.AgentTaskStatus{

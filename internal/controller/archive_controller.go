@@ -17,6 +17,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller"
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
+	"sigs.k8s.io/controller-runtime/pkg/event"
+	"sigs.k8s.io/controller-runtime/pkg/handler"
 
 	reins "reins.dev/reins/api/v1alpha1"
 	"reins.dev/reins/internal/archive"
@@ -30,7 +32,7 @@ import (
 // +kubebuilder:rbac:groups="",resources=namespaces,verbs=get
 
 const (
-	archiveWorkers = 4
+	archiveWorkers = 8
 	// writeTimeout bounds one try at a task. What it had copied by then is not copied again.
 	writeTimeout = 20 * time.Second
 	// outagePause is how long the bucket is left alone after it fails, so that a backlog does not wait out a timeout for each task.
@@ -86,7 +88,18 @@ func SetupArchive(mgr ctrl.Manager, options ArchiveOptions) error {
 	if err != nil || options.Bucket == nil {
 		return err
 	}
-	return ctrl.NewControllerManagedBy(mgr).Named("archive").For(&reins.AgentTask{}).
+	var tasks waker
+	notice := func(q queue, task client.Object) {
+		if tasks.attach(q) == nil {
+			tasks.wake(client.ObjectKeyFromObject(task), archive.Urgency(task.(*reins.AgentTask), a.Bucket.URL, time.Now()))
+		}
+	}
+	return ctrl.NewControllerManagedBy(mgr).Named("archive").
+		Watches(&reins.AgentTask{}, handler.Funcs{
+			CreateFunc: func(_ context.Context, e event.CreateEvent, q queue) { notice(q, e.Object) },
+			UpdateFunc: func(_ context.Context, e event.UpdateEvent, q queue) { notice(q, e.ObjectNew) },
+			DeleteFunc: func(_ context.Context, e event.DeleteEvent, q queue) { notice(q, e.Object) },
+		}).
 		WithOptions(controller.Options{MaxConcurrentReconciles: archiveWorkers}).Complete(a)
 }
 

@@ -40,7 +40,11 @@ type Seaweed struct {
 	proxy   http.Handler
 	process *exec.Cmd
 	folder  string
+	ports   []int
 }
+
+// seaweedParts each take two ports.
+var seaweedParts = []string{"s3", "master", "volume", "filer"}
 
 // FreePorts finds ports on loopback that nothing listens on.
 func FreePorts(n int) (ports []int, _ error) {
@@ -57,7 +61,7 @@ func FreePorts(n int) (ports []int, _ error) {
 
 // StartSeaweed returns once the bucket takes objects.
 func StartSeaweed(ctx context.Context) (*Seaweed, error) {
-	ports, err := FreePorts(8)
+	ports, err := FreePorts(2 * len(seaweedParts))
 	if err != nil {
 		return nil, err
 	}
@@ -68,11 +72,11 @@ func StartSeaweed(ctx context.Context) (*Seaweed, error) {
 	address := &url.URL{Scheme: "http", Host: "127.0.0.1:" + strconv.Itoa(ports[0])}
 	s := &Seaweed{
 		URL: address.String(), Keys: credentials.NewStaticV4(SeaweedKeyID, SeaweedSecret, ""),
-		proxy: httputil.NewSingleHostReverseProxy(address), folder: folder,
+		proxy: httputil.NewSingleHostReverseProxy(address), folder: folder, ports: ports,
 	}
 	args := strings.Fields(`-logtostderr=true server -dir=. -ip=127.0.0.1 -ip.bind=127.0.0.1 -master.peers=none -master.telemetry=false
 		-master.volumeSizeLimitMB=64 -volume.max=64 -volume.minFreeSpace=10MiB -s3 -s3.config=s3.json -s3.port.iceberg=0 -s3.iam=false`)
-	for i, part := range []string{"s3", "master", "volume", "filer"} {
+	for i, part := range seaweedParts {
 		args = append(args, fmt.Sprintf("-%s.port=%d", part, ports[2*i]), fmt.Sprintf("-%s.port.grpc=%d", part, ports[2*i+1]))
 	}
 	args = append(args, "-s3.localSocket="+filepath.Join(folder, "s3.sock"), "-filer.localSocket="+filepath.Join(folder, "filer.sock"))
@@ -123,5 +127,9 @@ func (s *Seaweed) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 func (s *Seaweed) Stop() error {
 	err := s.process.Process.Kill()
 	_ = s.process.Wait() // It reports the kill.
+	for i, part := range seaweedParts {
+		// No flag moves these sockets.
+		err = errors.Join(err, os.RemoveAll(fmt.Sprintf("/tmp/seaweedfs-%s-grpc-%d.sock", part, s.ports[2*i+1])))
+	}
 	return errors.Join(err, os.RemoveAll(s.folder))
 }

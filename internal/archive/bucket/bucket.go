@@ -3,6 +3,7 @@ package bucket
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -38,6 +39,8 @@ type Bucket struct {
 	name, prefix string
 	// indexing keeps the writers of a namespace's index from each taking in the same segments.
 	indexing [16]sync.Mutex
+	mutex    sync.Mutex
+	waiting  map[archive.Partition]*batch
 }
 
 // Open prepares the bucket at https://HOST/BUCKET[/PREFIX], and does not contact it yet. An empty region is asked of the server.
@@ -48,7 +51,7 @@ func Open(address, region string, keys *credentials.Credentials) (*Bucket, error
 		return nil, errors.New("the archive's address must be https://HOST/BUCKET or https://HOST/BUCKET/PREFIX, with no user or query")
 	}
 	parsed.Path = path.Clean("/" + parsed.Path)
-	b := &Bucket{URL: parsed.String()}
+	b := &Bucket{URL: parsed.String(), waiting: map[archive.Partition]*batch{}}
 	b.name, b.prefix, _ = strings.Cut(parsed.Path[1:]+"/", "/")
 	if err := s3utils.CheckValidBucketName(b.name); err != nil {
 		return nil, fmt.Errorf("the path of the archive's address must begin with a bucket's name: %w", err)
@@ -134,10 +137,33 @@ func (b *Bucket) PutTask(ctx context.Context, task *reins.AgentTask) error {
 	if err := b.put(ctx, path.Join("tasks", task.Namespace, task.Name, name), artifact.Pack([]byte(text.JSON(task)))); err != nil {
 		return err
 	}
-	turn := &b.indexing[crc32.ChecksumIEEE([]byte(task.Namespace))%uint32(len(b.indexing))]
-	turn.Lock()
-	defer turn.Unlock()
-	return archive.Add(ctx, b, time.Now(), archive.EntryOf(task))
+	return b.enter(ctx, archive.EntryOf(task))
+}
+
+// batch is the entries of one partition that wait for the same write.
+type batch struct {
+	entries []archive.Entry
+	once    sync.Once
+	err     error
+}
+
+// enter writes an entry together with all that come while it waits for its turn.
+func (b *Bucket) enter(ctx context.Context, entry archive.Entry) error {
+	partition := entry.Partition()
+	b.mutex.Lock()
+	own := cmp.Or(b.waiting[partition], &batch{})
+	own.entries, b.waiting[partition] = append(own.entries, entry), own
+	b.mutex.Unlock()
+	own.once.Do(func() {
+		turn := &b.indexing[crc32.ChecksumIEEE([]byte(partition.Namespace))%uint32(len(b.indexing))]
+		turn.Lock()
+		defer turn.Unlock()
+		b.mutex.Lock()
+		delete(b.waiting, partition)
+		b.mutex.Unlock()
+		own.err = archive.Add(ctx, b, time.Now(), own.entries...)
+	})
+	return own.err
 }
 
 // taskKey finds the latest task of a name whose UID begins as given.
