@@ -50,7 +50,7 @@ func Note(task *reins.AgentTask) string {
 		note = "This is the archive's copy. The task is no longer in the cluster. "
 	}
 	switch {
-	case task.Trimmed() && kept.Error != "":
+	case task.Trimmed() && kept.Error != "" && kept.Time != nil:
 		note += "Its output and read-only steps are no longer in the cluster, and the archive fails: " + kept.Error
 	case task.Trimmed():
 		note += fmt.Sprintf("Its output and read-only steps were removed on %s to save room, and no archive has them.",

@@ -71,14 +71,19 @@ func (t trimmer) Start(ctx context.Context) error {
 		// A synced cache cannot fail to list.
 		_ = t.client.List(ctx, &tasks, client.UnsafeDisableDeepCopy)
 		held = publishHistory(tasks.Items, bound, held)
-		var unmeasured []*reins.AgentTask
+		var unmeasured, outdated []*reins.AgentTask
 		for i := range tasks.Items {
 			if task := &tasks.Items[i]; task.Done() && task.Archived().Bytes == 0 && time.Since(task.Status.CompletionTime.Time) >= sweepPeriod {
 				unmeasured = append(unmeasured, task)
 			}
+			if t.Bucket == nil && tasks.Items[i].Archived().Error != "" {
+				outdated = append(outdated, &tasks.Items[i])
+			}
 		}
 		t.each(ctx, bound.Excess(tasks.Items, time.Now()), func(task *reins.AgentTask) error { return t.trim(ctx, task, bound) })
 		t.each(ctx, unmeasured, func(task *reins.AgentTask) error { return t.measure(ctx, task) })
+		// These still have the error of an archive that has been turned off.
+		t.each(ctx, outdated, func(task *reins.AgentTask) error { return t.patchArchive(ctx, task, `{"error":null}`) })
 	}, sweepPeriod)
 	return nil
 }
