@@ -3,6 +3,7 @@
 package archive
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -91,7 +92,9 @@ func SurroundingsOf(task *reins.AgentTask, approvals []reins.Approval, sessions 
 			s.Approvals = append(s.Approvals, approval)
 		}
 	}
-	slices.SortStableFunc(s.Approvals, func(a, b reins.Approval) int { return a.CreationTimestamp.Compare(b.CreationTimestamp.Time) })
+	slices.SortFunc(s.Approvals, func(a, b reins.Approval) int {
+		return cmp.Or(a.CreationTimestamp.Compare(b.CreationTimestamp.Time), cmp.Compare(a.Name, b.Name))
+	})
 	for _, session := range sessions {
 		memory := session.Spec
 		if own := slices.IndexFunc(memory.Turns, func(turn reins.Turn) bool { return turn.TaskUID == string(task.UID) }); own >= 0 {

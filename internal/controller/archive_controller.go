@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -70,9 +69,8 @@ type progress struct {
 	uid types.UID
 	// copied holds the names of its Artifacts that the bucket has. It is nil until the bucket has been asked.
 	copied map[string]bool
-	// approvals are those seen so far, when it had this many decisions. They can be deleted before the task is written.
-	approvals []reins.Approval
-	decisions int
+	// approvals holds its Approvals by name, as they were last seen. They can be deleted before the task is written.
+	approvals sync.Map
 }
 
 type bucketOutage struct {
@@ -100,6 +98,7 @@ func SetupArchive(mgr ctrl.Manager, options ArchiveOptions) error {
 			UpdateFunc: func(_ context.Context, e event.UpdateEvent, q queue) { notice(q, e.ObjectNew) },
 			DeleteFunc: func(_ context.Context, e event.DeleteEvent, q queue) { notice(q, e.Object) },
 		}).
+		Watches(&reins.Approval{}, handler.EnqueueRequestsFromMapFunc(a.noteApproval)).
 		WithOptions(controller.Options{MaxConcurrentReconciles: archiveWorkers}).Complete(a)
 }
 
@@ -108,9 +107,6 @@ func (a *archiver) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.Re
 	if err := a.client.Get(ctx, request.NamespacedName, task, client.UnsafeDisableDeepCopy); err != nil {
 		a.underway.Delete(request.NamespacedName)
 		return ctrl.Result{}, client.IgnoreNotFound(err)
-	}
-	if !task.Done() || archive.IsBehind(task, a.Bucket.URL) {
-		a.noteApprovals(ctx, task)
 	}
 	switch deleted := task.DeletionTimestamp != nil; {
 	case deleted && !controllerutil.ContainsFinalizer(task, reins.FinalizerArchive):
@@ -171,36 +167,22 @@ func (a *archiver) end(ctx context.Context, cached *reins.AgentTask) error {
 }
 
 func (a *archiver) progressOf(task *reins.AgentTask) *progress {
-	key := client.ObjectKeyFromObject(task)
-	if known, ok := a.underway.Load(key); ok && known.(*progress).uid == task.UID {
+	key, fresh := client.ObjectKeyFromObject(task), &progress{uid: task.UID}
+	if known, _ := a.underway.LoadOrStore(key, fresh); known.(*progress).uid == task.UID {
 		return known.(*progress)
 	}
-	fresh := &progress{uid: task.UID}
 	a.underway.Store(key, fresh)
 	return fresh
 }
 
-// noteApprovals looks for a task's Approvals after each decision, and once more at its end.
-func (a *archiver) noteApprovals(ctx context.Context, task *reins.AgentTask) {
-	decisions := 0
-	for i := range task.Status.Steps {
-		decisions += len(task.Status.Steps[i].Decisions)
+// noteApproval runs outside the workers, which may all be waiting for the bucket.
+func (a *archiver) noteApproval(ctx context.Context, object client.Object) []ctrl.Request {
+	approval, task := object.(*reins.Approval), &reins.AgentTask{}
+	err := a.client.Get(ctx, client.ObjectKey{Namespace: approval.Namespace, Name: approval.Spec.Task}, task, client.UnsafeDisableDeepCopy)
+	if err == nil && task.Archived().Bucket != a.Bucket.URL {
+		a.progressOf(task).approvals.Store(approval.Name, approval)
 	}
-	if task.Done() {
-		decisions = -1
-	}
-	p := a.progressOf(task)
-	if p.decisions == decisions {
-		return
-	}
-	var all reins.ApprovalList
-	// A synced cache cannot fail to list.
-	_ = a.client.List(ctx, &all, client.InNamespace(task.Namespace), client.UnsafeDisableDeepCopy)
-	present := archive.SurroundingsOf(task, all.Items, nil).Approvals
-	gone := slices.DeleteFunc(p.approvals, func(seen reins.Approval) bool {
-		return slices.ContainsFunc(present, func(approval reins.Approval) bool { return approval.UID == seen.UID })
-	})
-	p.approvals, p.decisions = append(gone, present...), decisions
+	return nil
 }
 
 // copyArtifacts returns how many of a task's Artifacts are in neither the cluster nor the bucket.
@@ -278,7 +260,11 @@ func (a *archiver) copySurroundings(ctx context.Context, task *reins.AgentTask) 
 	if err != nil {
 		return err
 	}
-	surroundings := archive.SurroundingsOf(task, p.approvals, sessions)
+	var approvals []reins.Approval
+	for _, approval := range p.approvals.Range {
+		approvals = append(approvals, *approval.(*reins.Approval))
+	}
+	surroundings := archive.SurroundingsOf(task, approvals, sessions)
 	return a.Bucket.PutArtifact(ctx, task, archive.SurroundingsName, artifact.Pack([]byte(text.JSON(surroundings))))
 }
 
