@@ -52,8 +52,8 @@ func newReport(ctx context.Context, d *desk.Desk, task *reins.AgentTask) (report
 		r.Steps = append(r.Steps, step{s.ID, s.Phase, view.Does(s), view.Note(s)})
 	}
 	if waiting := view.Waiting(task); len(waiting) > 0 {
-		r.Next = "A person must decide " + view.Count(len(waiting), "request") + ". Ask them to review it with: " +
-			view.Command("kubectl", "reins", "show", task.Name, "-n", task.Namespace) + " Then call wait_for_task."
+		r.Next = "A person must decide " + view.Count(len(waiting), "request") + ". Tell them so, and then call wait_for_task. They can review it with: " +
+			view.Command("kubectl", "reins", "show", task.Name, "-n", task.Namespace)
 		for _, s := range waiting[:min(len(waiting), maxRequests)] {
 			card, err := d.Card(ctx, task, s)
 			if err != nil {

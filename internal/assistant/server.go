@@ -73,7 +73,8 @@ type named struct {
 }
 
 type patience struct {
-	WaitSeconds *int `json:"waitSeconds,omitempty" jsonschema:"how long to wait, from 0 to 50; unset means 30"`
+	// A pointer would give the schema two types, which some clients cannot read.
+	WaitSeconds int `json:"waitSeconds,omitempty" jsonschema:"how long to wait, from 1 to 50; unset means 30"`
 }
 
 type startInput struct {
@@ -132,11 +133,11 @@ func (s *server) wait(ctx context.Context, in waitInput) (report, error) {
 }
 
 func (s *server) get(ctx context.Context, in named) (report, error) {
-	return s.wait(ctx, waitInput{in, patience{new(0)}})
+	return s.wait(ctx, waitInput{in, patience{WaitSeconds: -1}})
 }
 
 func (s *server) await(ctx context.Context, task *reins.AgentTask, p patience) (report, error) {
-	seconds := min(*cmp.Or(p.WaitSeconds, new(usualWait)), longestWait)
+	seconds := min(cmp.Or(p.WaitSeconds, usualWait), longestWait)
 	if seconds > 0 && !s.hasNews(task) {
 		waiting, cancel := context.WithTimeout(ctx, time.Duration(seconds)*time.Second)
 		defer cancel()

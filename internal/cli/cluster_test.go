@@ -30,6 +30,7 @@ import (
 	"reins.dev/reins/internal/builtin"
 	"reins.dev/reins/internal/link"
 	"reins.dev/reins/internal/replay"
+	"reins.dev/reins/internal/text"
 	"reins.dev/reins/test/harness"
 	"reins.dev/reins/test/simulated"
 )
@@ -283,6 +284,7 @@ var _ = Describe("The plugin", Ordered, ContinueOnFailure, func() {
 		Expect(err).NotTo(HaveOccurred())
 		Expect(warnings).To(gbytes.Say("identity of its own"))
 		Expect(session.ListTools(ctx, nil)).To(HaveField("Tools", HaveEach(HaveField("Name", MatchRegexp("^(start|ask|wait|get|list)_")))))
+		Expect(session.ListTools(ctx, nil)).To(HaveField("Tools", HaveEach(HaveField("InputSchema", WithTransform(text.JSON, Not(ContainSubstring(`"null"`)))))))
 		call := func(tool, arguments string, values ...any) gjson.Result {
 			GinkgoHelper()
 			result, err := session.CallTool(ctx, &mcp.CallToolParams{Name: tool, Arguments: json.RawMessage(fmt.Sprintf(arguments, values...))})
