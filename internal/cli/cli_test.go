@@ -115,6 +115,16 @@ func TestRunPrintsTheAnswerOnceAndBeforeTheAlertHasCleared(t *testing.T) {
 	}
 }
 
+func TestWrapBreaksBetweenWordsAndLosesNothing(t *testing.T) {
+	for line, want := range map[string]string{
+		"set the image  busybox": "set the \nimage  \nbusybox", "  a 0123456789abc d": "  a \n0123456789\nabc d", "结账结账结账": "结账结账结\n账",
+	} {
+		if got := wrap(line, 10); got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}
+
 func TestColumnsLineUpWideCharacters(t *testing.T) {
 	if got := columns([][]string{{"结账", "", "a"}, {"x", "", "b"}}); !slices.Equal(got, []string{"结账  a", "x     b"}) {
 		t.Fatalf("got %q", got)

@@ -16,13 +16,16 @@ import (
 
 func (s *screen) mark(phase reins.Phase) string { return s.paint(phaseStyles[phase], view.Mark(phase)) }
 
-// headline says how a task stands.
-func (s *screen) headline(task *reins.AgentTask, now time.Time) string {
+// headline says how a task stands. It takes a second line where a long name leaves no room.
+func (s *screen) headline(task *reins.AgentTask, now time.Time) []string {
 	status := &task.Status
 	facts := []string{view.Elapsed(status.StartTime, status.CompletionTime, now), view.Usage(status.Usage)}
-	return fmt.Sprintf("%s %s  %s  %s", s.mark(status.Phase), s.paint(faint, task.Namespace+"/")+s.paint(bold, task.Name),
-		s.paint(phaseStyles[status.Phase], view.Phase(status.Phase)),
-		s.paint(faint, strings.TrimPrefix(strings.Join(facts, ", "), ", ")))
+	name := s.mark(status.Phase) + " " + s.paint(faint, task.Namespace+"/") + s.paint(bold, task.Name)
+	state := "  " + s.paint(phaseStyles[status.Phase], view.Phase(status.Phase)) + "  " + s.paint(faint, strings.TrimPrefix(strings.Join(facts, ", "), ", "))
+	if width, _ := s.size(); s.terminal && ansi.StringWidth(name+state) >= width {
+		return []string{name, state}
+	}
+	return []string{name + state}
 }
 
 func (s *screen) stepCells(step *reins.StepStatus, now time.Time) []string {
@@ -67,7 +70,7 @@ func (s *screen) tree(steps []reins.StepStatus, now time.Time) []string {
 
 // overview is a task's headline and steps.
 func (s *screen) overview(task *reins.AgentTask, steps []reins.StepStatus, now time.Time) []string {
-	return append([]string{s.headline(task, now)}, s.tree(steps, now)...)
+	return append(s.headline(task, now), s.tree(steps, now)...)
 }
 
 // liveFrame is the overview cut to a height, around the first step that is not done.

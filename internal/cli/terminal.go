@@ -106,13 +106,29 @@ func (s *screen) block(label, text string, style func(line string) ansi.Style) {
 	for line := range strings.SplitSeq(text, "\n") {
 		ink := style(line)
 		if s.terminal {
-			line = ansi.Hardwrap(strings.ReplaceAll(line, "\t", "    "), width-5, true)
+			line = wrap(strings.ReplaceAll(line, "\t", "    "), width-5)
 		}
 		for part := range strings.SplitSeq(line, "\n") {
 			out.WriteString("  " + s.paint(faint, "│") + " " + s.paint(ink, part) + "\n")
 		}
 	}
 	s.print(out.String())
+}
+
+// wrap breaks a line between words where it can. Unlike ansi.Wrap it drops no space, which may be part of a command.
+func wrap(line string, width int) string {
+	var out strings.Builder
+	used := 0
+	for word := range strings.SplitAfterSeq(line, " ") {
+		if used > 0 && used+ansi.StringWidth(word) > width {
+			out.WriteString("\n")
+			used = 0
+		}
+		word = ansi.Hardwrap(word, width, true)
+		out.WriteString(word)
+		used += ansi.StringWidth(word[strings.LastIndex(word, "\n")+1:])
+	}
+	return out.String()
 }
 
 func plain(string) ansi.Style { return nil }

@@ -127,7 +127,7 @@ func (w *watcher) report() {
 		say(line, line, line)
 	}
 	if w.task.Done() {
-		w.screen.println(w.screen.headline(w.task, now))
+		w.screen.lines(w.screen.headline(w.task, now))
 	}
 }
 

@@ -29,7 +29,7 @@ func Plain(err error) error {
 	return err
 }
 
-// Index keeps the rows of a namespace up to date, so that reading and searching them costs the cluster nothing.
+// Index keeps the tasks of a namespace up to date, so that reading and searching them costs the cluster nothing.
 type Index struct {
 	mutex  sync.Mutex
 	rows   map[client.ObjectKey]*Row
@@ -75,6 +75,16 @@ func (x *Index) Rows() ([]*Row, <-chan struct{}, error) {
 		})
 	}
 	return x.sorted, x.changed, cmp.Or(x.probeErr, x.watchErr)
+}
+
+// Task returns a task, which the caller must not change. It is nil if the Index lacks it, or may be out of date.
+func (x *Index) Task(key client.ObjectKey) *reins.AgentTask {
+	x.mutex.Lock()
+	defer x.mutex.Unlock()
+	if row := x.rows[key]; row != nil && x.probeErr == nil && x.watchErr == nil {
+		return row.task
+	}
+	return nil
 }
 
 func (x *Index) change(apply func()) {

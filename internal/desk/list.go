@@ -30,6 +30,8 @@ type Row struct {
 	Since time.Time
 	// folded is all of the row's text, as a search compares it.
 	folded string
+	// task is the whole task, which only an Index keeps.
+	task *reins.AgentTask
 }
 
 // Selection chooses tasks. Its zero value chooses those of every namespace.

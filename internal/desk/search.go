@@ -7,6 +7,7 @@ import (
 
 	"golang.org/x/text/cases"
 	"golang.org/x/text/unicode/norm"
+	corev1 "k8s.io/api/core/v1"
 
 	reins "reins.dev/reins/api/v1alpha1"
 )
@@ -47,8 +48,10 @@ func (d *Desk) Find(ctx context.Context, namespace string, search Search) (rows 
 }
 
 func searchable(task *reins.AgentTask) *Row {
+	task.ManagedFields = nil
+	delete(task.Annotations, corev1.LastAppliedConfigAnnotation)
 	row := rowOf(task)
-	row.folded = row.text()
+	row.folded, row.task = row.text(), task
 	return &row
 }
 

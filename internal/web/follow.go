@@ -33,9 +33,13 @@ func (s *Server) shows(namespace string) error {
 	return nil
 }
 
+func keyOf(r *http.Request) client.ObjectKey {
+	return client.ObjectKey{Namespace: r.PathValue("namespace"), Name: r.PathValue("name")}
+}
+
 // task reads the task in a request's path. A page that already shows one names it by its UID too.
 func (s *Server) task(r *http.Request) (*reins.AgentTask, error) {
-	key := client.ObjectKey{Namespace: r.PathValue("namespace"), Name: r.PathValue("name")}
+	key := keyOf(r)
 	if err := s.shows(key.Namespace); err != nil {
 		return nil, err
 	}
@@ -67,7 +71,7 @@ func (f *followed) take(update desk.Update) {
 func (s *Server) serveTask(w http.ResponseWriter, r *http.Request) {
 	var f followed
 	fill := func(ctx context.Context, p *page, rows []*desk.Row) {
-		p.Title = r.PathValue("namespace") + "/" + r.PathValue("name")
+		p.Title = keyOf(r).String()
 		switch {
 		case apierrors.IsNotFound(f.err), errors.Is(f.err, desk.ErrDeleted):
 			p.Frozen = "This task has been deleted, or never existed."
@@ -90,8 +94,11 @@ func (s *Server) serveTask(w http.ResponseWriter, r *http.Request) {
 		p.Task.Family = f.family
 	}
 	if !wantsStream(r) {
-		task, err := s.task(r)
-		f.take(desk.Update{Task: task, Err: err})
+		// The index is enough for a first look. The stream that follows, and every action, read the task afresh.
+		if f.task = s.index.Task(keyOf(r)); f.task == nil || f.task.Trimmed() {
+			task, err := s.task(r)
+			f.take(desk.Update{Task: task, Err: err})
+		}
 		s.servePage(w, r, fill)
 		return
 	}

@@ -24,6 +24,7 @@ var templates = template.Must(template.New("").Funcs(template.FuncMap{
 	"decided": view.Decided, "try": view.Try, "ending": view.Ending, "diffSign": view.DiffSign, "date": view.Date,
 	"verdict": view.Verdict, "agent": view.Agent, "outcome": view.Outcome,
 	"conclusion": func(task *reins.AgentTask) string { return view.Conclusion(&task.Status) },
+	"brief":      func(s string) string { return view.Line(text.Clip(s, 160)) },
 	"wording":    func(decision reins.Decision) view.Wording { return view.Decisions[decision] },
 	"lines":      func(s string) []string { return strings.Split(s, "\n") },
 	"age":        func(t time.Time) string { return duration.ShortHumanDuration(time.Since(t)) },

@@ -3,7 +3,6 @@ package e2e_test
 import (
 	"context"
 	"encoding/json"
-	"fmt"
 	"io"
 	"net/http"
 	"os"
@@ -19,7 +18,6 @@ import (
 
 	reins "reins.dev/reins/api/v1alpha1"
 	"reins.dev/reins/internal/replay"
-	"reins.dev/reins/internal/view"
 	"reins.dev/reins/test/harness"
 )
 
@@ -52,11 +50,7 @@ func (s space) plugin(code int, stdin string, args ...string) (stdout, stderr st
 // atTerminal starts kubectl reins on a terminal, and returns it with a way to type a line.
 func (s space) atTerminal(args ...string) (*gexec.Session, func(string)) {
 	GinkgoHelper()
-	keys, typist, err := os.Pipe()
-	Expect(err).NotTo(HaveOccurred())
-	DeferCleanup(typist.Close)
-	defer keys.Close()
-	return launched(keys, "script", "-qefc", "exec "+view.Command(s.pluginCommand(args...)...), "/dev/null"), func(line string) { fmt.Fprintln(typist, line) }
+	return onTerminal(s.pluginCommand(args...)...)
 }
 
 // withDeskTools gives a namespace an Agent with a harmless Tool, shell, and one that needs approval, change.
