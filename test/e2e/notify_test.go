@@ -68,4 +68,13 @@ var _ = Describe("Notifications", Label("notify"), func() {
 		Eventually(s.deliveries("new")).Should(ConsistOf(HaveField("Delivered", true)))
 		Consistently(chat.received, "1s").Should(ConsistOf(And(ContainSubstring("new failed"), ContainSubstring("磁盘已满 ＜!channel>"))))
 	})
+
+	It("announces a decision that ends its task at once", func() {
+		s, chat := newSpace(), &inbox{}
+		s.object("Agent", "default", `{notifications: [{name: chat, events: [Decided], webhook: {url: %q}}]}`, serve(chat))
+		s.object("AgentTask", "asks", `{plan: [{id: which, type: Ask, message: Which}]}`)
+		s.asks("asks", "which")
+		s.plugin(0, "", "deny", "asks", "-m", "Not at night")
+		Eventually(chat.received).Should(ConsistOf(And(ContainSubstring(`"decision":"Deny"`), ContainSubstring("Not at night"))))
+	})
 })
