@@ -120,6 +120,9 @@ func (a archiveAPI) get(ctx context.Context, namespace, resource, name string, q
 	result := request.Do(ctx)
 	if err := result.Error(); apierrors.IsNotFound(err) {
 		return nil, archive.ErrNotFound
+	} else if apierrors.IsServiceUnavailable(err) && apierrors.IsUnexpectedServerError(err) {
+		// The manager's own refusals are Status objects, so this one is the API server's.
+		return nil, errors.New("the API server cannot reach the manager; see kubectl get apiservice archive.reins.dev")
 	} else if err != nil {
 		return nil, err
 	}
