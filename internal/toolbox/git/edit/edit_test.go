@@ -189,8 +189,10 @@ func TestAnAcceptedEditChangesTheRenderingByExactlyThePatch(t *testing.T) {
 		if got, want := flattenAll(after.Objects, nil), flattenAll(r.Before.Objects, render.Objects{r.Object: r.Wanted}); !reflect.DeepEqual(got, want) {
 			rt.Fatalf("%s, %s:\ngot  %q\nwant %q", l.name, l.patch, got, want)
 		}
+		// A field that is removed takes its comment along, as a tag does when a digest takes its place.
+		removes := strings.Contains(l.patch, "null") || strings.Contains(l.patch, "@sha256")
 		for name, content := range l.files {
-			if strings.Count(edited[name], "# ") < strings.Count(content, "# ") && !strings.Contains(l.patch, "null") {
+			if strings.Count(edited[name], "# ") < strings.Count(content, "# ") && !removes {
 				rt.Fatalf("%s, %s: a comment is gone from\n%s", l.name, l.patch, edited[name])
 			}
 		}
