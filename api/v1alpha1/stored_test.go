@@ -1,8 +1,10 @@
 package v1alpha1_test
 
 import (
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -31,12 +33,12 @@ func TestStoredObjectsOpenWhole(t *testing.T) {
 
 	files, _ := filepath.Glob("testdata/*.yaml")
 	g.Expect(files).NotTo(BeEmpty())
+	kinds, formats := map[string]bool{}, map[string]bool{}
 	for _, file := range files {
 		namespace, err := cluster.NewNamespace(t.Context(), "stored")
 		g.Expect(err).NotTo(HaveOccurred())
 		source, err := os.ReadFile(file)
 		g.Expect(err).NotTo(HaveOccurred())
-		kinds := map[string]bool{}
 		var tasks []*reins.AgentTask
 		for document := range strings.SplitSeq(string(source), "\n---\n") {
 			object := reopen(t, cluster, namespace, document)
@@ -45,10 +47,10 @@ func TestStoredObjectsOpenWhole(t *testing.T) {
 				tasks = append(tasks, task)
 			}
 		}
-		g.Expect(kinds).To(HaveLen(7), "%s lacks a kind", file)
-		g.Expect(readArtifacts(g, artifact.NewStore(cluster).Reader(t.Context(), namespace), tasks)).
-			To(HaveEach(BeTrue()), "%s lacks a kind of Artifact", file)
+		readArtifacts(g, artifact.NewStore(cluster).Reader(t.Context(), namespace), tasks, formats)
 	}
+	g.Expect(kinds).To(HaveLen(len(environment.CRDs)), "the test data lacks a kind")
+	g.Expect(slices.Collect(maps.Keys(formats))).To(ConsistOf("step", "output", "request", "files", "call", "answer", "setup"), "the test data lacks a format of Artifact")
 }
 
 // reopen checks that neither the Go type nor the API server loses any of a stored object, and returns it.
@@ -89,9 +91,8 @@ func reopen(t *testing.T, cluster *harness.Cluster, namespace, document string) 
 	return typed
 }
 
-// readArtifacts reads all that the tasks point to, and says for each format whether it found content in it.
-func readArtifacts(g *WithT, read artifact.Reader, tasks []*reins.AgentTask) map[string]bool {
-	found := map[string]bool{"step": false, "output": false, "request": false, "files": false, "call": false, "answer": false}
+// readArtifacts reads all that the tasks point to, and notes each format in which it found content.
+func readArtifacts(g *WithT, read artifact.Reader, tasks []*reins.AgentTask, found map[string]bool) {
 	note := func(format, name string, size int, err error) {
 		g.Expect(err).NotTo(HaveOccurred())
 		if name != "" {
@@ -102,6 +103,10 @@ func readArtifacts(g *WithT, read artifact.Reader, tasks []*reins.AgentTask) map
 	for _, task := range tasks {
 		answer, err := read.Answer(task)
 		note("answer", task.Status.ResultArtifact, len(answer), err)
+		for _, name := range task.Status.SetupArtifacts {
+			setup, err := read.Setup(name)
+			note("setup", name, len(setup.Tools), err)
+		}
 		for _, call := range task.Status.Calls {
 			exchange, err := read.Exchange(task, call.Number)
 			note("call", "a call", min(len(exchange.Request.User), len(exchange.Reply.Text)), err)
@@ -121,5 +126,4 @@ func readArtifacts(g *WithT, read artifact.Reader, tasks []*reins.AgentTask) map
 			}
 		}
 	}
-	return found
 }

@@ -54,7 +54,16 @@ archive:
   tlsSecret: ""
   caBundle: ""
 
-slack: {}
+# The Slack bridge runs if it has channels. docs/slack.md describes these values.
+slack:
+  channels: []
+  secret: reins-slack
+  linkLife: 168h
+  linkGroups: ["system:authenticated"]
+  apiURL: https://slack.com/api/
+  resources:
+    requests: {cpu: 10m, memory: 48Mi}
+    limits: {memory: 256Mi}
 
 # More flags and environment variables for the manager, such as OTEL_EXPORTER_OTLP_ENDPOINT or HTTPS_PROXY.
 args: []

@@ -1,8 +1,8 @@
 {{- /* The Slack bridge. It has rights only in the namespaces of its channels, and never the verb impersonate. */}}
-{{- $slack := .Values.slack | default dict }}
+{{- $slack := .Values.slack }}
 {{- if $slack.channels }}
 {{- if .Values.shard }}{{ fail "set slack on the first release, not on a shard: one bridge serves the cluster" }}{{ end }}
-{{- $secret := $slack.secret | default "reins-slack" }}
+{{- $secret := $slack.secret }}
 apiVersion: v1
 kind: ServiceAccount
 metadata:
@@ -49,7 +49,7 @@ roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: reins-sl
 subjects:
   # The bridge tries a dry run of a link, to see that the policy refuses it.
   - {kind: ServiceAccount, name: reins-slack, namespace: {{ .Release.Namespace | quote }}}
-  {{- range $slack.linkGroups | default (list "system:authenticated") }}
+  {{- range $slack.linkGroups }}
   - {apiGroup: rbac.authorization.k8s.io, kind: Group, name: {{ quote . }}}
   {{- end }}
 ---
@@ -129,7 +129,7 @@ spec:
             httpGet: {path: /healthz, port: health}
             periodSeconds: 20
             timeoutSeconds: 10
-          resources: {{ $slack.resources | default (fromYaml "{requests: {cpu: 10m, memory: 48Mi}, limits: {memory: 256Mi}}") | toJson }}
+          resources: {{ $slack.resources | toJson }}
           securityContext:
             allowPrivilegeEscalation: false
             readOnlyRootFilesystem: true
