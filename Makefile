@@ -57,7 +57,7 @@ test-unit: ## Run the tests that need no cluster
 
 test-oldest: ## Test the CRDs, policies, controllers and plugin on the oldest API server that the chart allows
 	@hack/tools oldest helm
-	TEST_ASSET_KUBE_APISERVER=$(CURDIR)/bin/oldest/kube-apiserver go test -count=1 -p=1 ./api/... ./internal/{cli,controller,desk,trust}
+	TEST_ASSET_KUBE_APISERVER=$(CURDIR)/bin/oldest/kube-apiserver go test -count=1 -p=1 ./api/... ./internal/people/{cli,desk} ./internal/manager/{controller,trust}
 
 test-e2e: dev-up ## Run the end-to-end suite; ARGS go to Ginkgo
 	@hack/tools e2e

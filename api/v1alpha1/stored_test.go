@@ -16,7 +16,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	reins "reins.dev/reins/api/v1alpha1"
-	"reins.dev/reins/internal/artifact"
+	"reins.dev/reins/internal/record/artifact"
 	"reins.dev/reins/internal/text"
 	"reins.dev/reins/test/harness"
 )
@@ -63,10 +63,11 @@ func reopen(t *testing.T, cluster *harness.Cluster, namespace, document string) 
 	g.Expect(err).NotTo(HaveOccurred())
 	g.Expect(yaml.UnmarshalStrict([]byte(document), typed)).To(Succeed())
 
-	// A status decodes itself, so strictness does not reach it. Migration adds tries and waits, and takes nothing else.
+	// A status decodes itself, so strictness does not reach it. Migration adds tries and waits to one that records no
+	// Agent, and takes nothing else.
 	if task, ok := typed.(*reins.AgentTask); ok {
 		status := task.Status.DeepCopy()
-		for i := range status.Steps {
+		for i := 0; status.Agent == nil && i < len(status.Steps); i++ {
 			if job := status.Steps[i].Job; job != "" {
 				g.Expect(status.Steps[i].Tries).To(ConsistOf(HaveField("Job", job)))
 			}

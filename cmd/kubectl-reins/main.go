@@ -14,7 +14,7 @@ import (
 	"k8s.io/klog/v2"
 	"sigs.k8s.io/controller-runtime/pkg/log"
 
-	"reins.dev/reins/internal/cli"
+	"reins.dev/reins/internal/people/cli"
 )
 
 func main() {

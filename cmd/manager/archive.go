@@ -8,9 +8,9 @@ import (
 	"k8s.io/apimachinery/pkg/api/resource"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 
-	"reins.dev/reins/internal/archive/bucket"
-	"reins.dev/reins/internal/artifact"
-	"reins.dev/reins/internal/controller"
+	"reins.dev/reins/internal/manager/controller"
+	"reins.dev/reins/internal/record/archive/bucket"
+	"reins.dev/reins/internal/record/artifact"
 )
 
 type archiveSettings struct {

@@ -23,11 +23,11 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/manager/signals"
 
 	reins "reins.dev/reins/api/v1alpha1"
-	"reins.dev/reins/internal/artifact"
-	"reins.dev/reins/internal/controller"
+	"reins.dev/reins/internal/manager/controller"
+	"reins.dev/reins/internal/manager/sandbox"
+	"reins.dev/reins/internal/manager/telemetry"
 	"reins.dev/reins/internal/model/provider"
-	"reins.dev/reins/internal/sandbox"
-	"reins.dev/reins/internal/telemetry"
+	"reins.dev/reins/internal/record/artifact"
 )
 
 type settings struct {

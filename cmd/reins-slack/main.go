@@ -14,7 +14,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/manager/signals"
 	"sigs.k8s.io/yaml"
 
-	"reins.dev/reins/internal/slack"
+	"reins.dev/reins/internal/people/slack"
 )
 
 func main() {

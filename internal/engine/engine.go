@@ -11,11 +11,11 @@ import (
 	"k8s.io/apimachinery/pkg/api/equality"
 
 	reins "reins.dev/reins/api/v1alpha1"
-	"reins.dev/reins/internal/artifact"
 	"reins.dev/reins/internal/engine/calls"
 	"reins.dev/reins/internal/engine/draft"
+	"reins.dev/reins/internal/engine/registry"
 	"reins.dev/reins/internal/engine/steps"
-	"reins.dev/reins/internal/registry"
+	"reins.dev/reins/internal/record/artifact"
 )
 
 // loop is the working state of one call of Next.

@@ -13,10 +13,10 @@ import (
 	. "github.com/onsi/gomega"
 
 	reins "reins.dev/reins/api/v1alpha1"
-	"reins.dev/reins/internal/artifact"
 	"reins.dev/reins/internal/engine"
+	"reins.dev/reins/internal/engine/prompt"
 	"reins.dev/reins/internal/model"
-	"reins.dev/reins/internal/prompt"
+	"reins.dev/reins/internal/record/artifact"
 	"reins.dev/reins/internal/runner/frame"
 )
 

@@ -11,7 +11,7 @@ import (
 	"k8s.io/utils/ptr"
 
 	reins "reins.dev/reins/api/v1alpha1"
-	"reins.dev/reins/internal/memory"
+	"reins.dev/reins/internal/engine/memory"
 	"reins.dev/reins/internal/text"
 )
 

@@ -9,12 +9,12 @@ import (
 
 	reins "reins.dev/reins/api/v1alpha1"
 	"reins.dev/reins/internal/engine/calls"
-	"reins.dev/reins/internal/memory"
+	"reins.dev/reins/internal/engine/memory"
+	"reins.dev/reins/internal/engine/plan"
+	"reins.dev/reins/internal/engine/prompt"
+	"reins.dev/reins/internal/engine/triage"
 	"reins.dev/reins/internal/model"
-	"reins.dev/reins/internal/plan"
-	"reins.dev/reins/internal/prompt"
 	"reins.dev/reins/internal/text"
-	"reins.dev/reins/internal/triage"
 )
 
 const maxSummaryBytes = 16 << 10

@@ -8,8 +8,8 @@ import (
 
 	reins "reins.dev/reins/api/v1alpha1"
 	"reins.dev/reins/internal/engine/draft"
-	"reins.dev/reins/internal/plan"
-	"reins.dev/reins/internal/registry"
+	"reins.dev/reins/internal/engine/plan"
+	"reins.dev/reins/internal/engine/registry"
 	"reins.dev/reins/internal/text"
 )
 

@@ -8,8 +8,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	reins "reins.dev/reins/api/v1alpha1"
-	"reins.dev/reins/internal/artifact"
-	"reins.dev/reins/internal/registry"
+	"reins.dev/reins/internal/engine/registry"
+	"reins.dev/reins/internal/record/artifact"
 	"reins.dev/reins/internal/text"
 )
 

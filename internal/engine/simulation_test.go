@@ -14,12 +14,12 @@ import (
 	reins "reins.dev/reins/api/v1alpha1"
 	"reins.dev/reins/internal/engine"
 	"reins.dev/reins/internal/engine/calls"
+	"reins.dev/reins/internal/engine/prompt"
+	"reins.dev/reins/internal/engine/standin"
 	"reins.dev/reins/internal/engine/steps"
+	"reins.dev/reins/internal/engine/supply"
 	"reins.dev/reins/internal/model"
-	"reins.dev/reins/internal/prompt"
 	"reins.dev/reins/internal/runner/frame"
-	"reins.dev/reins/internal/standin"
-	"reins.dev/reins/internal/supply"
 	"reins.dev/reins/internal/text"
 )
 

@@ -8,8 +8,8 @@ import (
 
 	reins "reins.dev/reins/api/v1alpha1"
 	"reins.dev/reins/internal/engine"
-	"reins.dev/reins/internal/standin"
-	"reins.dev/reins/internal/supply"
+	"reins.dev/reins/internal/engine/standin"
+	"reins.dev/reins/internal/engine/supply"
 )
 
 func TestJobsStartAheadButNotPastAPerson(t *testing.T) {

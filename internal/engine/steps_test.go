@@ -12,12 +12,12 @@ import (
 	. "github.com/onsi/gomega"
 
 	reins "reins.dev/reins/api/v1alpha1"
-	"reins.dev/reins/internal/artifact"
 	"reins.dev/reins/internal/engine"
+	"reins.dev/reins/internal/engine/standin"
 	"reins.dev/reins/internal/engine/steps"
+	"reins.dev/reins/internal/engine/supply"
+	"reins.dev/reins/internal/record/artifact"
 	"reins.dev/reins/internal/runner/frame"
-	"reins.dev/reins/internal/standin"
-	"reins.dev/reins/internal/supply"
 )
 
 // call writes a ToolCall for a plan.

@@ -12,9 +12,9 @@ import (
 
 	reins "reins.dev/reins/api/v1alpha1"
 	"reins.dev/reins/internal/engine"
+	"reins.dev/reins/internal/engine/registry"
 	"reins.dev/reins/internal/engine/steps"
 	"reins.dev/reins/internal/model"
-	"reins.dev/reins/internal/registry"
 	"reins.dev/reins/internal/runner/frame"
 )
 

@@ -8,9 +8,9 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	reins "reins.dev/reins/api/v1alpha1"
+	"reins.dev/reins/internal/engine/triage"
+	"reins.dev/reins/internal/engine/triage/report"
 	"reins.dev/reins/internal/runner/frame"
-	"reins.dev/reins/internal/triage"
-	"reins.dev/reins/internal/triage/report"
 )
 
 const findings = `Problems, the likeliest cause first:

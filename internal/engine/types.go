@@ -6,11 +6,11 @@ import (
 	"k8s.io/apimachinery/pkg/util/resourceversion"
 
 	reins "reins.dev/reins/api/v1alpha1"
-	"reins.dev/reins/internal/artifact"
 	"reins.dev/reins/internal/engine/calls"
 	"reins.dev/reins/internal/engine/draft"
 	"reins.dev/reins/internal/engine/steps"
-	"reins.dev/reins/internal/supply"
+	"reins.dev/reins/internal/engine/supply"
+	"reins.dev/reins/internal/record/artifact"
 )
 
 // Input is all that is known about a task at one moment.

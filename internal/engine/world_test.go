@@ -15,11 +15,11 @@ import (
 
 	reins "reins.dev/reins/api/v1alpha1"
 	"reins.dev/reins/internal/engine/calls"
+	"reins.dev/reins/internal/engine/registry"
+	"reins.dev/reins/internal/engine/standin"
 	"reins.dev/reins/internal/engine/steps"
 	"reins.dev/reins/internal/model"
-	"reins.dev/reins/internal/registry"
 	"reins.dev/reins/internal/runner/frame"
-	"reins.dev/reins/internal/standin"
 )
 
 // world is a stand-in cluster with a seeded Chance, and with one task that the helpers are about.

@@ -23,7 +23,7 @@ import (
 
 	reins "reins.dev/reins/api/v1alpha1"
 	"reins.dev/reins/config/tools"
-	"reins.dev/reins/internal/registry"
+	"reins.dev/reins/internal/engine/registry"
 	"reins.dev/reins/internal/toolbox/git"
 	"reins.dev/reins/internal/toolbox/tool"
 )

@@ -22,11 +22,11 @@ import (
 	"k8s.io/apimachinery/pkg/util/uuid"
 
 	reins "reins.dev/reins/api/v1alpha1"
-	"reins.dev/reins/internal/archive"
-	"reins.dev/reins/internal/archive/bucket"
-	"reins.dev/reins/internal/controller"
-	"reins.dev/reins/internal/desk"
-	"reins.dev/reins/internal/report"
+	"reins.dev/reins/internal/manager/controller"
+	"reins.dev/reins/internal/people/desk"
+	"reins.dev/reins/internal/record/archive"
+	"reins.dev/reins/internal/record/archive/bucket"
+	"reins.dev/reins/internal/record/report"
 	"reins.dev/reins/test/harness"
 	"reins.dev/reins/test/simulated"
 )

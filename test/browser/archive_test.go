@@ -10,8 +10,8 @@ import (
 	. "github.com/onsi/gomega"
 
 	reins "reins.dev/reins/api/v1alpha1"
-	"reins.dev/reins/internal/archive/bucket"
-	"reins.dev/reins/internal/controller"
+	"reins.dev/reins/internal/manager/controller"
+	"reins.dev/reins/internal/record/archive/bucket"
 	"reins.dev/reins/test/harness"
 	"reins.dev/reins/test/simulated"
 )

@@ -21,8 +21,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 
 	reins "reins.dev/reins/api/v1alpha1"
-	"reins.dev/reins/internal/desk"
-	"reins.dev/reins/internal/web"
+	"reins.dev/reins/internal/people/desk"
+	"reins.dev/reins/internal/people/web"
 	"reins.dev/reins/test/browser"
 	"reins.dev/reins/test/harness"
 	"reins.dev/reins/test/simulated"

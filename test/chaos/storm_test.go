@@ -100,7 +100,7 @@ var _ = It("keeps its promises under random faults, with a shared Agent that als
 	s.expectNoJobs()
 	for _, m := range s.replicas {
 		Eventually(page).WithArguments(m.profiles, "/debug/pprof/goroutine?debug=1").
-			Should(And(ContainSubstring("goroutine profile"), Not(MatchRegexp(`internal/sandbox|makeCalls|remotecommand`))))
+			Should(And(ContainSubstring("goroutine profile"), Not(MatchRegexp(`internal/manager/sandbox|makeCalls|remotecommand`))))
 	}
 	AddReportEntry("Survived", fmt.Sprintf("seed %d: %d steps ran once in %d tasks and %s\nsteps: %v\nfaults: %v",
 		seed, s.counted(), created, time.Since(began).Round(time.Second), outcomes, s.struck))

@@ -17,7 +17,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/envtest"
 
 	reins "reins.dev/reins/api/v1alpha1"
-	"reins.dev/reins/internal/cli"
+	"reins.dev/reins/internal/people/cli"
 	"reins.dev/reins/test/harness"
 )
 

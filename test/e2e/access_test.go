@@ -14,7 +14,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	reins "reins.dev/reins/api/v1alpha1"
-	"reins.dev/reins/internal/trust"
+	"reins.dev/reins/internal/manager/trust"
 	"reins.dev/reins/test/harness"
 )
 

@@ -17,7 +17,7 @@ import (
 	"github.com/onsi/gomega/gexec"
 
 	reins "reins.dev/reins/api/v1alpha1"
-	"reins.dev/reins/internal/replay"
+	"reins.dev/reins/internal/record/replay"
 	"reins.dev/reins/test/harness"
 )
 

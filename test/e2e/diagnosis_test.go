@@ -11,8 +11,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	reins "reins.dev/reins/api/v1alpha1"
+	"reins.dev/reins/internal/engine/triage"
 	"reins.dev/reins/internal/text"
-	"reins.dev/reins/internal/triage"
 	"reins.dev/reins/test/eval/scenario"
 	"reins.dev/reins/test/harness"
 )

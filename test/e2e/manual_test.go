@@ -29,7 +29,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	reins "reins.dev/reins/api/v1alpha1"
-	"reins.dev/reins/internal/view"
+	"reins.dev/reins/internal/people/view"
 	"reins.dev/reins/test/harness"
 )
 

@@ -20,7 +20,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	reins "reins.dev/reins/api/v1alpha1"
-	"reins.dev/reins/internal/replay"
+	"reins.dev/reins/internal/record/replay"
 	"reins.dev/reins/internal/text"
 	"reins.dev/reins/test/browser"
 	"reins.dev/reins/test/harness"

@@ -14,9 +14,9 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	reins "reins.dev/reins/api/v1alpha1"
-	"reins.dev/reins/internal/artifact"
+	"reins.dev/reins/internal/manager/sandbox"
+	"reins.dev/reins/internal/record/artifact"
 	"reins.dev/reins/internal/runner/frame"
-	"reins.dev/reins/internal/sandbox"
 	"reins.dev/reins/internal/text"
 	"reins.dev/reins/test/harness"
 )

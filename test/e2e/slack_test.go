@@ -16,7 +16,7 @@ import (
 	"reins.dev/reins/test/harness"
 )
 
-// The bridge's other specs need no nodes, and are in internal/slack.
+// The bridge's other specs need no nodes, and are in internal/people/slack.
 var _ = Describe("The Slack bridge", Label("slack"), func() {
 	It("runs from the chart, and lets a member who has linked their account approve a step", func() {
 		s, workspace := newSpace(), chat.Start()

@@ -17,8 +17,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	reins "reins.dev/reins/api/v1alpha1"
-	"reins.dev/reins/internal/artifact"
-	"reins.dev/reins/internal/prompt"
+	"reins.dev/reins/internal/engine/prompt"
+	"reins.dev/reins/internal/record/artifact"
 	"reins.dev/reins/internal/text"
 	"reins.dev/reins/test/eval/scenario"
 	"reins.dev/reins/test/harness"

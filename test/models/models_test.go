@@ -18,9 +18,9 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 
 	reins "reins.dev/reins/api/v1alpha1"
+	"reins.dev/reins/internal/engine/plan"
 	"reins.dev/reins/internal/model"
 	"reins.dev/reins/internal/model/provider"
-	"reins.dev/reins/internal/plan"
 )
 
 const (

@@ -11,7 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/wait"
 
 	reins "reins.dev/reins/api/v1alpha1"
-	"reins.dev/reins/internal/trust"
+	"reins.dev/reins/internal/manager/trust"
 	"reins.dev/reins/test/harness"
 )
 

@@ -16,9 +16,9 @@ import (
 	"k8s.io/client-go/util/keyutil"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 
-	"reins.dev/reins/internal/artifact"
-	"reins.dev/reins/internal/controller"
+	"reins.dev/reins/internal/manager/controller"
 	"reins.dev/reins/internal/model/provider"
+	"reins.dev/reins/internal/record/artifact"
 	"reins.dev/reins/test/harness"
 )
 

@@ -11,7 +11,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 	"sigs.k8s.io/controller-runtime/pkg/metrics/server"
 
-	"reins.dev/reins/internal/controller"
+	"reins.dev/reins/internal/manager/controller"
 	"reins.dev/reins/internal/model/provider"
 	"reins.dev/reins/test/harness"
 )

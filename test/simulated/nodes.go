@@ -18,8 +18,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
+	"reins.dev/reins/internal/manager/sandbox"
 	"reins.dev/reins/internal/runner/frame"
-	"reins.dev/reins/internal/sandbox"
 )
 
 const nodeCount = 100

@@ -15,7 +15,7 @@ import (
 	. "github.com/onsi/gomega"
 
 	reins "reins.dev/reins/api/v1alpha1"
-	"reins.dev/reins/internal/artifact"
+	"reins.dev/reins/internal/record/artifact"
 	"reins.dev/reins/test/harness"
 )
 

@@ -7,8 +7,8 @@ import (
 
 	reins "reins.dev/reins/api/v1alpha1"
 	"reins.dev/reins/internal/engine/draft"
+	"reins.dev/reins/internal/engine/prompt"
 	"reins.dev/reins/internal/model"
-	"reins.dev/reins/internal/prompt"
 )
 
 const (

@@ -8,10 +8,10 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	reins "reins.dev/reins/api/v1alpha1"
-	"reins.dev/reins/internal/artifact"
+	"reins.dev/reins/internal/engine/plan"
+	"reins.dev/reins/internal/engine/prompt"
 	"reins.dev/reins/internal/model"
-	"reins.dev/reins/internal/plan"
-	"reins.dev/reins/internal/prompt"
+	"reins.dev/reins/internal/record/artifact"
 	"reins.dev/reins/internal/text"
 )
 

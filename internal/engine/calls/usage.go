@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	reins "reins.dev/reins/api/v1alpha1"
+	"reins.dev/reins/internal/engine/prompt"
 	"reins.dev/reins/internal/model"
-	"reins.dev/reins/internal/prompt"
 	"reins.dev/reins/internal/text"
 )
 

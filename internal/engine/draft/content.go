@@ -6,7 +6,7 @@ import (
 	"fmt"
 
 	reins "reins.dev/reins/api/v1alpha1"
-	"reins.dev/reins/internal/artifact"
+	"reins.dev/reins/internal/record/artifact"
 	"reins.dev/reins/internal/text"
 )
 

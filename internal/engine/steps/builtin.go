@@ -8,8 +8,8 @@ import (
 
 	reins "reins.dev/reins/api/v1alpha1"
 	"reins.dev/reins/internal/engine/draft"
-	"reins.dev/reins/internal/memory"
-	"reins.dev/reins/internal/prompt"
+	"reins.dev/reins/internal/engine/memory"
+	"reins.dev/reins/internal/engine/prompt"
 	"reins.dev/reins/internal/text"
 )
 

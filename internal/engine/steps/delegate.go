@@ -11,7 +11,7 @@ import (
 
 	reins "reins.dev/reins/api/v1alpha1"
 	"reins.dev/reins/internal/engine/calls"
-	"reins.dev/reins/internal/plan"
+	"reins.dev/reins/internal/engine/plan"
 	"reins.dev/reins/internal/text"
 )
 

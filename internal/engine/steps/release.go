@@ -9,8 +9,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	reins "reins.dev/reins/api/v1alpha1"
+	"reins.dev/reins/internal/engine/supply"
 	"reins.dev/reins/internal/runner/frame"
-	"reins.dev/reins/internal/supply"
 	"reins.dev/reins/internal/text"
 )
 

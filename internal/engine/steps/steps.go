@@ -7,8 +7,8 @@ import (
 	reins "reins.dev/reins/api/v1alpha1"
 	"reins.dev/reins/internal/engine/calls"
 	"reins.dev/reins/internal/engine/draft"
-	"reins.dev/reins/internal/plan"
-	"reins.dev/reins/internal/registry"
+	"reins.dev/reins/internal/engine/plan"
+	"reins.dev/reins/internal/engine/registry"
 )
 
 // Executor runs one kind of step. It changes only the step that it is given, through the Draft.

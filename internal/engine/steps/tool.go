@@ -7,8 +7,8 @@ import (
 
 	reins "reins.dev/reins/api/v1alpha1"
 	"reins.dev/reins/internal/engine/draft"
-	"reins.dev/reins/internal/registry"
-	"reins.dev/reins/internal/supply"
+	"reins.dev/reins/internal/engine/registry"
+	"reins.dev/reins/internal/engine/supply"
 	"reins.dev/reins/internal/text"
 )
 

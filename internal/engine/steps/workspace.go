@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	reins "reins.dev/reins/api/v1alpha1"
-	"reins.dev/reins/internal/artifact"
 	"reins.dev/reins/internal/engine/draft"
+	"reins.dev/reins/internal/record/artifact"
 	"reins.dev/reins/internal/runner/frame"
 	"reins.dev/reins/internal/text"
 )

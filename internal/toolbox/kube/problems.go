@@ -11,9 +11,9 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"reins.dev/reins/internal/engine/triage/report"
 	"reins.dev/reins/internal/toolbox/gitops"
 	"reins.dev/reins/internal/toolbox/kube/diagnosis"
-	"reins.dev/reins/internal/triage/report"
 )
 
 type problemArgs struct {

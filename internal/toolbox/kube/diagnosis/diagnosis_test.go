@@ -16,8 +16,8 @@ import (
 	"k8s.io/client-go/kubernetes/scheme"
 	"pgregory.net/rapid"
 
+	"reins.dev/reins/internal/engine/triage/report"
 	"reins.dev/reins/internal/toolbox/logs"
-	"reins.dev/reins/internal/triage/report"
 )
 
 var now = time.Date(2027, 1, 1, 12, 0, 0, 0, time.UTC)

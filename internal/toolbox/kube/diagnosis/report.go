@@ -8,8 +8,8 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"reins.dev/reins/internal/engine/triage/report"
 	"reins.dev/reins/internal/text"
-	"reins.dev/reins/internal/triage/report"
 )
 
 // How much a report shows. It says how much more there is.
