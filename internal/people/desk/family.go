@@ -2,6 +2,7 @@ package desk
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -24,7 +25,7 @@ func (d *Desk) Family(ctx context.Context, task *reins.AgentTask) []view.Relativ
 	for i := range line {
 		line[i].Depth = i
 	}
-	if family := append(line, d.descendants(ctx, task, len(line))...); len(family) > 1 {
+	if family := slices.Concat(line, d.descendants(ctx, task, len(line))); len(family) > 1 {
 		return family
 	}
 	return nil

@@ -116,12 +116,12 @@ func (s *Server) runbook(r *http.Request, task *reins.AgentTask) (reply, error) 
 	if err != nil {
 		return reply{}, err
 	}
-	said := "# Save this, read the arguments, and run it with: kubectl reins run -f FILE\n"
+	lines := []string{"# Save this, read the arguments, and run it with: kubectl reins run -f FILE"}
 	for _, omission := range omissions {
-		said += "# Left out " + view.Line(omission) + "\n"
+		lines = append(lines, "# Left out "+view.Line(omission))
 	}
 	manifest, err := view.YAML(runbook)
-	return reply{said: said + manifest}, err
+	return reply{said: strings.Join(append(lines, manifest), "\n")}, err
 }
 
 func (s *Server) exchange(r *http.Request, task *reins.AgentTask) (reply, error) {

@@ -43,9 +43,10 @@ func block(heading string, lines ...string) string {
 	if content == "" {
 		return ""
 	}
-	out := "\n### " + heading + "\n\n"
+	var out strings.Builder
+	out.WriteString("\n### " + heading + "\n\n")
 	for line := range strings.SplitSeq(content, "\n") {
-		out += "    " + reference.ReplaceAllString(printable(line), "${1}${3}${5}\u2060${2}${4}${6}") + "\n"
+		out.WriteString("    " + reference.ReplaceAllString(printable(line), "${1}${3}${5}\u2060${2}${4}${6}") + "\n")
 	}
-	return out
+	return out.String()
 }

@@ -265,7 +265,8 @@ func (r *repository) commit(edits render.Edits, modes map[string]filemode.FileMo
 
 // withEntry stores a tree in which a file is set, or removed if its hash is zero. The hash of an empty tree is zero too.
 func (r *repository) withEntry(hash plumbing.Hash, name string, entry object.TreeEntry) (plumbing.Hash, error) {
-	tree, err := &object.Tree{}, error(nil)
+	var err error
+	tree := &object.Tree{}
 	if !hash.IsZero() {
 		if tree, err = r.git.TreeObject(hash); err != nil {
 			return hash, err

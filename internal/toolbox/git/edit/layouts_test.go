@@ -1,6 +1,7 @@
 package edit
 
 import (
+	"maps"
 	"strings"
 
 	"reins.dev/reins/internal/toolbox/gitops"
@@ -123,9 +124,7 @@ func inApp(fields string) string { return inPod("containers: [{name: app, " + fi
 
 func with(base files, more ...string) files {
 	all := files{}
-	for name, content := range base {
-		all[name] = content
-	}
+	maps.Copy(all, base)
 	for i := 0; i < len(more); i += 2 {
 		all[more[i]] = more[i+1]
 	}
