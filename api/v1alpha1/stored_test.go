@@ -50,7 +50,7 @@ func TestStoredObjectsOpenWhole(t *testing.T) {
 		readArtifacts(g, artifact.NewStore(cluster).Reader(t.Context(), namespace), tasks, formats)
 	}
 	g.Expect(kinds).To(HaveLen(len(environment.CRDs)), "the test data lacks a kind")
-	g.Expect(slices.Collect(maps.Keys(formats))).To(ConsistOf("step", "output", "request", "files", "call", "answer", "setup"), "the test data lacks a format of Artifact")
+	g.Expect(slices.Collect(maps.Keys(formats))).To(ConsistOf("step", "output", "request", "files", "call", "reply", "answer", "setup"), "the test data lacks a format of Artifact")
 }
 
 // reopen checks that neither the Go type nor the API server loses any of a stored object, and returns it.
@@ -110,7 +110,10 @@ func readArtifacts(g *WithT, read artifact.Reader, tasks []*reins.AgentTask, fou
 		}
 		for _, call := range task.Status.Calls {
 			exchange, err := read.Exchange(task, call.Number)
-			note("call", "a call", min(len(exchange.Request.User), len(exchange.Reply.Text)), err)
+			note("call", "a request", len(exchange.Request.User), err)
+			if exchange.Reply != nil {
+				note("reply", "a reply", len(exchange.Reply.Text), nil)
+			}
 		}
 		for _, step := range task.Status.Steps {
 			planned, err := read.Planned(&step)
