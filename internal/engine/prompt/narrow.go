@@ -16,7 +16,7 @@ import (
 )
 
 // A small model reads evidence well, and fails at choosing among tools and at spelling names. So the call that
-// follows triage offers it a narrow choice. Every later call is free.
+// follows triage, or the look at the task that a question is about, offers it a narrow choice. Every later call is free.
 
 const maxNarrowSteps = 4
 
@@ -33,7 +33,7 @@ type choices struct {
 	names, namespaces []string
 	// found is true if they have a finding that bears on the task.
 	found bool
-	// recalled is true if steps that explained an earlier incident have run too.
+	// recalled is true if there is other output to quote: of steps that explained an earlier incident, or of another task.
 	recalled bool
 	// cut is true if the model does not see all of their output.
 	cut bool
@@ -46,7 +46,7 @@ type quotable struct {
 
 // afterTriage returns the choices for the call that follows a triage that worked, and nil for any other call.
 func (c Context) afterTriage() *choices {
-	if c.Status.Round != 1 || triage.Rounds(c.Task, c.Status) == 0 {
+	if c.Status.Round != 1 || triage.Rounds(c.Task, c.Status) == 0 && !c.isFollowUp() {
 		return nil
 	}
 	n := &choices{names: nameLike.FindAllString(strings.ToLower(text.Head(c.Task.Spec.Input, 2000)), -1), namespaces: []string{c.Task.Namespace}}
@@ -60,7 +60,7 @@ func (c Context) afterTriage() *choices {
 			continue
 		}
 		shown := report.Read(stdout)
-		if strings.HasPrefix(step.ID, memory.StepPrefix) {
+		if strings.HasPrefix(step.ID, memory.StepPrefix) || c.isFollowUp() {
 			lines := slices.DeleteFunc(slices.Concat(shown.Findings, shown.Others), func(line string) bool { return len(line) > maxQuotableBytes })
 			shown.Findings, n.recalled = nil, true
 			if len(lines) > 0 {
@@ -82,6 +82,10 @@ func (c Context) afterTriage() *choices {
 	n.names = slices.Compact(slices.Sorted(slices.Values(n.names)))
 	n.namespaces = slices.Compact(slices.Sorted(slices.Values(n.namespaces)))
 	return n
+}
+
+func (c Context) isFollowUp() bool {
+	return len(c.Status.Steps) > 0 && c.Status.Steps[0].Tool == reins.ReadTaskTool
 }
 
 var nameLike = regexp.MustCompile(`[a-z0-9]([a-z0-9.-]*[a-z0-9])?`)
@@ -165,6 +169,13 @@ The task is a question, and you must look further:
 The task is a command to change something:
 {"task": "command", "steps": [{"id": "a", "type": "ToolCall", "tool": "NAME", "args": {...}, "reason": "why"}]}
 {"type": "Ask", "message": ...} asks a person. Later rounds offer more tools.`
+
+// The guidance and the note of a follow-up question take the place of the narrow ones.
+const (
+	followUpGuidance = `You work for an on-call engineer, who asks about another task. The step named about shows what that task found and what it proposes. ` +
+		`State only what the results show, in the question's language.`
+	followUpNote = "If that output is enough, answer the question from it now, with the exact names and values. Say so if it does not show something."
+)
 
 const narrowNote = "If it only asks, answer: name the object, what is wrong, quoting the exact names and values, and the fix. " +
 	"If it tells you to change something, it is a command: call the tool."

@@ -27,6 +27,8 @@ func (c Context) notes(refused *Refusal, narrow *choices, replyTokens int) strin
 			"Send it again without these faults:", refused.Faults)
 	case c.Status.Round == 0:
 		notes = append(notes, "Plan the first round of the task.")
+	case narrow != nil && c.isFollowUp():
+		notes = append(notes, c.remind(followUpNote))
 	case narrow != nil:
 		notes = append(notes, c.remind(narrowNote))
 	case c.lastRoundWasVerified():

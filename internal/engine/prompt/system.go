@@ -44,8 +44,12 @@ func (c Context) prefix(narrow *choices) model.Request {
 	case c.Model.ReplyMode == reins.ReplyFunctionCalls:
 		sections, request.Functions = append(sections, functionFormat), functions(tools)
 	case narrow != nil:
-		sections[0] = cmp.Or(c.Agent.Context.PlannerPrompt, narrowGuidance)
-		sections, request.Schema = append(sections, narrowFormat, catalogue(tools)), narrow.schema(tools, answerSchema(c.Task.Spec.Input))
+		own, format := narrowGuidance, narrowFormat
+		if c.isFollowUp() {
+			own, format = followUpGuidance, strings.Replace(narrowFormat, `"triage", "quote": "a finding`, `"about", "quote": "a line`, 1)
+		}
+		sections[0] = cmp.Or(c.Agent.Context.PlannerPrompt, own)
+		sections, request.Schema = append(sections, format, catalogue(tools)), narrow.schema(tools, answerSchema(c.Task.Spec.Input))
 	default:
 		sections, request.Schema = append(sections, jsonFormat, catalogue(tools)), schema(c.unrepeated(tools), answerSchema(c.Task.Spec.Input))
 	}

@@ -6,9 +6,12 @@ import (
 	"slices"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/runtime"
+
 	reins "reins.dev/reins/api/v1alpha1"
 	"reins.dev/reins/internal/engine/draft"
 	"reins.dev/reins/internal/engine/memory"
+	"reins.dev/reins/internal/engine/plan"
 	"reins.dev/reins/internal/engine/prompt"
 	"reins.dev/reins/internal/text"
 )
@@ -84,6 +87,12 @@ func readTask(d *draft.Draft, about *reins.AgentTask) (string, error) {
 	for i := range own.Status.Steps {
 		step := &own.Status.Steps[i]
 		step.PlanArtifact, cmp.Or(step.Result, &reins.Result{}).Artifact = "", ""
+		// A model copies an expression that it is shown, and this task has neither those alerts nor those steps.
+		args, err := plan.Scope{Alerts: about.Spec.Alerts, Result: func(string) reins.Result { return reins.Result{Truncated: true} }}.Args(step.Step)
+		step.Args = nil
+		if err == nil && len(args) > 0 {
+			step.Args = &runtime.RawExtension{Raw: []byte(text.JSON(args))}
+		}
 	}
 	findings := prompt.Context{Task: own, Status: &own.Status}.Findings(max(room-len(strings.Join(parts, "")), 1000))
 	return strings.Join(append(parts, "What its steps found:\n"+cmp.Or(findings, "nothing so far")), "\n\n"), nil
