@@ -14,7 +14,6 @@ import (
 
 	"k8s.io/apimachinery/pkg/runtime"
 	clientgoscheme "k8s.io/client-go/kubernetes/scheme"
-	"k8s.io/klog/v2"
 	"sigs.k8s.io/controller-runtime/pkg/client/config"
 	"sigs.k8s.io/controller-runtime/pkg/healthz"
 	"sigs.k8s.io/controller-runtime/pkg/log"
@@ -90,7 +89,7 @@ func run(ctx context.Context, s settings) error {
 			KeepSetups: s.archive.url != "", Artifacts: artifacts,
 			Streams: streams, Models: provider.New(), Observers: []controller.Observer{observer},
 		}),
-		controller.SetupTriggers(ctx, mgr, s.receiverAddress, s.receiverTLSDir, s.namespaces),
+		controller.SetupTriggers(ctx, mgr, s.receiverAddress, s.receiverTLSDir, s.namespaces == ""),
 		controller.SetupNotifications(mgr),
 		mgr.AddHealthzCheck("ping", healthz.Ping),
 		mgr.AddReadyzCheck("cache", func(request *http.Request) error {

@@ -39,8 +39,8 @@ type triggerReconciler struct {
 // +kubebuilder:rbac:groups=reins.dev,resources=triggers/status,verbs=patch
 
 // SetupTriggers adds the Trigger reconciler to a manager, and the alert receiver unless its address is "0".
-func SetupTriggers(ctx context.Context, mgr ctrl.Manager, receiverAddress, receiverTLSDir string, namespaces ...string) error {
-	store := trigger.Store{Client: mgr.GetClient(), Live: mgr.GetAPIReader(), Sharing: strings.Join(namespaces, "") == ""}
+func SetupTriggers(ctx context.Context, mgr ctrl.Manager, receiverAddress, receiverTLSDir string, wholeCluster bool) error {
+	store := trigger.Store{Client: mgr.GetClient(), Live: mgr.GetAPIReader(), Sharing: wholeCluster}
 	if receiverAddress != "0" {
 		// A replica that is not the leader starts no controller, and so would fill these caches only on the first alert.
 		kinds := []client.Object{&reins.Trigger{}, &reins.AgentTask{}}

@@ -31,7 +31,7 @@ func startTriggers() func(...reins.Alert) {
 	mgr, err := manager.New(cluster.Config, options)
 	Expect(err).NotTo(HaveOccurred())
 	running, stop := context.WithCancel(ctx)
-	Expect(controller.SetupTriggers(running, mgr, free.Addr().String(), "")).To(Succeed())
+	Expect(controller.SetupTriggers(running, mgr, free.Addr().String(), "", true)).To(Succeed())
 	stopped := make(chan error, 1)
 	go func() { stopped <- mgr.Start(running) }()
 	DeferCleanup(func() error {
