@@ -105,4 +105,16 @@ func TestAQuestionAboutATaskSeesItsOpenRequestAndChangesNothing(t *testing.T) {
 	w.until(func() bool { return w.task.Done() })
 	g.Expect(strings.Join(w.requests[0].User, "")).To(And(ContainSubstring("3 restarts"), ContainSubstring("step fix has not run"), ContainSubstring(`change {"text":"web"}`)))
 	g.Expect(w.requests[1].User).To(ContainElement(ContainSubstring("this task is read-only")))
+	g.Expect(string(w.requests[0].Schema.Exact)).To(And(ContainSubstring("3 restarts"), Not(ContainSubstring(string(reins.ConclusionCauseFound)))),
+		"a small model chooses among lines to quote, and claims no cause of its own")
+}
+
+func TestAQuestionAboutATaskSeesValuesAndNoExpressions(t *testing.T) {
+	w := newWorld(t, `{model: {name: scripted}}`,
+		`{alerts: [{labels: {deployment: web}}], plan: [{id: look, type: ToolCall, tool: echo, args: {text: "{{ alert.labels.deployment }}"}}]}`)
+	w.script(stop, stop)
+	w.until(func() bool { return w.task.Done() })
+	w.submit("question", reins.AgentTaskSpec{Input: "What did it look at?", About: "task"})
+	w.until(func() bool { return w.task.Done() })
+	NewWithT(t).Expect(strings.Join(w.requests[1].User, "")).To(And(ContainSubstring("What did it look at?"), ContainSubstring(`{"text":"web"}`), Not(ContainSubstring("alert.labels"))))
 }

@@ -35,6 +35,8 @@ type choices struct {
 	found bool
 	// recalled is true if there is other output to quote: of steps that explained an earlier incident, or of another task.
 	recalled bool
+	// followUp is true if the question is about another task, whose conclusion this answer does not replace.
+	followUp bool
 	// cut is true if the model does not see all of their output.
 	cut bool
 }
@@ -50,6 +52,7 @@ func (c Context) afterTriage() *choices {
 		return nil
 	}
 	n := &choices{names: nameLike.FindAllString(strings.ToLower(text.Head(c.Task.Spec.Input, 2000)), -1), namespaces: []string{c.Task.Namespace}}
+	n.followUp = c.isFollowUp()
 	for i := range c.Status.Steps {
 		step := &c.Status.Steps[i]
 		if !step.Succeeded() && step.ID == triage.StepID {
@@ -60,7 +63,7 @@ func (c Context) afterTriage() *choices {
 			continue
 		}
 		shown := report.Read(stdout)
-		if strings.HasPrefix(step.ID, memory.StepPrefix) || c.isFollowUp() {
+		if strings.HasPrefix(step.ID, memory.StepPrefix) || n.followUp {
 			lines := slices.DeleteFunc(slices.Concat(shown.Findings, shown.Others), func(line string) bool { return len(line) > maxQuotableBytes })
 			shown.Findings, n.recalled = nil, true
 			if len(lines) > 0 {
@@ -121,9 +124,12 @@ func (n *choices) schema(tools []*registry.Tool, answer fragment) *model.Schema 
 	}
 	// An answer that quotes a finding cannot say that nothing is wrong. With no finding, a cause would be a guess.
 	conclusion := enum(reins.ConclusionCauseFound, reins.ConclusionInconclusive, otherConclusion)
-	if !n.found && n.recalled {
+	switch {
+	case n.followUp:
+		conclusion = enum(otherConclusion)
+	case !n.found && n.recalled:
 		conclusion = conclusionSchema
-	} else if !n.found {
+	case !n.found:
 		conclusion = enum(reins.ConclusionNothingWrong, reins.ConclusionInconclusive, otherConclusion)
 	}
 	stop := object(field{"type", enum(reins.StepStop)}, field{"evidence", evidence}, field{"conclusion", conclusion},
@@ -170,12 +176,14 @@ The task is a command to change something:
 {"task": "command", "steps": [{"id": "a", "type": "ToolCall", "tool": "NAME", "args": {...}, "reason": "why"}]}
 {"type": "Ask", "message": ...} asks a person. Later rounds offer more tools.`
 
-// The guidance and the note of a follow-up question take the place of the narrow ones.
+// The guidance, note and format of a follow-up question take the place of the narrow ones.
 const (
 	followUpGuidance = `You work for an on-call engineer, who asks about another task. The step named about shows what that task found and what it proposes. ` +
 		`State only what the results show, in the question's language.`
 	followUpNote = "If that output is enough, answer the question from it now, with the exact names and values. Say so if it does not show something."
 )
+
+var followUpFormat = strings.NewReplacer(`"triage"`, `"about"`, "a finding", "a line", string(reins.ConclusionCauseFound), otherConclusion).Replace(narrowFormat)
 
 const narrowNote = "If it only asks, answer: name the object, what is wrong, quoting the exact names and values, and the fix. " +
 	"If it tells you to change something, it is a command: call the tool."

@@ -27,7 +27,7 @@ func (c Context) notes(refused *Refusal, narrow *choices, replyTokens int) strin
 			"Send it again without these faults:", refused.Faults)
 	case c.Status.Round == 0:
 		notes = append(notes, "Plan the first round of the task.")
-	case narrow != nil && c.isFollowUp():
+	case narrow != nil && narrow.followUp:
 		notes = append(notes, c.remind(followUpNote))
 	case narrow != nil:
 		notes = append(notes, c.remind(narrowNote))

@@ -45,8 +45,8 @@ func (c Context) prefix(narrow *choices) model.Request {
 		sections, request.Functions = append(sections, functionFormat), functions(tools)
 	case narrow != nil:
 		own, format := narrowGuidance, narrowFormat
-		if c.isFollowUp() {
-			own, format = followUpGuidance, strings.Replace(narrowFormat, `"triage", "quote": "a finding`, `"about", "quote": "a line`, 1)
+		if narrow.followUp {
+			own, format = followUpGuidance, followUpFormat
 		}
 		sections[0] = cmp.Or(c.Agent.Context.PlannerPrompt, own)
 		sections, request.Schema = append(sections, format, catalogue(tools)), narrow.schema(tools, answerSchema(c.Task.Spec.Input))
