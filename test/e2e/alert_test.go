@@ -164,11 +164,17 @@ var _ = Describe("Alerts", Label("alert"), func() {
 		By("running the command that the message gives")
 		command := regexp.MustCompile(`kubectl reins approve [\w :-]+`).FindString(chat.received()[0])
 		Expect(harness.Kubectl(ctx, "", strings.Fields(command)[1:]...)).Error().NotTo(HaveOccurred())
-		Expect(s.ends(name, reins.PhaseSucceeded).Status.Step("fix").Result.Verified).To(BeTrue())
-		Eventually(chat.received).Should(HaveExactElements(ContainSubstring("needs approval"), ContainSubstring("Restarted checkout.")))
+		s.await(name, func(task *reins.AgentTask) bool { return strings.Contains(task.Status.Message, "Waiting for the alert to clear") })
 
 		By("starting nothing more, though Alertmanager keeps repeating itself")
-		Eventually(func() int64 { return s.readyTrigger("pages").Status.Alerts.Suppressed }).Should(BeNumerically(">", 0))
+		folded := func() int64 { return s.readyTrigger("pages").Status.Alerts.Folded }
+		Eventually(folded).Should(BeNumerically(">", max(folded(), 1)))
+
+		By("ending once the alert clears")
+		ended := strings.ReplaceAll(text.JSON(alerts), `"labels":`, `"endsAt":`+text.JSON(time.Now())+`,"labels":`)
+		Expect(http.Post(alertmanager, "application/json", strings.NewReader(ended))).To(HaveHTTPStatus(http.StatusOK))
+		Expect(s.ends(name, reins.PhaseSucceeded).Status.Step("fix").Result.Verified).To(BeTrue())
+		Eventually(chat.received).Should(HaveExactElements(ContainSubstring("needs approval"), ContainSubstring("pproved"), ContainSubstring("Restarted checkout.")))
 		Expect(s.triggered()).To(HaveLen(1))
 		Expect(restarts.Load()).To(BeEquivalentTo(1))
 	})
@@ -292,8 +298,9 @@ var _ = Describe("Alerts", Label("alert"), func() {
 		s, chat := newSpace(), &inbox{}
 		var pods []corev1.Pod
 		var urls []string
+		lasting := forThisSpec()
 		twoReplicas := func() (_ []string, err error) {
-			pods, urls, err = storm.Replicas(forThisSpec(), cluster, s.name)
+			pods, urls, err = storm.Replicas(lasting, cluster, s.name)
 			return urls, err
 		}
 		Eventually(twoReplicas).Should(HaveLen(2))

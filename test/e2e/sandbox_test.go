@@ -146,7 +146,7 @@ var _ = Describe("The sandbox", Label("sandbox"), func() {
 			var pods corev1.PodList
 			g.Expect(cluster.List(ctx, &pods, client.InNamespace(s.name))).To(Succeed())
 			g.Expect(pods.Items).To(ContainElement(And(HaveField("Status.Phase", corev1.PodRunning),
-				HaveField("Spec.SecurityContext.RunAsUser", HaveValue(BeEquivalentTo(65532)))), &spare))
+				HaveField("Spec.SecurityContext.RunAsUser", BeNil())), &spare))
 		}).Should(Succeed())
 		streams, err := sandbox.NewStreams(cluster.Config)
 		Expect(err).NotTo(HaveOccurred())

@@ -159,17 +159,26 @@ var _ = Describe("Telemetry", Label("telemetry"), func() {
 		Expect(err).NotTo(HaveOccurred())
 		own := `namespace="` + s.name + `"`
 		Expect(scraped).To(ContainSubstring(`reins_tasks_ended_total{` + own))
-		scraped = strings.NewReplacer(own+",", "", ","+own, "").Replace(scraped)
+		withoutOwn := strings.NewReplacer(own+",", "", ","+own, "")
+		scraped = withoutOwn.Replace(scraped)
 		for _, series := range []string{
 			`reins_tasks_ended_total{phase="Succeeded"}`, `reins_tokens_total{kind="input"}`, `reins_decisions_total{decision="Approve"}`,
 			`reins_step_start_seconds_count{ahead="false"}`, `reins_jobs_total{outcome="created"}`,
 		} {
 			Expect(scraped).To(MatchRegexp(regexp.QuoteMeta(series) + ` [1-9]`))
 		}
-		for _, used := range regexp.MustCompile(`reins_\w+({\w+="\w+"})?`).FindAllString(strings.ReplaceAll(string(monitoringRules()), `\"`, `"`), -1) {
-			name, _, _ := strings.Cut(used, `{ahead`)
-			Expect(regexp.MustCompile(`(?m)^`+regexp.QuoteMeta(name)+`[{ ]`).MatchString(scraped)).To(BeTrue(), "no manager reports %s", used)
-		}
+		// What ended tasks hold is reported from the next sweep on.
+		Eventually(func() (missing []string, err error) {
+			scraped, err := scrapeLeader()
+			scraped = withoutOwn.Replace(scraped)
+			for _, used := range regexp.MustCompile(`reins_\w+({\w+="\w+"})?`).FindAllString(strings.ReplaceAll(string(monitoringRules()), `\"`, `"`), -1) {
+				name, _, _ := strings.Cut(used, `{ahead`)
+				if !regexp.MustCompile(`(?m)^` + regexp.QuoteMeta(name) + `[{ ]`).MatchString(scraped) {
+					missing = append(missing, used)
+				}
+			}
+			return missing, err
+		}).Should(BeEmpty(), "no manager reports these")
 	})
 
 	It("has queries that Prometheus takes, and rules that fire when they should", func() {

@@ -75,6 +75,7 @@ func (m *meters) record(c change) {
 		for _, zero := range m.zeroes {
 			zero(namespace)
 		}
+		m.cost.WithLabelValues(namespace)
 	}
 	m.recordTask(c)
 	for _, call := range c.calls {
