@@ -164,7 +164,9 @@ var _ = Describe("Alerts", Label("alert"), func() {
 		By("running the command that the message gives")
 		command := regexp.MustCompile(`kubectl reins approve [\w :-]+`).FindString(chat.received()[0])
 		Expect(harness.Kubectl(ctx, "", strings.Fields(command)[1:]...)).Error().NotTo(HaveOccurred())
-		s.await(name, func(task *reins.AgentTask) bool { return strings.Contains(task.Status.Message, "Waiting for the alert to clear") })
+		s.await(name, func(task *reins.AgentTask) bool {
+			return strings.Contains(task.Status.Message, "Waiting for the alert to clear")
+		})
 
 		By("starting nothing more, though Alertmanager keeps repeating itself")
 		folded := func() int64 { return s.readyTrigger("pages").Status.Alerts.Folded }
