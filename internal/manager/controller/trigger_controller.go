@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -92,7 +93,7 @@ func (r *triggerReconciler) reconcileRouted(ctx context.Context, name, namespace
 	if err != nil {
 		return ctrl.Result{}, err
 	}
-	return r.tend(ctx, trigger.Routed(shared, namespace), agent != "" && shared.Status.Ready().Status == metav1.ConditionTrue, secretRecheck)
+	return r.tend(ctx, trigger.Routed(shared, namespace), agent != "" && shared.Status.Ready().Status == metav1.ConditionTrue, time.Now(), secretRecheck)
 }
 
 func (r *triggerReconciler) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.Result, error) {
@@ -127,24 +128,21 @@ func (r *triggerReconciler) Reconcile(ctx context.Context, request ctrl.Request)
 	if state.Condition == reins.ConditionReconciling {
 		wait = missingSecretRecheck
 	}
-	return r.tend(ctx, t, state.Condition == reins.ConditionReady, wait)
+	return r.tend(ctx, t, state.Condition == reins.ConditionReady, now, wait)
 }
 
 // tend retries and prunes a Trigger's tasks, and asks to be back for whatever is due next, within wait.
-func (r *triggerReconciler) tend(ctx context.Context, t *reins.Trigger, ready bool, wait time.Duration) (ctrl.Result, error) {
+// now must be the time at which the schedule was judged: by a later clock, a run that has come due since would look past.
+func (r *triggerReconciler) tend(ctx context.Context, t *reins.Trigger, ready bool, now time.Time, wait time.Duration) (ctrl.Result, error) {
 	// Pruning goes on when a retry fails, since it may free the quota that refused the retry.
-	now := time.Now()
 	nextRetry, retryErr := r.retry(ctx, t, ready, now)
 	nextPrune, pruneErr := r.prune(ctx, t, now)
 	if err := errors.Join(retryErr, pruneErr); err != nil {
 		return ctrl.Result{}, err
 	}
-	for _, next := range []time.Time{nextRetry, nextPrune, ptr.Deref(t.Status.Schedule.NextTime, metav1.Time{}).Time} {
-		if next.After(now) {
-			wait = min(wait, time.Until(next))
-		}
-	}
-	return ctrl.Result{RequeueAfter: max(wait, time.Millisecond)}, nil
+	// What was due already has been tried, and is tried again after wait.
+	moments := []time.Time{now.Add(wait), nextRetry, nextPrune, ptr.Deref(t.Status.Schedule.NextTime, metav1.Time{}).Time}
+	return wakeAt(slices.DeleteFunc(moments, func(moment time.Time) bool { return !moment.After(now) })...), nil
 }
 
 // assess returns how the Trigger stands.

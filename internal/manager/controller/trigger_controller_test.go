@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	. "github.com/onsi/gomega"
@@ -36,4 +37,24 @@ func TestAnEditedScheduleAppliesAfterAFailedRead(t *testing.T) {
 	}
 	g.Expect(api.Get(t.Context(), request.NamespacedName, edited)).To(Succeed())
 	g.Expect(edited.Status.Schedule.NextTime.Time).To(BeTemporally("~", time.Now(), time.Hour))
+}
+
+func TestARunThatComesDueDuringAReconcileIsNotLate(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		g, scheme := NewWithT(t), runtime.NewScheme()
+		g.Expect(reins.AddToScheme(scheme)).To(Succeed())
+		agent := &reins.Agent{ObjectMeta: metav1.ObjectMeta{Namespace: "shop", Name: "default"}}
+		check := &reins.Trigger{ObjectMeta: metav1.ObjectMeta{Namespace: "shop", Name: "check"}}
+		check.Spec.Schedule, check.Spec.Task.Agent = &reins.Schedule{Cron: "@every 1s"}, agent.Name
+		api := fake.NewClientBuilder().WithScheme(scheme).WithObjects(agent, check).WithStatusSubresource(check).
+			WithInterceptorFuncs(interceptor.Funcs{
+				SubResourcePatch: func(ctx context.Context, c client.Client, _ string, o client.Object, p client.Patch, opts ...client.SubResourcePatchOption) error {
+					time.Sleep(2 * time.Second)
+					return c.Status().Patch(ctx, o, p, opts...)
+				},
+			}).Build()
+		reconciler := &triggerReconciler{Store: trigger.Store{Client: api, Live: api}}
+		g.Expect(reconciler.Reconcile(t.Context(), ctrl.Request{NamespacedName: client.ObjectKeyFromObject(check)})).
+			To(Equal(ctrl.Result{RequeueAfter: time.Millisecond}))
+	})
 }
