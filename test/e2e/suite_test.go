@@ -41,6 +41,15 @@ var _ = BeforeSuite(func() {
 	Expect(err).NotTo(HaveOccurred())
 })
 
+// Ginkgo's own summary names the failed specs without their messages, and the end of a long log is often all that is kept.
+var _ = ReportAfterSuite("the causes of the failures", func(report Report) {
+	for _, spec := range report.SpecReports {
+		if spec.Failed() {
+			AddReportEntry(spec.FailureLocation().String(), fmt.Sprintf("%.600s", spec.FailureMessage()))
+		}
+	}
+})
+
 // space is a namespace that lasts for one spec, or for one ordered container if made in BeforeAll.
 type space struct{ name string }
 
