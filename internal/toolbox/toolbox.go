@@ -4,13 +4,11 @@ package toolbox
 import (
 	"context"
 	"errors"
-	"flag"
 	"fmt"
 	"io"
 	"maps"
 	"os"
 	"slices"
-	"time"
 
 	"reins.dev/reins/internal/toolbox/data"
 	"reins.dev/reins/internal/toolbox/files"
@@ -59,62 +57,36 @@ func Main(ctx context.Context, commandLine []string, stdout, stderr io.Writer) e
 	if len(commandLine) == 0 {
 		return errors.New("usage: reins-tool NAME [--preview | --verify [--wait DURATION]] [--root FOLDER]")
 	}
-	// With --check in front, the rest of the command line is checked, and nothing is run.
-	checkOnly := commandLine[0] == "--check" && len(commandLine) > 1
-	if checkOnly {
-		commandLine = commandLine[1:]
+	command := tool.NewCommand(commandLine, stdout, stderr)
+	if command.Name == "mcp" {
+		return callMCP(ctx, command)
 	}
-	name, options := commandLine[0], commandLine[1:]
-	program, known := programs[name]
-	if !known && name != "mcp" {
-		return tool.NotFound("tool", name, slices.Collect(maps.Keys(programs)))
+	program, known := programs[command.Name]
+	if !known {
+		return tool.NotFound("tool", command.Name, slices.Collect(maps.Keys(programs)))
+	}
+	command.Flags.StringVar(&command.Env.Root, "root", ".", "the folder that file tools work in")
+	return command.Run(ctx, program, "verify")
+}
+
+func callMCP(ctx context.Context, command *tool.Command) error {
+	if command.CheckOnly {
+		return nil
 	}
 	args, err := tool.Arguments()
 	if err != nil {
 		return err
 	}
-	flags := flag.NewFlagSet(name, flag.ContinueOnError)
-	flags.SetOutput(stderr)
-	env := tool.Env{Out: stdout, Notes: stderr}
-	if !known && checkOnly {
-		return nil
-	} else if !known {
-		return callMCP(ctx, flags, options, env, args)
-	}
-
-	var preview, verify bool
-	flags.StringVar(&env.Root, "root", ".", "the folder that file tools work in")
-	if program.Changes {
-		flags.BoolVar(&preview, "preview", false, "show what would change")
-		flags.BoolVar(&verify, "verify", false, "check that the change took effect")
-		flags.DurationVar(&env.Wait, "wait", 2*time.Minute, "how long --verify waits")
-	}
-	// A stray word must not turn a preview into the change itself.
-	switch err := flags.Parse(options); {
-	case err != nil:
-		return err
-	case flags.NArg() > 0:
-		return fmt.Errorf("unexpected %q: arguments go in the file $REINS_ARGS", flags.Arg(0))
-	case checkOnly:
-		return nil
-	case preview:
-		env.Mode = tool.Preview
-	case verify:
-		env.Mode = tool.Verify
-	}
-	return program.Run(ctx, env, args)
-}
-
-func callMCP(ctx context.Context, flags *flag.FlagSet, options []string, env tool.Env, args []byte) error {
+	flags := command.Flags
 	name := flags.String("tool", "", "the server's name for the tool")
 	url := flags.String("url", "", "a server that speaks streamable HTTP; otherwise its command follows --")
 	tokenEnv := flags.String("token-env", "", "the variable that holds a bearer token")
-	if err := flags.Parse(options); err != nil {
+	if err := flags.Parse(command.Options); err != nil {
 		return err
 	}
 	server := mcp.Server{URL: *url, Command: flags.Args(), Token: os.Getenv(*tokenEnv)}
 	if *tokenEnv != "" && server.Token == "" {
 		return fmt.Errorf("$%s is empty: set it in the Tool's sandbox.env", *tokenEnv)
 	}
-	return server.Call(ctx, env, *name, args)
+	return server.Call(ctx, command.Env, *name, args)
 }
