@@ -119,17 +119,13 @@ func (l *loop) checkInterruptions() {
 		l.abort(reins.ReasonCancelled, "the task was cancelled")
 	case l.in.Void != nil:
 		l.abort(l.in.Void.Reason, l.in.Void.Message)
-	case l.Task.Spec.Workspace != nil && l.usesSharedAgent():
+	case l.Task.Spec.Workspace != nil && l.UsesSharedAgent():
 		l.abort(reins.ReasonInvalidPlan, "a task of a shared Agent cannot have spec.workspace, which would take storage in "+reins.SharedNamespace)
 	case l.Status.StartTime == nil && l.AlertResolved():
 		l.abort(reins.ReasonAlertResolved, "the alert was resolved before the task started")
 	case l.Status.End == nil && l.Status.StartTime != nil && l.Status.PausedSince == nil && l.Reached(l.Deadline()):
 		l.abort(reins.ReasonLimitExceeded, fmt.Sprintf("the task reached its timeout of %s", l.Limits.Timeout))
 	}
-}
-
-func (l *loop) usesSharedAgent() bool {
-	return l.Status.Agent != nil && l.Status.Agent.Namespace != l.Task.Namespace
 }
 
 // proceed begins whatever may begin, and returns what the task as a whole then waits for.

@@ -61,7 +61,7 @@ func (l *loop) firstLook() []reins.Step {
 		if past := l.Recall(); past.About == nil && past.Outputs == nil {
 			l.End(reins.ReasonInvalidPlan, fmt.Sprintf("spec.about: task %q does not exist", about))
 		}
-		return []reins.Step{{ID: "about", Type: reins.StepToolCall, Tool: reins.ReadTaskTool}}
+		return []reins.Step{{ID: prompt.AboutStepID, Type: reins.StepToolCall, Tool: reins.ReadTaskTool}}
 	}
 	first := triage.Steps(l.Task, l.Agent, l.Tools)
 	if !ptr.Deref(l.Agent.Memory, true) || !l.Tools.IsBuiltIn(reins.SearchIncidentsTool) {

@@ -18,7 +18,7 @@ const maxSetups = 8
 // keepSetup stores the Agent and the Tools when the task starts, and again if they have changed when it next acts.
 func (l *loop) keepSetup(acts bool) {
 	kept := l.Status.SetupArtifacts
-	if l.in.Agent == nil || l.Status.StartTime == nil || !l.in.KeepSetup && !l.usesSharedAgent() || len(kept) > 0 && !acts {
+	if l.in.Agent == nil || l.Status.StartTime == nil || !l.in.KeepSetup && !l.UsesSharedAgent() || len(kept) > 0 && !acts {
 		return
 	}
 	content := artifact.New(l.Task.UID, "setup", text.JSON(setupOf(*l.Status.Agent, l.Agent, l.in.Tools)))

@@ -13,6 +13,7 @@ import (
 
 	"reins.dev/reins/internal/manager/controller"
 	"reins.dev/reins/internal/model/provider"
+	"reins.dev/reins/internal/record/artifact"
 	"reins.dev/reins/test/harness"
 )
 
@@ -52,7 +53,9 @@ func (c *Cluster) Stop() error { return errors.Join(c.stopNodes(), c.environment
 func (c *Cluster) StartManager(options manager.Options, namespaces ...string) (stop func() error, err error) {
 	controller.Configure(&options, namespaces)
 	return c.run(options, func(ctx context.Context, mgr manager.Manager) error {
-		return controller.Setup(ctx, mgr, controller.Options{ToolboxImage: "reins.invalid/toolbox", Streams: c.Nodes, Models: provider.New()})
+		return controller.Setup(ctx, mgr, controller.Options{
+			ToolboxImage: "reins.invalid/toolbox", Artifacts: artifact.NewStore(mgr.GetClient()), Streams: c.Nodes, Models: provider.New(),
+		})
 	})
 }
 

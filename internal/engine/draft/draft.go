@@ -140,6 +140,11 @@ func (d *Draft) End(reason, message string) {
 // IsPlanOnly reports whether the task may store a plan but run none of it.
 func (d *Draft) IsPlanOnly() bool { return d.Task.Spec.PlanOnly || d.Agent.Mode == reins.ModePlanOnly }
 
+// UsesSharedAgent is the task's method of that name, by the status that is being drafted.
+func (d *Draft) UsesSharedAgent() bool {
+	return d.Status.Agent != nil && d.Status.Agent.Namespace != d.Task.Namespace
+}
+
 // AlertResolved reports whether the alerts behind the task have stopped firing.
 func (d *Draft) AlertResolved() bool {
 	_, resolved := d.Task.Annotations[reins.AnnotationResolved]

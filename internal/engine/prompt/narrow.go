@@ -166,24 +166,28 @@ func (n *choices) withNames(tool *registry.Tool) fragment {
 const narrowGuidance = `You work for an on-call engineer. The cluster has been checked for you, and the findings come with the likeliest cause first. ` +
 	`State only what the results show, in the task's language. Change only what the task tells you to.`
 
-const narrowFormat = `Reply with one JSON object, in one of three forms.
+// narrowFormat shows the forms of a reply. Its example of an answer quotes the given step, and draws the given conclusion.
+func narrowFormat(step, quote string, conclusion reins.Conclusion) string {
+	return `Reply with one JSON object, in one of three forms.
 The task is a question, and the results answer it:
-{"task": "question", "answered": true, "steps": [{"type": "Stop", "evidence": [{"step": "triage", "quote": "a finding, copied exactly"}], "conclusion": "CauseFound", "message": ...}]}
+{"task": "question", "answered": true, "steps": [{"type": "Stop", "evidence": [{"step": "` + step + `", "quote": "` + quote + `, copied exactly"}], "conclusion": "` + string(conclusion) + `", "message": ...}]}
 ` + conclusions + `
 The task is a question, and you must look further:
 {"task": "question", "answered": false, "steps": [{"id": "a", "type": "ToolCall", "tool": "NAME", "args": {...}}]}
 The task is a command to change something:
 {"task": "command", "steps": [{"id": "a", "type": "ToolCall", "tool": "NAME", "args": {...}, "reason": "why"}]}
 {"type": "Ask", "message": ...} asks a person. Later rounds offer more tools.`
+}
 
-// The guidance, note and format of a follow-up question take the place of the narrow ones.
+// AboutStepID is the ID of the step that shows the task that a follow-up question is about.
+const AboutStepID = "about"
+
+// The guidance and note of a follow-up question take the place of the narrow ones.
 const (
-	followUpGuidance = `You work for an on-call engineer, who asks about another task. The step named about shows what that task found and what it proposes. ` +
+	followUpGuidance = `You work for an on-call engineer, who asks about another task. The step named ` + AboutStepID + ` shows what that task found and what it proposes. ` +
 		`State only what the results show, in the question's language.`
 	followUpNote = "If that output is enough, answer the question from it now, with the exact names and values. Say so if it does not show something."
 )
-
-var followUpFormat = strings.NewReplacer(`"triage"`, `"about"`, "a finding", "a line", string(reins.ConclusionCauseFound), otherConclusion).Replace(narrowFormat)
 
 const narrowNote = "If it only asks, answer: name the object, what is wrong, quoting the exact names and values, and the fix. " +
 	"If it tells you to change something, it is a command: call the tool."

@@ -8,6 +8,7 @@ import (
 	reins "reins.dev/reins/api/v1alpha1"
 	"reins.dev/reins/internal/engine/plan"
 	"reins.dev/reins/internal/engine/registry"
+	"reins.dev/reins/internal/engine/triage"
 	"reins.dev/reins/internal/model"
 )
 
@@ -44,9 +45,9 @@ func (c Context) prefix(narrow *choices) model.Request {
 	case c.Model.ReplyMode == reins.ReplyFunctionCalls:
 		sections, request.Functions = append(sections, functionFormat), functions(tools)
 	case narrow != nil:
-		own, format := narrowGuidance, narrowFormat
+		own, format := narrowGuidance, narrowFormat(triage.StepID, "a finding", reins.ConclusionCauseFound)
 		if narrow.followUp {
-			own, format = followUpGuidance, followUpFormat
+			own, format = followUpGuidance, narrowFormat(AboutStepID, "a line", otherConclusion)
 		}
 		sections[0] = cmp.Or(c.Agent.Context.PlannerPrompt, own)
 		sections, request.Schema = append(sections, format, catalogue(tools)), narrow.schema(tools, answerSchema(c.Task.Spec.Input))

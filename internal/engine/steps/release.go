@@ -128,7 +128,7 @@ func (t *Tool) environment(step *reins.StepStatus, act *action) []string {
 	}
 	env := []string{
 		frame.NamespaceEnv + "=" + t.Task.Namespace, frame.StepEnv + "=" + text.JSON(about),
-		fmt.Sprint(frame.SharedEnv, "=", t.Status.Agent != nil && t.Status.Agent.Namespace != t.Task.Namespace),
+		fmt.Sprint(frame.SharedEnv, "=", t.UsesSharedAgent()),
 	}
 	if step.AwaitedSince != nil {
 		result, _ := t.Read.Result(step)

@@ -1,7 +1,6 @@
 package controller
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -28,7 +27,6 @@ import (
 	"reins.dev/reins/internal/manager/sandbox"
 	"reins.dev/reins/internal/manager/team"
 	"reins.dev/reins/internal/manager/trust"
-	"reins.dev/reins/internal/record/artifact"
 )
 
 const (
@@ -40,13 +38,12 @@ const (
 )
 
 func setupTasks(ctx context.Context, mgr manager.Manager, options Options, directory team.Directory, tools *registry.Registry, book *ledger.Ledger, tasks, agents *waker) error {
-	artifacts := cmp.Or(options.Artifacts, artifact.NewStore(mgr.GetClient()))
-	box, err := sandbox.New(ctx, mgr, options.Streams, artifacts, sandbox.Site{ToolboxImage: options.ToolboxImage, Defaults: options.StepDefaults}, book.Wake)
+	box, err := sandbox.New(ctx, mgr, options.Streams, options.Artifacts, sandbox.Site{ToolboxImage: options.ToolboxImage, Defaults: options.StepDefaults}, book.Wake)
 	if err = errors.Join(err, addTaskIndexes(ctx, mgr.GetFieldIndexer())); err != nil {
 		return err
 	}
 	r := &taskReconciler{
-		background: ctx, client: mgr.GetClient(), live: mgr.GetAPIReader(), artifacts: artifacts, heavy: semaphore.NewWeighted(maxHeavyWorkers),
+		background: ctx, client: mgr.GetClient(), live: mgr.GetAPIReader(), artifacts: options.Artifacts, heavy: semaphore.NewWeighted(maxHeavyWorkers),
 		directory: directory, keepSetups: options.KeepSetups,
 		tools: tools, ledger: book, load: supply.NewLoad(book.Wake), sandbox: box, models: options.Models, agents: agents,
 		guard:     trust.NewGuard(mgr.GetClient(), mgr.GetAPIReader()),
