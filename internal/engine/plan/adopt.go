@@ -18,14 +18,21 @@ var (
 )
 
 // Adopt fits a model's steps into a task, mending what is not worth another call: ids that are taken or
-// ill-formed, braces that are meant as text, and a Stop that was sent before its round's results.
+// ill-formed, braces that are meant as text, a call that is sent several times, and a Stop that was sent before its round's results.
 func Adopt(steps []reins.Step, earlier []string) []reins.Step {
 	if isWork := func(step reins.Step) bool { return step.Type != reins.StepStop }; slices.ContainsFunc(steps, isWork) {
 		steps = slices.DeleteFunc(slices.Clone(steps), func(step reins.Step) bool { return !isWork(step) })
 	}
 	ids := freshIDs(steps, earlier)
-	adopted := make([]reins.Step, len(steps))
+	copies := copiedCalls(steps)
+	for at, original := range copies {
+		ids[at] = ids[original]
+	}
+	var adopted []reins.Step
 	for i, step := range steps {
+		if _, isCopy := copies[i]; isCopy {
+			continue
+		}
 		// A name means the nearest step before this one that has it, else a later one, else an earlier round's.
 		rename := func(id string) string {
 			for j := i - 1; j >= 0; j-- {
@@ -38,10 +45,30 @@ func Adopt(steps []reins.Step, earlier []string) []reins.Step {
 			}
 			return id
 		}
-		adopted[i] = renamed(step, rename)
-		adopted[i].ID = ids[i]
+		step = renamed(step, rename)
+		step.ID = ids[i]
+		adopted = append(adopted, step)
 	}
 	return adopted
+}
+
+// copiedCalls gives, for the place of each call that only repeats another, the place of that other. A call that waits for
+// a step is never a copy, since it may be a second look after a change.
+func copiedCalls(steps []reins.Step) map[int]int {
+	first, copies := map[string]int{}, map[int]int{}
+	for i, step := range steps {
+		args, err := decodeArgs(step.Args)
+		call := step.Tool + text.JSON(args)
+		if step.Type != reins.StepToolCall || err != nil || len(step.DependsOn) > 0 || mentionsVariable.MatchString(call) {
+			continue
+		}
+		if original, seen := first[call]; seen {
+			copies[i] = original
+		} else {
+			first[call] = i
+		}
+	}
+	return copies
 }
 
 func freshIDs(steps []reins.Step, earlier []string) []string {

@@ -130,6 +130,22 @@ func TestIDsAreMadeToWork(t *testing.T) {
 	g.Expect(scope.Holds(steps[3].When)).To(BeTrue())
 }
 
+func TestACallThatIsSentTwiceRunsOnce(t *testing.T) {
+	g := NewWithT(t)
+	steps, err := accept(model.Reply{Text: `[
+		{"id": "a", "type": "ToolCall", "tool": "logs", "args": {"name": "web", "lines": 5}},
+		{"id": "b", "type": "ToolCall", "tool": "logs", "args": {"lines": 5, "name": "web"}, "reason": "again"},
+		{"id": "other", "type": "ToolCall", "tool": "logs", "args": {"name": "db", "lines": 5}},
+		{"id": "later", "type": "ToolCall", "tool": "logs", "args": {"name": "web", "lines": 5}, "dependsOn": ["a", "b"]},
+		{"id": "x", "type": "ToolCall", "tool": "logs", "args": {"name": "{{ steps.b.stdout }}"}}]`})
+	g.Expect(err).NotTo(HaveOccurred())
+	var got []string
+	for _, step := range steps {
+		got = append(got, fmt.Sprint(step.ID, step.DependsOn))
+	}
+	g.Expect(got).To(Equal([]string{"a[]", "other[]", "later[a]", "x[a]"}))
+}
+
 // Whatever ids a model picks, a plan that only refers backwards is accepted, with its shape kept.
 func TestAnyIDsKeepThePlansShape(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
