@@ -170,6 +170,11 @@ type StepStatus struct {
 	// Risk is that of the step's Tool when its command was last released.
 	// +optional
 	Risk Risk `json:"risk,omitempty"`
+	// ResolvedArgs has what each argument with an expression came to, when the command was last released. It has up to 16
+	// arguments, and the first 200 bytes of each.
+	// +kubebuilder:validation:MaxProperties=16
+	// +optional
+	ResolvedArgs map[string]string `json:"resolvedArgs,omitempty"`
 	// TargetNamespace is the namespace that the step changes, when that is not the task's. "*" means any namespace.
 	// +optional
 	TargetNamespace string `json:"targetNamespace,omitempty"`

@@ -1763,6 +1763,13 @@ func (in *StepStatus) DeepCopyInto(out *StepStatus) {
 		*out = new(Wait)
 		(*in).DeepCopyInto(*out)
 	}
+	if in.ResolvedArgs != nil {
+		in, out := &in.ResolvedArgs, &out.ResolvedArgs
+		*out = make(map[string]string, len(*in))
+		for key, val := range *in {
+			(*out)[key] = val
+		}
+	}
 	if in.AwaitedSince != nil {
 		in, out := &in.AwaitedSince, &out.AwaitedSince
 		*out = (*in).DeepCopy()

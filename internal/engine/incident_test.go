@@ -109,6 +109,17 @@ func TestAQuestionAboutATaskSeesItsOpenRequestAndChangesNothing(t *testing.T) {
 		"a small model chooses among lines to quote, and claims no cause of its own")
 }
 
+func TestTheRecordShowsWhatExpressionsCameTo(t *testing.T) {
+	w := newWorld(t, `{}`, `{alerts: [{labels: {deployment: web}}], plan: [{id: plain, type: ToolCall, tool: echo, args: {text: `+strings.Repeat("x", 1000)+`}},
+		{id: short, type: ToolCall, tool: echo, args: {text: "{{ alert.labels.deployment }}"}},
+		{id: long, type: ToolCall, tool: echo, args: {text: "{{ steps.plain.stdout }}"}}, {id: end, type: Stop, dependsOn: [short, long]}]}`)
+	g := NewWithT(t)
+	w.ends(reins.PhaseSucceeded, reins.ReasonCompleted)
+	g.Expect(w.step("plain").ResolvedArgs).To(BeEmpty())
+	g.Expect(w.step("short").ResolvedArgs).To(Equal(map[string]string{"text": "web"}))
+	g.Expect(w.step("long").ResolvedArgs).To(HaveKeyWithValue("text", And(HaveLen(200), HaveSuffix("x…"))))
+}
+
 func TestAQuestionAboutATaskSeesValuesAndNoExpressions(t *testing.T) {
 	w := newWorld(t, `{model: {name: scripted}}`,
 		`{alerts: [{labels: {deployment: web}}], plan: [{id: look, type: ToolCall, tool: echo, args: {text: "{{ alert.labels.deployment }}"}}]}`)

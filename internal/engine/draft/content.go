@@ -1,11 +1,16 @@
 package draft
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"maps"
+	"slices"
 
 	reins "reins.dev/reins/api/v1alpha1"
+	"reins.dev/reins/internal/engine/expr"
+	"reins.dev/reins/internal/engine/registry"
 	"reins.dev/reins/internal/record/artifact"
 	"reins.dev/reins/internal/text"
 )
@@ -23,6 +28,7 @@ const (
 	maxAnswerBytes   = 32 << 10
 	excerptBytes     = 2 << 10
 	maxDecisions     = 32
+	maxResolvedArgs  = 16
 )
 
 // SizeOf is the length of a value's JSON.
@@ -102,6 +108,25 @@ func (d *Draft) AddStep(planned reins.Step) {
 	d.grow(step)
 	d.index[step.ID] = len(d.Status.Steps)
 	d.Status.Steps = append(d.Status.Steps, step)
+}
+
+// SetResolvedArgs records what a step's arguments with expressions came to, so that the record shows what really ran.
+func (d *Draft) SetResolvedArgs(step *reins.StepStatus, args registry.Args) {
+	step.ResolvedArgs = nil
+	var planned map[string]json.RawMessage
+	if step.Args == nil || !bytes.Contains(step.Args.Raw, []byte("{{")) || json.Unmarshal(step.Args.Raw, &planned) != nil {
+		return
+	}
+	resolved := map[string]string{}
+	for _, name := range slices.Sorted(maps.Keys(planned)) {
+		if bytes.Contains(planned[name], []byte("{{")) && len(resolved) < maxResolvedArgs {
+			resolved[name] = text.Clip(expr.String(args[name]), smallInlineBytes)
+		}
+	}
+	if d.fits(resolved) {
+		d.grow(resolved)
+		step.ResolvedArgs = resolved
+	}
 }
 
 // SetResult records a step's output.

@@ -39,6 +39,7 @@ func (t *Tool) release(step *reins.StepStatus, act *action, pod *supply.Pod, kin
 	}
 	if kind == reins.TryRun {
 		step.Risk = act.Tool.Spec.Risk
+		t.SetResolvedArgs(step, act.Args)
 		step.StartedAhead = !step.Waiting.Is(reins.WaitPod, reins.WaitRoom) || pod.Created.Before(step.Waiting.Since.Time)
 	}
 	t.Pool.Used[pod.Job], t.Pool.Released, t.released[step.ID] = reins.TryRunning, true, act

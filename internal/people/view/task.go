@@ -108,8 +108,7 @@ func Rounds(steps []reins.StepStatus) (rounds [][]reins.StepStatus) {
 	return rounds
 }
 
-// Does says in one line what a step does. Status has the values of a step's expressions only in its request, so
-// a step that never waited for a person shows them as planned.
+// Does says in one line what a step does. Its expressions show as planned until it runs, or asks for approval.
 func Does(step *reins.StepStatus) string {
 	request := cmp.Or(step.Request, &reins.Request{})
 	switch step.Type {
@@ -143,6 +142,9 @@ func arguments(step *reins.StepStatus, request *reins.Request) string {
 	var pairs []string
 	for _, name := range slices.Sorted(maps.Keys(args)) {
 		value := cmp.Or(string(resolved[name]), string(args[name]))
+		if ran, known := step.ResolvedArgs[name]; known && resolved[name] == nil {
+			value = text.JSON(ran)
+		}
 		var word string
 		if json.Unmarshal([]byte(value), &word) == nil && value != "null" {
 			value = word

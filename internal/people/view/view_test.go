@@ -76,6 +76,7 @@ func TestDoes(t *testing.T) {
 		`get empty="" kind=pods n=3 none=null text="a b\n"`: {Step: call(`{"text":"a b\n","n":3,"kind":"pods","none":null,"empty":""}`)},
 		`get name="{{ steps.a.stdout }}"`:                   {Step: chained},
 		`get name=web`:                                      {Step: chained, Request: &reins.Request{Args: `{"kind":"a default","name":"web"}`}},
+		`get name=api`:                                      {Step: chained, ResolvedArgs: map[string]string{"name": "api"}},
 		`get …`:                                             {Step: reins.Step{Type: reins.StepToolCall, Tool: "get"}, PlanArtifact: "step-1"},
 		`ask a person: Is it web?`: {
 			Step: reins.Step{Type: reins.StepAsk, Message: "Is it {{ steps.a.stdout }}?"}, Request: &reins.Request{Message: "Is it web?"},

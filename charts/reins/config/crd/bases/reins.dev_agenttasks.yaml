@@ -1293,6 +1293,14 @@ spec:
                       - serial
                       - time
                       type: object
+                    resolvedArgs:
+                      additionalProperties:
+                        type: string
+                      description: |-
+                        ResolvedArgs has what each argument with an expression came to, when the command was last released. It has up to 16
+                        arguments, and the first 200 bytes of each.
+                      maxProperties: 16
+                      type: object
                     result:
                       description: Result is the output of the latest try.
                       properties:
