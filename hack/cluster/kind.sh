@@ -34,17 +34,19 @@ destroy() {
 
 # addresses says where pods find this host, and where a server on it must listen for them. The host has no route to pods.
 addresses() {
-  local host listen
+  local host listen peer
   if is_virtual; then
     host=$(docker exec $NODE getent ahostsv4 host.docker.internal | awk '{ print $1; exit }') listen=127.0.0.1
   elif is_rootless; then
     # Its bridge is in a network namespace of its own, from which only the host's outer address can be reached.
     host=$(ip -4 route show default | sed -n '1s/.* dev \([^ ]*\).*/\1/p' | xargs ip -4 -o address show dev | sed -n '1s/.* inet \([0-9.]*\).*/\1/p')
+    # Other machines reach that address too. A pod's connections are made by a process of this host, and so come from it.
+    peer=$host
   else
     host=$(docker inspect --format '{{.NetworkSettings.Networks.kind.Gateway}}' $NODE)
   fi
   [ -n "$host" ] || die "found no address at which pods can reach this host"
-  printf 'HOST_IP=%s\nLISTEN_IP=%s\nFORWARD_PORTS=true\n' "$host" "${listen:-$host}"
+  printf 'HOST_IP=%s\nLISTEN_IP=%s\nFORWARD_PORTS=true\nPEER_IP=%s\n' "$host" "${listen:-$host}" "${peer:-}"
 }
 
 load() { kind load image-archive "$1"; }

@@ -36,9 +36,9 @@ func TestTheDockerDriver(t *testing.T) {
 	for _, tc := range []struct{ name, host, command, want string }{
 		{"Docker Desktop on a Mac", "SYSTEM=Darwin DOCKER='Docker Desktop'", "addresses", "HOST_IP=192.168.65.254\nLISTEN_IP=127.0.0.1\nFORWARD_PORTS=true"},
 		{"Docker Desktop under WSL2", "DOCKER='Docker Desktop'", "addresses", "HOST_IP=192.168.65.254\nLISTEN_IP=127.0.0.1"},
-		{"docker.io", "", "addresses", "HOST_IP=172.18.0.1\nLISTEN_IP=172.18.0.1"},
+		{"docker.io", "", "addresses", "HOST_IP=172.18.0.1\nLISTEN_IP=172.18.0.1\nFORWARD_PORTS=true\nPEER_IP=\n"},
 		{"docker.io builds an image", "", "image toolbox", "reins.invalid/toolbox:0123456789abcdef\n"},
-		{"rootless", "SECURITY=name=rootless", "check_host; addresses", "HOST_IP=192.168.1.20\nLISTEN_IP=192.168.1.20"},
+		{"rootless", "SECURITY=name=rootless", "check_host; addresses", "HOST_IP=192.168.1.20\nLISTEN_IP=192.168.1.20\nFORWARD_PORTS=true\nPEER_IP=192.168.1.20"},
 		{"rootless with no delegation", "SECURITY=name=rootless CGROUPS='2 false true true'", "check_host", "error: rootless Docker needs cgroup v2"},
 		{"the Kubernetes that we test", "", `create; grep ^KUBERNETES= "$ROOT/hack/tools" | sed 's/.*=/v/' | grep -Ff - <(echo $NODE_IMAGE) && echo same`, "same\n"},
 	} {
