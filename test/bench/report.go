@@ -159,7 +159,7 @@ func timeReport(ctx context.Context, b *bench, store *bucket.Bucket, person *des
 	return nil
 }
 
-// runWatchingMemory reads a command's peak as it starts to print. The figure at its exit would include this process's, from before the exec.
+// runWatchingMemory reads a command's peak as it starts to print.
 func runWatchingMemory(command *exec.Cmd) (printed []byte, peakKiB int64, _ error) {
 	command.Stderr = os.Stderr
 	stdout, err := command.StdoutPipe()
@@ -171,12 +171,18 @@ func runWatchingMemory(command *exec.Cmd) (printed []byte, peakKiB int64, _ erro
 	}
 	// The report is larger than a pipe holds, so the command is still there.
 	first, _ := io.ReadAll(io.LimitReader(stdout, 1))
-	status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", command.Process.Pid))
-	if _, rest, found := strings.Cut(string(status), "VmHWM:"); found {
-		peakKiB, _ = strconv.ParseInt(strings.Fields(rest)[0], 10, 64)
-	}
+	peakKiB = peakOf(command.Process)
 	rest, err := io.ReadAll(stdout)
 	return append(first, rest...), peakKiB, errors.Join(err, command.Wait())
+}
+
+// peakOf is the most memory that a running process has held, in KiB. Its rusage would count this program's memory too.
+func peakOf(process *os.Process) (kib int64) {
+	status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", process.Pid))
+	if _, rest, found := strings.Cut(string(status), "VmHWM:"); found {
+		kib, _ = strconv.ParseInt(strings.Fields(rest)[0], 10, 64)
+	}
+	return kib
 }
 
 // readIndex is a bare client with the bucket's keys. It reads every row, many segments at once, and keeps nothing.

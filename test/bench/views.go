@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"strings"
+	"sync"
 	"time"
 
 	"reins.dev/reins/test/harness"
@@ -53,11 +54,13 @@ func (b *bench) measureViews(ctx context.Context) error {
 		}
 		b.report(view.name, "median "+millis(median(times)), "-")
 	}
+	b.report("kubectl reins ui, 5,200 tasks", fmt.Sprintf("%d MiB at most", stop()), "-")
 	return nil
 }
 
-// servePage returns the page's URL, which the plugin prints once it has loaded the tasks.
-func (b *bench) servePage(ctx context.Context) (url string, stop func(), err error) {
+// servePage returns the page's URL, which the plugin prints once it has loaded the tasks. stop ends the plugin, and
+// returns the most memory that it held, in MiB.
+func (b *bench) servePage(ctx context.Context) (url string, stop func() int64, err error) {
 	ui := exec.CommandContext(ctx, harness.Path("bin", "kubectl-reins"), "ui",
 		"--namespace", b.namespace, "--kubeconfig", harness.Path("bin", "kubeconfig"))
 	stdout, err := ui.StdoutPipe()
@@ -67,10 +70,12 @@ func (b *bench) servePage(ctx context.Context) (url string, stop func(), err err
 	if err := ui.Start(); err != nil {
 		return "", nil, err
 	}
-	stop = func() {
+	stop = sync.OnceValue(func() int64 {
+		peak := peakOf(ui.Process)
 		_ = ui.Process.Signal(os.Interrupt)
 		_ = ui.Wait()
-	}
+		return peak >> 10
+	})
 	if url, err = bufio.NewReader(stdout).ReadString('\n'); err != nil {
 		stop()
 	}
