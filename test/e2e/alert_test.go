@@ -3,7 +3,6 @@ package e2e_test
 import (
 	"context"
 	"fmt"
-	"net"
 	"net/http"
 	"os"
 	"os/exec"
@@ -93,18 +92,18 @@ func startAlertmanager(receiver string) string {
 	Expect(os.WriteFile(filepath.Join(dir, "config.yml"), []byte(config), 0o600)).To(Succeed())
 	Expect(os.WriteFile(filepath.Join(dir, "token"), []byte(storm.Token+"\n"), 0o600)).To(Succeed())
 
-	free, err := net.Listen("tcp", "127.0.0.1:0")
+	ports, err := harness.FreePorts(1)
 	Expect(err).NotTo(HaveOccurred())
-	Expect(free.Close()).To(Succeed())
+	address := fmt.Sprint("127.0.0.1:", ports[0])
 	command := exec.Command("prometheus-alertmanager", "--config.file", filepath.Join(dir, "config.yml"), "--storage.path", dir,
-		"--web.listen-address", free.Addr().String(), "--cluster.listen-address=")
+		"--web.listen-address", address, "--cluster.listen-address=")
 	command.Stdout, command.Stderr = GinkgoWriter, GinkgoWriter
 	Expect(command.Start()).To(Succeed(), "hack/tools e2e installs it")
 	DeferCleanup(func() {
 		Expect(command.Process.Kill()).To(Succeed())
 		_ = command.Wait()
 	})
-	return "http://" + free.Addr().String() + "/api/v2/alerts"
+	return "http://" + address + "/api/v2/alerts"
 }
 
 // heapGoal is twice the heap that was live at a replica's last collection, so it follows what is kept, not the garbage.

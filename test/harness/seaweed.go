@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net"
 	"net/http"
 	"net/http/httputil"
 	"net/url"
@@ -45,19 +44,6 @@ type Seaweed struct {
 
 // seaweedParts each take two ports.
 var seaweedParts = []string{"s3", "master", "volume", "filer"}
-
-// FreePorts finds ports on loopback that nothing listens on.
-func FreePorts(n int) (ports []int, _ error) {
-	for range n {
-		listener, err := net.Listen("tcp", "127.0.0.1:0")
-		if err != nil {
-			return nil, err
-		}
-		defer listener.Close()
-		ports = append(ports, listener.Addr().(*net.TCPAddr).Port)
-	}
-	return ports, nil
-}
 
 // StartSeaweed returns once the bucket takes objects.
 func StartSeaweed(ctx context.Context) (*Seaweed, error) {

@@ -6,6 +6,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"math/rand/v2"
 	"net"
 	"net/http"
 	"net/http/httptest"
@@ -29,6 +30,23 @@ func (c *Cluster) Serve(handler http.Handler) (*httptest.Server, error) {
 	server.Start()
 	server.URL = "http://" + c.Advertise(listener.Addr().String())
 	return server, nil
+}
+
+// FreePorts finds ports on loopback that nothing listens on. They are below those that the kernel hands out, so that no
+// other socket gets one by chance while its server is starting.
+func FreePorts(n int) (ports []int, err error) {
+	const lowest, count = 20_000, 10_000
+	for _, offset := range rand.Perm(count) {
+		var listener net.Listener
+		if listener, err = net.Listen("tcp", fmt.Sprint("127.0.0.1:", lowest+offset)); err != nil { //nolint:noctx // Listening does not block.
+			continue
+		}
+		_ = listener.Close()
+		if ports = append(ports, lowest+offset); len(ports) == n {
+			return ports, nil
+		}
+	}
+	return nil, fmt.Errorf("fewer than %d ports are free: %w", n, err)
 }
 
 // Advertise turns the address that a server listens at into the one at which pods reach it.

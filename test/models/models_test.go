@@ -4,7 +4,6 @@ package models
 import (
 	"encoding/json"
 	"fmt"
-	"net"
 	"net/http"
 	"os"
 	"os/exec"
@@ -21,6 +20,7 @@ import (
 	"reins.dev/reins/internal/engine/plan"
 	"reins.dev/reins/internal/model"
 	"reins.dev/reins/internal/model/provider"
+	"reins.dev/reins/test/harness"
 )
 
 const (
@@ -61,10 +61,9 @@ func setting(t *testing.T, variable string) string {
 }
 
 func vacantPort(t *testing.T) string {
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	ports, err := harness.FreePorts(1)
 	NewWithT(t).Expect(err).NotTo(HaveOccurred())
-	defer listener.Close()
-	return fmt.Sprint(listener.Addr().(*net.TCPAddr).Port)
+	return fmt.Sprint(ports[0])
 }
 
 // serve runs a server until the test ends, and waits for it to answer at a URL.

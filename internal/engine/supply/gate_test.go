@@ -74,7 +74,7 @@ func TestTheGateReleasesWhatFitsInOrder(t *testing.T) {
 	door.Forget(key("first"))
 	g.Expect(door.lines["ns"].held).To(HaveLen(3))
 	used("0")
-	g.Eventually(created).Should(Receive(Equal("second")))
+	g.Expect(<-created).To(Equal("second"))
 	g.Expect(door.lines["ns"].held).To(HaveLen(2))
 
 	quotas = nil

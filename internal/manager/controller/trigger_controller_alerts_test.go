@@ -3,7 +3,6 @@ package controller_test
 import (
 	"context"
 	"fmt"
-	"net"
 	"net/http"
 	"time"
 
@@ -17,21 +16,22 @@ import (
 
 	reins "reins.dev/reins/api/v1alpha1"
 	"reins.dev/reins/internal/manager/controller"
+	"reins.dev/reins/test/harness"
 	"reins.dev/reins/test/storm"
 )
 
 // startTriggers runs the Trigger controller and the receiver, and returns a function that sends alerts to storm's Trigger.
 func startTriggers() func(...reins.Alert) {
 	GinkgoHelper()
-	free, err := net.Listen("tcp", "127.0.0.1:0")
+	ports, err := harness.FreePorts(1)
 	Expect(err).NotTo(HaveOccurred())
-	Expect(free.Close()).To(Succeed())
+	address := fmt.Sprint("127.0.0.1:", ports[0])
 	options := manager.Options{Scheme: cluster.Scheme(), Metrics: server.Options{BindAddress: "0"}, Controller: config.Controller{SkipNameValidation: new(true)}}
 	controller.Configure(&options, []string{namespace})
 	mgr, err := manager.New(cluster.Config, options)
 	Expect(err).NotTo(HaveOccurred())
 	running, stop := context.WithCancel(ctx)
-	Expect(controller.SetupTriggers(running, mgr, free.Addr().String(), "", true)).To(Succeed())
+	Expect(controller.SetupTriggers(running, mgr, address, "", true)).To(Succeed())
 	stopped := make(chan error, 1)
 	go func() { stopped <- mgr.Start(running) }()
 	DeferCleanup(func() error {
@@ -40,7 +40,7 @@ func startTriggers() func(...reins.Alert) {
 	})
 	return func(alerts ...reins.Alert) {
 		GinkgoHelper()
-		url := fmt.Sprintf("http://%s/alertmanager/%s/storm", free.Addr(), namespace)
+		url := fmt.Sprintf("http://%s/alertmanager/%s/storm", address, namespace)
 		Expect(storm.Post(ctx, http.DefaultClient, url, storm.Token, storm.Payload(alerts...))).To(Equal(http.StatusOK))
 	}
 }
