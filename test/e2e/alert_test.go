@@ -92,9 +92,7 @@ func startAlertmanager(receiver string) string {
 	Expect(os.WriteFile(filepath.Join(dir, "config.yml"), []byte(config), 0o600)).To(Succeed())
 	Expect(os.WriteFile(filepath.Join(dir, "token"), []byte(storm.Token+"\n"), 0o600)).To(Succeed())
 
-	ports, err := harness.FreePorts(1)
-	Expect(err).NotTo(HaveOccurred())
-	address := fmt.Sprint("127.0.0.1:", ports[0])
+	address := vacantAddress("127.0.0.1")
 	command := exec.Command("prometheus-alertmanager", "--config.file", filepath.Join(dir, "config.yml"), "--storage.path", dir,
 		"--web.listen-address", address, "--cluster.listen-address=")
 	command.Stdout, command.Stderr = GinkgoWriter, GinkgoWriter

@@ -107,10 +107,9 @@ func (s space) podOfApp(app string) string {
 // vacantAddress returns an address on this host for another program to listen at.
 func vacantAddress(host string) string {
 	GinkgoHelper()
-	listener, err := net.Listen("tcp", net.JoinHostPort(host, "0"))
+	ports, err := harness.FreePorts(1)
 	Expect(err).NotTo(HaveOccurred())
-	defer listener.Close()
-	return listener.Addr().String()
+	return net.JoinHostPort(host, fmt.Sprint(ports[0]))
 }
 
 var _ = Describe("The toolbox", Label("toolbox"), func() {
