@@ -40,13 +40,16 @@ func unschedulable(g *Graph, w *Workload) []Finding {
 // schedulerAfterword is what the scheduler's plugins for making room add to its message, which explains nothing.
 var schedulerAfterword = regexp.MustCompile(`\.? (no new claims to deallocate|preemption:).*|\. not found$`)
 
+// unmatchedNodes finds how many nodes there are, and how many of them a pod's selector or affinity rules out.
+var unmatchedNodes = regexp.MustCompile(`0/(\d+) nodes.*?(\d+) node\(s\) didn't match Pod's node affinity/selector`)
+
 // whyUnschedulable adds to the scheduler's message the settings that it refers to.
 func (g *Graph) whyUnschedulable(pod *corev1.Pod, scheduled corev1.PodCondition) Finding {
 	message := schedulerAfterword.ReplaceAllString(scheduled.Message, "")
 	f := found(Fault, pod.CreationTimestamp.Time, "its pod is Pending, because no node can take it")
 	var reasons []string
-	if strings.Contains(message, "node affinity/selector") {
-		reasons = append(reasons, g.unmetSelector(pod))
+	if counts := unmatchedNodes.FindStringSubmatch(message); counts != nil {
+		reasons = append(reasons, g.unmetSelector(pod, counts[2], counts[1]))
 	}
 	if strings.Contains(message, "free ports") {
 		reasons = append(reasons, g.takenHostPorts(pod)...)
@@ -56,7 +59,12 @@ func (g *Graph) whyUnschedulable(pod *corev1.Pod, scheduled corev1.PodCondition)
 		return !strings.Contains(message, "Insufficient "+string(name))
 	})
 	if len(requests) > 0 {
-		reasons = append(reasons, "it requests "+Quantities(requests)+", which is more than any node has free")
+		// The scheduler gives one reason for each node, so a node that it ruled out for another may well have room.
+		nodes := "any node"
+		if strings.Contains(message, "node(s)") {
+			nodes = "any node that it may use"
+		}
+		reasons = append(reasons, "it requests "+Quantities(requests)+", which is more than "+nodes+" has free")
 	}
 	if strings.Contains(message, repelled) {
 		reasons = append(reasons, "it is kept away by the pod anti-affinity of "+g.holders(pod.Namespace, func(other *corev1.Pod) bool { return repels(other, pod) }))
@@ -82,14 +90,19 @@ func (g *Graph) whyUnschedulable(pod *corev1.Pod, scheduled corev1.PodCondition)
 	return f.with("Scheduler: " + Because(scheduled.Reason, message))
 }
 
-func (g *Graph) unmetSelector(pod *corev1.Pod) string {
-	if len(pod.Spec.NodeSelector) == 0 {
-		if affinity := pod.Spec.Affinity; affinity != nil && affinity.NodeAffinity != nil {
-			return "no node matches its node affinity " + quote(text.JSON(affinity.NodeAffinity.RequiredDuringSchedulingIgnoredDuringExecution))
-		}
-		return "no node matches its node affinity"
+func (g *Graph) unmetSelector(pod *corev1.Pod, unmatched, total string) string {
+	var rules []string
+	if len(pod.Spec.NodeSelector) > 0 {
+		rules = append(rules, "its nodeSelector "+labels.FormatLabels(pod.Spec.NodeSelector))
 	}
-	reason := "no free node matches its nodeSelector " + labels.FormatLabels(pod.Spec.NodeSelector)
+	if affinity := pod.Spec.Affinity; affinity != nil && affinity.NodeAffinity != nil && affinity.NodeAffinity.RequiredDuringSchedulingIgnoredDuringExecution != nil {
+		rules = append(rules, "its node affinity "+quote(text.JSON(affinity.NodeAffinity.RequiredDuringSchedulingIgnoredDuringExecution)))
+	}
+	rule := cmp.Or(strings.Join(rules, " with "), "its node affinity")
+	reason := "no node matches " + rule
+	if unmatched != total {
+		reason = rule + " rules out " + unmatched + " of the " + total + " nodes"
+	}
 	seen := map[string]bool{}
 	for _, node := range g.Cluster.Nodes {
 		for key := range pod.Spec.NodeSelector {

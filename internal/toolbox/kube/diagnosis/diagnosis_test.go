@@ -15,6 +15,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/kubernetes/scheme"
 	"pgregory.net/rapid"
+	"sigs.k8s.io/yaml"
 
 	"reins.dev/reins/internal/engine/triage/report"
 	"reins.dev/reins/internal/toolbox/logs"
@@ -116,6 +117,25 @@ func all(groups ...[]string) (manifests []string) {
 
 func policy(spec string) []string {
 	return []string{"{apiVersion: networking.k8s.io/v1, kind: NetworkPolicy, metadata: {name: fence}, spec: {" + spec + "}}"}
+}
+
+func TestEachClaimAboutNodesHoldsForAllThatItNames(t *testing.T) {
+	const unmatched, selector = "node(s) didn't match Pod's node affinity/selector", "nodeSelector: {disk: ssd}"
+	const affinity = "affinity: {nodeAffinity: {requiredDuringSchedulingIgnoredDuringExecution: {nodeSelectorTerms: [{matchExpressions: [{key: zone, operator: Exists}]}]}}}"
+	for _, test := range []struct{ spec, message, want string }{
+		{selector, "12 " + unmatched, `: no node matches its nodeSelector disk=ssd$`},
+		{affinity, "12 " + unmatched, `: no node matches its node affinity .*zone`},
+		{selector + ", " + affinity, "12 " + unmatched, `: no node matches its nodeSelector disk=ssd with its node affinity .*zone`},
+		{affinity, "1 node(s) had untolerated taint {gpu: true}, 11 " + unmatched, `zone.* rules out 11 of the 12 nodes$`},
+		{selector, "10 " + unmatched + ", 2 Insufficient cpu", `disk=ssd rules out 10 of the 12 nodes, and it requests cpu.*4, which is more than any node that it may use has free$`},
+		{selector, "12 Insufficient cpu", `: it requests cpu.*4, which is more than any node has free$`},
+	} {
+		var pending corev1.Pod
+		g := NewWithT(t)
+		g.Expect(yaml.UnmarshalStrict([]byte("spec: {containers: [{name: app, resources: {requests: {cpu: 4}}}], "+test.spec+"}"), &pending)).To(Succeed())
+		finding := NewGraph(now).whyUnschedulable(SlimPod(&pending), corev1.PodCondition{Message: "0/12 nodes are available: " + test.message + "."})
+		g.Expect(finding.Problem).To(MatchRegexp(test.want))
+	}
 }
 
 func TestReports(t *testing.T) {
