@@ -88,7 +88,7 @@ var _ = Describe("Diagnosis", Label("diagnosis"), func() {
 		check("own-role", map[string][3]string{
 			"closed":   {"find-problems", `{"namespace": "CLOSED"}`, `exit 1: .*forbidden`},
 			"star":     {"query-status", `{"namespace": "*"}`, `ok: \(Only namespace \S+ was read.*Deployment near in namespace \S+ 1/1 ready`},
-			"gaps":     {"find-problems", `{"name": "near"}`, `ok: .*No problem was found.*This Tool does not look at other namespaces, or at nodes and the like, which the set cluster covers\.`},
+			"gaps":     {"find-problems", `{"name": "near"}`, `ok: .*No problem was found.*This Tool does not look at other namespaces, or at cluster-wide objects such as nodes \(the Tool set named cluster does\)\.`},
 			"cluster":  {"find-cluster-problems", `{}`, `ok: Nodes: 1/1 ready`},
 			"nodes":    {"list-cluster-resources", `{"kind": "nodes", "count": true}`, `ok: 1 nodes in the cluster\.`},
 			"workload": {"get-cluster-resource", `{"kind": "deployment", "name": "near"}`, `exit 1: .*go on without it`},

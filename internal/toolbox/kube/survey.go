@@ -71,7 +71,7 @@ func (s *survey) printGaps() {
 		uncovered = append(uncovered, "other namespaces")
 	}
 	if s.clusterHidden {
-		uncovered = append(uncovered, "nodes and the like, which the set cluster covers")
+		uncovered = append(uncovered, "cluster-wide objects such as nodes (the Tool set named cluster does)")
 	}
 	if len(uncovered) > 0 {
 		s.printf("This Tool does not look at %s.", strings.Join(uncovered, ", or at "))

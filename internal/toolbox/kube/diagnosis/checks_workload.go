@@ -51,7 +51,7 @@ func podsRefused(g *Graph, w *Workload) []Finding {
 		if users := largestUsers(n, w, corev1.ResourceName(quota[2])); users != "" {
 			f.Problem += "; the quota is used by " + users
 		}
-		return only(f.fix("raise ResourceQuota %s, or lower what the pods ask for", quota[1]))
+		return only(f.fix("raise ResourceQuota %s, shrink what uses it, or lower what the new pods ask for", quota[1]))
 	}
 	if webhook := uncalledWebhook.FindStringSubmatch(refusal.Message); webhook != nil {
 		f.Weight = Failure

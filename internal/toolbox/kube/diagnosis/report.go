@@ -91,7 +91,7 @@ func (g *Graph) ClusterReport(namespace string) []string {
 			p.Related = slices.ContainsFunc(g.Cluster.Webhooks, func(hook Webhook) bool { return hook.Configuration == p.Object && g.covers(hook, namespace) })
 		}
 	}
-	return slices.Concat(g.clusterFacts(namespace), g.list(ranked, nil, " in the cluster's nodes, volumes, webhooks or APIs", "namespace "+namespace, ""))
+	return slices.Concat(g.clusterFacts(namespace), g.list(ranked, nil, " in the cluster's nodes, PersistentVolumes, webhooks or APIs", "namespace "+namespace, ""))
 }
 
 func (g *Graph) list(ranked []*Problem, subjects []Ref, where, names, home string) (lines []string) {
