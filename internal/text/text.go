@@ -58,8 +58,14 @@ func Line(s string, limit int) string {
 	return Clip(strings.Join(words, " "), limit)
 }
 
-// LastWords is the end of a program's output, as an error message quotes it.
-func LastWords(output string) string { return Line(Tail(output, 400), 400) }
+// LastWords is the end of a program's output, as an error message quotes it. It begins with an ellipsis if there was more.
+func LastWords(output string) string {
+	const limit = 400
+	if len(output) > limit {
+		output = "…" + Tail(output, limit-len("…"))
+	}
+	return Line(output, limit)
+}
 
 var notInName = regexp.MustCompile(`[^a-z0-9]+`)
 

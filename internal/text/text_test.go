@@ -1,6 +1,9 @@
 package text
 
-import "testing"
+import (
+	"strings"
+	"testing"
+)
 
 func TestShortening(t *testing.T) {
 	for name, test := range map[string]struct{ got, want string }{
@@ -10,6 +13,8 @@ func TestShortening(t *testing.T) {
 		"a tail with no room":        {Tail("abc", -1), ""},
 		"a clip that fits":           {Clip("abcdef", 6), "abcdef"},
 		"a clip counts its ellipsis": {Clip("abcdefg", 6), "abc…"},
+		"last words that fit":        {LastWords("a\nb"), "a b"},
+		"last words show their cut":  {LastWords(strings.Repeat("a", 401)), "…" + strings.Repeat("a", 397)},
 		"an excerpt that fits":       {Excerpt("abcd", 4), "abcd"},
 		"an excerpt counts its cut":  {Excerpt("a结账z", 4), "a\n[... 6 bytes cut ...]\nz"},
 		"a slug":                     {Slug(" Disk 已满: web-1!", 10), "disk-web"},
