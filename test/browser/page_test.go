@@ -116,6 +116,23 @@ var _ = Describe("The page", func() {
 		Expect(await(shop, "both", (*reins.AgentTask).Done).Status.Step("db").Decisions).To(ConsistOf(HaveField("Decision", reins.DecisionDeny)))
 	})
 
+	It("tells of a decision made elsewhere, and not of one's own when its update comes after the receipt", func() {
+		object(shop, "AgentTask", "late", twoRequests)
+		asks(shop, "late", "web")
+		asks(shop, "late", "db")
+		sam := visit("sam", "tasks/shop/late")
+		sam.Settled()
+		Expect(sam.Eval("source.close()")).Error().NotTo(HaveOccurred())
+		sam.Click(`[data-request^="db/"] [value=Deny]`)
+		sam.Shows("#receipt", "Step db denied by sam")
+		Expect(sam.Eval("connect()")).Error().NotTo(HaveOccurred())
+		sam.Shows(".closed .remark", "denied by sam")
+		Expect(sam.Each("#receipt", "textContent")).NotTo(ContainSubstring("no longer open"))
+
+		connect("kim").decide("late", "web", reins.DecisionDeny, "Not now")
+		sam.Shows("#receipt", "Step web: This request is no longer open: denied by kim")
+	})
+
 	It("keeps a request that is replaced, and takes no click at the moment that the new one appears", func() {
 		object(shop, "Tool", "moves", `{description: Changes., risk: High, command: [old]}`)
 		object(shop, "Agent", "mover", `{tools: [moves]}`)

@@ -55,7 +55,9 @@ function keepRequests(fresh) {
     const fate = fresh.getElementById(`past-${shown.dataset.request}`)?.dataset.fate;
     const remark = closed.querySelector(".remark");
     remark.textContent = `This request is no longer open${fate ? `: ${fate}` : ""}.`;
-    if (!shown.matches(".closed") && !root.matches(".sending")) tell(`Step ${shown.dataset.request.split("/")[0]}: ${remark.textContent}`);
+    // The update for one's own decision may come before its receipt or after it.
+    const own = root.matches(".sending") || shown.id === receiptFor;
+    if (!shown.matches(".closed") && !own) tell(`Step ${shown.dataset.request.split("/")[0]}: ${remark.textContent}`);
     closed.classList.add("closed");
     for (const button of closed.querySelectorAll("button")) button.disabled = true;
     closed.querySelector("textarea").readOnly = true;
@@ -115,23 +117,26 @@ function connect() {
   };
 }
 
-let fading;
-function tell(message, failed) {
+// receiptFor is the id of the request whose receipt is in view, if any.
+let fading, receiptFor;
+function tell(message, failed, request) {
+  receiptFor = request;
   byId("receipt").textContent = message;
   byId("receipt").className = failed ? "Failed" : "";
   clearTimeout(fading);
-  if (!failed) fading = setTimeout(() => (byId("receipt").textContent = ""), 8000);
+  if (!failed) fading = setTimeout(() => (byId("receipt").textContent = receiptFor = ""), 8000);
 }
 
 async function send(form, button) {
   const body = new URLSearchParams(new FormData(form, button));
   const slow = setTimeout(() => tell("Sent. Waiting for the cluster…"), 1000);
+  const request = form.closest(".request")?.id;
   root.classList.add("sending");
   try {
     const reply = await fetch(form.action, { method: "POST", body });
-    tell(await reply.text(), !reply.ok);
+    tell(await reply.text(), !reply.ok, request);
     const field = form.querySelector("textarea");
-    if (reply.ok && field && !form.closest(".request") && field.value === body.get(field.name)) field.value = "";
+    if (reply.ok && field && !request && field.value === body.get(field.name)) field.value = "";
     if (reply.headers.has("Location")) location = reply.headers.get("Location");
   } catch (error) {
     tell(`No reply came, so check whether this took effect: ${error.message}`, true);
